@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - e2e
+  - bench
+  - examples
+verifyDepsBeforeRun: install
+# No dependency compiles or downloads at install time.
+allowBuilds:
+  esbuild: false

@@ -1,0 +1,66 @@
+// Builds every package into its dist folder: one CommonJS bundle an entry, and an ES module that
+// re-exports it. One copy of the code serves `import` and `require`, so both give the same classes.
+import { execFileSync } from 'node:child_process'
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { type BuildOptions, build } from 'esbuild'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const declarations = join(root, '.cache/types')
+const withTypes = !process.argv.includes('--no-types')
+
+function entriesOf(directory: string): string[] {
+  const manifest = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')) as {
+    exports: Record<string, string | { import: string }>
+  }
+  return Object.values(manifest.exports).flatMap((target) =>
+    typeof target === 'string' ? [] : [basename(target.import, '.mjs')],
+  )
+}
+
+async function buildEntry(directory: string, entry: string): Promise<void> {
+  const common: BuildOptions = {
+    entryPoints: [join(directory, 'src', `${entry}.ts`)],
+    bundle: true,
+    packages: 'external',
+    external: ['@tidemark/*'],
+    platform: 'node',
+    target: 'node20',
+    // Without the workspace's path aliases, sibling packages stay imports.
+    tsconfigRaw: {},
+  }
+  const output = join(directory, 'dist', entry)
+  await build({
+    ...common,
+    format: 'cjs',
+    outfile: `${output}.js`,
+    // Jest cannot run import() without a flag, so a lazy import becomes a lazy require.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'moduleUrl' },
+    banner: { js: "'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+  })
+  const { metafile } = await build({ ...common, format: 'esm', write: false, metafile: true })
+  const names = Object.values(metafile.outputs).flatMap((file) => file.exports)
+  const named = names.filter((name) => name !== 'default').join(', ')
+  writeFileSync(`${output}.mjs`, `import entry from './${entry}.js'\nexport const { ${named} } = entry\n`)
+  writeFileSync(`${output}.d.mts`, `export * from './${entry}.js'\n`)
+}
+
+if (withTypes) {
+  rmSync(declarations, { recursive: true, force: true })
+  const tsc = join(root, 'node_modules/typescript/bin/tsc')
+  execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' })
+}
+
+for (const name of readdirSync(join(root, 'packages'))) {
+  const directory = join(root, 'packages', name)
+  const dist = join(directory, 'dist')
+  if (!existsSync(join(directory, 'src/index.ts'))) continue
+  if (withTypes) {
+    rmSync(dist, { recursive: true, force: true })
+    cpSync(join(declarations, name, 'src'), dist, { recursive: true })
+  }
+  await Promise.all(entriesOf(directory).map((entry) => buildEntry(directory, entry)))
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
+}
