@@ -1,0 +1,38 @@
+import { createRequire } from 'node:module'
+
+/** One compression format, with the framing that Kafka clients put around it. */
+export interface Codec {
+  compress(data: Buffer): Buffer
+  decompress(data: Buffer, maxBytes: number): Buffer
+}
+
+/** Loads a library synchronously, so that a codec costs nothing until a batch needs it. */
+export const library: NodeJS.Require = createRequire(import.meta.url)
+
+/** Loads a native library, or returns `null` where it has no binary or add-ons are disabled. */
+export function nativeLibrary<T>(name: string): T | null {
+  try {
+    return library(name) as T
+  } catch {
+    return null
+  }
+}
+
+export function tooLarge(maxBytes: number): Error {
+  return new RangeError(`it expands past the limit of ${maxBytes} bytes`)
+}
+
+/** Throws unless `data` holds `count` more bytes at `at`. */
+export function need(data: Buffer, at: number, count: number, what: string): void {
+  if (at + count > data.length) throw new Error(`it ends inside ${what}`)
+}
+
+/** The end of the skippable frame at `at`, or `null` if there is none. LZ4 and zstd share this frame. */
+export function skippableFrameEnd(data: Buffer, at: number): number | null {
+  need(data, at, 4, 'a frame header')
+  if (data.readUInt32LE(at) >>> 4 !== 0x184d2a5) return null
+  need(data, at, 8, 'a skippable frame')
+  const size = 8 + data.readUInt32LE(at + 4)
+  need(data, at, size, 'a skippable frame')
+  return at + size
+}

@@ -1,0 +1,56 @@
+import type { Codec } from './codec.ts'
+import { gzip } from './gzip.ts'
+import { loadLz4Blocks } from './lz4-block.ts'
+import { lz4Frames } from './lz4-frame.ts'
+import { loadSnappyBlocks, snappyStreams } from './snappy.ts'
+import { loadZstdEngine, zstdFrames } from './zstd.ts'
+
+/** How the records of a batch are compressed. */
+export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd'
+
+/** Every compression, at the index of its id in a batch's attributes. */
+export const COMPRESSIONS: readonly Compression[] = ['none', 'gzip', 'snappy', 'lz4', 'zstd']
+
+const loaders: Record<Compression, () => Codec> = {
+  none: () => ({ compress: (data) => data, decompress: (data) => data }),
+  gzip: () => gzip,
+  snappy: () => snappyStreams(loadSnappyBlocks()),
+  lz4: () => lz4Frames(loadLz4Blocks()),
+  zstd: () => zstdFrames(loadZstdEngine()),
+}
+const loaded = new Map<Compression, Codec>()
+
+function codecFor(compression: Compression): Codec {
+  let codec = loaded.get(compression)
+  if (codec === undefined) {
+    if (!COMPRESSIONS.includes(compression)) throw new Error(`it is not one of ${COMPRESSIONS.join(', ')}`)
+    codec = loaders[compression]()
+    loaded.set(compression, codec)
+  }
+  return codec
+}
+
+function failure(what: string, cause: unknown): Error {
+  return new Error(`${what}: ${(cause as Error).message}`, { cause })
+}
+
+/** Compresses a batch's records in the form that Kafka's Java client reads. `'none'` returns `data`. */
+export function compress(compression: Compression, data: Buffer): Buffer {
+  try {
+    return codecFor(compression).compress(data)
+  } catch (cause) {
+    throw failure(`Cannot compress with ${compression}`, cause)
+  }
+}
+
+/**
+ * Decompresses a batch's records into memory that is never reused. `'none'` returns `data`.
+ * Throws if the data is malformed or expands past `maxBytes`.
+ */
+export function decompress(compression: Compression, data: Buffer, maxBytes: number): Buffer {
+  try {
+    return codecFor(compression).decompress(data, maxBytes)
+  } catch (cause) {
+    throw failure(`Cannot decompress ${compression} data`, cause)
+  }
+}

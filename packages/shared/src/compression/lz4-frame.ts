@@ -1,0 +1,152 @@
+import { type Codec, need, skippableFrameEnd, tooLarge } from './codec.ts'
+import type { Lz4Blocks } from './lz4-block.ts'
+import { xxhash32 } from './xxhash32.ts'
+
+const MAGIC = 0x184d2204
+/** What Java writes: version 1, independent blocks of 64 KiB, and the descriptor's checksum. */
+const HEADER = Buffer.from('04224d18604082', 'hex')
+const BLOCK_BYTES = 1 << 16
+const HISTORY_BYTES = 1 << 16
+const STORED = 0x8000_0000
+const MAX_EXPANSION = 255
+
+const INDEPENDENT = 0x20
+const BLOCK_CHECKSUMS = 0x10
+const CONTENT_SIZE = 0x08
+const CONTENT_CHECKSUM = 0x04
+const DICTIONARY = 0x01
+
+interface Descriptor {
+  flags: number
+  maxBlockBytes: number
+  contentBytes: number | null
+  end: number
+}
+
+/** Writes the LZ4 frames that Java accepts, and reads any that need no external dictionary. */
+export function lz4Frames(blocks: Lz4Blocks): Codec {
+  return {
+    compress: (data) => writeFrame(blocks, data),
+    decompress(data, maxBytes) {
+      const output = new Output(maxBytes)
+      let at = 0
+      do at = skippableFrameEnd(data, at) ?? readFrame(blocks, data, at, output)
+      while (at < data.length)
+      return output.finish()
+    },
+  }
+}
+
+function writeFrame(blocks: Lz4Blocks, data: Buffer): Buffer {
+  const bodies: { body: Buffer; stored: boolean }[] = []
+  let size = HEADER.length + 4
+  for (let at = 0; at < data.length; at += BLOCK_BYTES) {
+    const plain = data.subarray(at, at + BLOCK_BYTES)
+    const encoded = blocks.encode(plain)
+    const body = encoded.length < plain.length ? encoded : plain
+    bodies.push({ body, stored: body === plain })
+    size += 4 + body.length
+  }
+  const frame = Buffer.allocUnsafe(size)
+  let at = HEADER.copy(frame)
+  for (const { body, stored } of bodies) {
+    at = frame.writeUInt32LE(body.length + (stored ? STORED : 0), at)
+    at += body.copy(frame, at)
+  }
+  frame.writeUInt32LE(0, at)
+  return frame
+}
+
+function readDescriptor(data: Buffer, start: number): Descriptor {
+  if (data.readUInt32LE(start) !== MAGIC) throw new Error('it does not start with the magic of an LZ4 frame')
+  need(data, start, HEADER.length, 'a frame header')
+  const flags = data.readUInt8(start + 4)
+  const sizeCode = data.readUInt8(start + 5) >> 4
+  if (flags >> 6 !== 1) throw new Error(`frame version ${flags >> 6} is unknown`)
+  if (sizeCode < 4 || sizeCode > 7) throw new Error(`block size code ${sizeCode} is unknown`)
+  if (flags & DICTIONARY) throw new Error('the frame needs an external dictionary')
+  const checksumAt = start + (flags & CONTENT_SIZE ? 14 : 6)
+  need(data, checksumAt, 1, 'a frame header')
+  if (((xxhash32(data.subarray(start + 4, checksumAt)) >>> 8) & 0xff) !== data[checksumAt]) {
+    throw new Error('the checksum of the frame header is wrong')
+  }
+  return {
+    flags,
+    maxBlockBytes: 1 << (8 + 2 * sizeCode),
+    contentBytes: flags & CONTENT_SIZE ? Number(data.readBigUInt64LE(start + 6)) : null,
+    end: checksumAt + 1,
+  }
+}
+
+function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Output): number {
+  const { flags, maxBlockBytes, contentBytes, end } = readDescriptor(data, start)
+  output.checkRoom(contentBytes ?? 0)
+  const frameStart = output.length
+  let at = end
+  const readWord = (what: string): number => {
+    need(data, at, 4, what)
+    at += 4
+    return data.readUInt32LE(at - 4)
+  }
+  for (let word = readWord('a frame'); word !== 0; word = readWord('a frame')) {
+    const size = word % STORED
+    if (size > maxBlockBytes) throw new Error('a block is larger than its frame allows')
+    need(data, at, size, 'a block')
+    const block = data.subarray(at, at + size)
+    at += size
+    if (flags & BLOCK_CHECKSUMS && readWord('a checksum') !== xxhash32(block)) {
+      throw new Error('the checksum of a block is wrong')
+    }
+    if (word >= STORED) {
+      output.append(block)
+      continue
+    }
+    const history =
+      flags & INDEPENDENT ? null : output.from(Math.max(frameStart, output.length - HISTORY_BYTES))
+    output.append(blocks.decode(block, Math.min(maxBlockBytes, size * MAX_EXPANSION), history))
+  }
+  if (contentBytes !== null && contentBytes !== output.length - frameStart) {
+    throw new Error(`the frame states ${contentBytes} bytes and holds ${output.length - frameStart}`)
+  }
+  if (flags & CONTENT_CHECKSUM && readWord('a checksum') !== xxhash32(output.from(frameStart))) {
+    throw new Error('the checksum of the content is wrong')
+  }
+  return at
+}
+
+/** Collects decoded blocks in reused memory, so that the result is allocated once, at its exact size. */
+class Output {
+  static readonly #shared = { bytes: Buffer.alloc(0), maxBytes: 4 << 20 }
+  readonly #maxBytes: number
+  #bytes = Output.#shared.bytes
+  length = 0
+
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes
+  }
+
+  checkRoom(count: number): void {
+    if (this.length + count > this.#maxBytes) throw tooLarge(this.#maxBytes)
+  }
+
+  append(part: Buffer): void {
+    this.checkRoom(part.length)
+    const end = this.length + part.length
+    if (end > this.#bytes.length) {
+      const grown = Buffer.allocUnsafeSlow(Math.min(this.#maxBytes, 2 * end))
+      grown.set(this.from(0))
+      this.#bytes = grown
+      if (grown.length <= Output.#shared.maxBytes) Output.#shared.bytes = grown
+    }
+    this.#bytes.set(part, this.length)
+    this.length = end
+  }
+
+  from(start: number): Buffer {
+    return this.#bytes.subarray(start, this.length)
+  }
+
+  finish(): Buffer {
+    return Buffer.from(this.from(0))
+  }
+}
