@@ -7,3 +7,5 @@ verifyDepsBeforeRun: install
 # No dependency compiles or downloads at install time.
 allowBuilds:
   esbuild: false
+  msgpackr-extract: false
+  protobufjs: false
