@@ -7,5 +7,7 @@ verifyDepsBeforeRun: install
 # No dependency compiles or downloads at install time.
 allowBuilds:
   esbuild: false
+  ssh2: false
+  cpu-features: false
   msgpackr-extract: false
   protobufjs: false
