@@ -1,7 +1,9 @@
 import { fileURLToPath } from 'node:url'
-import { defineConfig } from 'vitest/config'
+import { defaultExclude, defineConfig } from 'vitest/config'
 
 const packages = fileURLToPath(new URL('./packages', import.meta.url))
+const sharedBroker = 'e2e/**/*.kafka.test.ts'
+const ownCluster = 'e2e/**/*.cluster.test.ts'
 
 export default defineConfig({
   resolve: {
@@ -11,8 +13,39 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ['{packages,e2e,examples,scripts,bench}/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    // See e2e/kafka/README.md. A project's global set-up runs only if one of its files is selected.
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{packages,e2e,examples,scripts,bench}/**/*.test.ts'],
+          exclude: [...defaultExclude, '**/.cache/**', sharedBroker, ownCluster],
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'kafka',
+          include: [sharedBroker],
+          globalSetup: './e2e/kafka/global-setup.ts',
+          testTimeout: 120_000,
+          sequence: { groupOrder: 1 },
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'cluster',
+          include: [ownCluster],
+          fileParallelism: false,
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+          sequence: { groupOrder: 2 },
+        },
+      },
+    ],
   },
 })
