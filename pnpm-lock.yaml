@@ -314,6 +314,9 @@ importers:
       undici:
         specifier: ^7.30.5
         version: 7.30.5
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
     devDependencies:
       '@types/node-zookeeper-client':
         specifier: ^1.1.0
