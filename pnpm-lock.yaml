@@ -357,6 +357,9 @@ importers:
       '@tidemark/shared':
         specifier: workspace:*
         version: link:../shared
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
 
   packages/shared:
     dependencies:
