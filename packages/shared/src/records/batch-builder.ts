@@ -1,0 +1,184 @@
+import { compress } from '../compression/index.ts'
+import { BATCH_HEADER_BYTES, type BatchHeader, type RecordBatch, sealBatch } from './record-batch.ts'
+
+/** Bytes to write; a string is written as UTF-8. */
+export type Bytes = Uint8Array | string | null
+
+export interface HeaderInput {
+  readonly key: string
+  readonly value: Bytes
+}
+
+export interface RecordInput {
+  key?: Bytes
+  value: Bytes
+  headers?: readonly HeaderInput[]
+  timestampMs: number
+  /** Leave it out to follow the record before. */
+  offset?: bigint
+}
+
+/** Up to this length a loop copies faster than a call into Node does. */
+const SHORT_BYTES = 24
+
+/** Encodes records straight into the buffer that becomes their batch. */
+export class BatchBuilder {
+  #buffer: Buffer
+  #size = BATCH_HEADER_BYTES
+  #count = 0
+  #lastOffsetDelta = -1
+  #baseTimestampMs: number | undefined
+  #maxTimestampMs = -1
+
+  /** Without `baseTimestampMs`, the first record's time is the base. */
+  constructor(initialBytes = 1024, baseTimestampMs?: number) {
+    this.#buffer = Buffer.allocUnsafe(Math.max(initialBytes, BATCH_HEADER_BYTES))
+    this.#baseTimestampMs = baseTimestampMs
+  }
+
+  get recordCount(): number {
+    return this.#count
+  }
+
+  /** The size of the batch so far, before compression. */
+  get sizeBytes(): number {
+    return this.#size
+  }
+
+  /** Adds a record, unless that would take the batch past `maxBytes`. */
+  append(
+    key: Bytes,
+    value: Bytes,
+    headers: readonly HeaderInput[] | undefined,
+    timestampMs: number,
+    maxBytes: number = Number.POSITIVE_INFINITY,
+    offsetDelta: number = this.#lastOffsetDelta + 1,
+  ): boolean {
+    const keyLength = lengthOf(key)
+    const valueLength = lengthOf(value)
+    const timeDelta = timestampMs - (this.#baseTimestampMs ?? timestampMs)
+    let length =
+      1 + varintSize(timeDelta) + varintSize(offsetDelta) + fieldSize(keyLength) + fieldSize(valueLength)
+    length += headers === undefined ? 1 : headersSize(headers)
+    const end = this.#size + varintSize(length) + length
+    if (end > maxBytes) return false
+    if (end > this.#buffer.length) this.#grow(end, maxBytes)
+
+    const buffer = this.#buffer
+    let at = writeVarint(buffer, this.#size, length)
+    buffer[at++] = 0
+    at = writeVarint(buffer, at, timeDelta)
+    at = writeVarint(buffer, at, offsetDelta)
+    at = writeField(buffer, at, key, keyLength)
+    at = writeField(buffer, at, value, valueLength)
+    if (headers === undefined) buffer[at] = 0
+    else writeHeaders(buffer, at, headers)
+
+    this.#size = end
+    this.#count++
+    this.#lastOffsetDelta = offsetDelta
+    this.#baseTimestampMs ??= timestampMs
+    if (timestampMs > this.#maxTimestampMs) this.#maxTimestampMs = timestampMs
+    return true
+  }
+
+  /** Compresses and seals the batch. To change its producer fields later, call `sealBatch` again. */
+  finish(fields: Partial<Omit<BatchHeader, 'recordCount' | 'baseTimestampMs'>> = {}): RecordBatch {
+    const compression = this.#count === 0 ? 'none' : (fields.compression ?? 'none')
+    let bytes = this.#buffer.subarray(0, this.#size)
+    if (compression !== 'none') {
+      const records = compress(compression, bytes.subarray(BATCH_HEADER_BYTES))
+      bytes = Buffer.allocUnsafe(BATCH_HEADER_BYTES + records.length)
+      bytes.set(records, BATCH_HEADER_BYTES)
+    }
+    return sealBatch(bytes, {
+      baseOffset: fields.baseOffset ?? 0n,
+      leaderEpoch: fields.leaderEpoch ?? -1,
+      compression,
+      logAppendTime: fields.logAppendTime ?? false,
+      transactional: fields.transactional ?? false,
+      control: fields.control ?? false,
+      deleteHorizon: fields.deleteHorizon ?? false,
+      lastOffsetDelta: fields.lastOffsetDelta ?? this.#lastOffsetDelta,
+      baseTimestampMs: this.#baseTimestampMs ?? -1,
+      maxTimestampMs: fields.maxTimestampMs ?? this.#maxTimestampMs,
+      producerId: fields.producerId ?? -1n,
+      producerEpoch: fields.producerEpoch ?? -1,
+      baseSequence: fields.baseSequence ?? -1,
+      recordCount: this.#count,
+    })
+  }
+
+  #grow(needed: number, maxBytes: number): void {
+    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.#buffer.length * 4, maxBytes)))
+    this.#buffer.copy(grown, 0, 0, this.#size)
+    this.#buffer = grown
+  }
+}
+
+/** Builds one batch from whole records, which may have gaps between their offsets. */
+export function encodeBatch(records: Iterable<RecordInput>, fields: Partial<BatchHeader> = {}): RecordBatch {
+  const builder = new BatchBuilder(undefined, fields.baseTimestampMs)
+  for (const { key = null, value, headers, timestampMs, offset } of records) {
+    const delta = offset === undefined ? undefined : Number(offset - (fields.baseOffset ?? 0n))
+    builder.append(key, value, headers, timestampMs, undefined, delta)
+  }
+  return builder.finish(fields)
+}
+
+function lengthOf(bytes: Bytes): number {
+  if (bytes === null) return -1
+  return typeof bytes === 'string' ? Buffer.byteLength(bytes) : bytes.length
+}
+
+function fieldSize(length: number): number {
+  return length < 0 ? 1 : varintSize(length) + length
+}
+
+function headersSize(headers: readonly HeaderInput[]): number {
+  let size = varintSize(headers.length)
+  for (const { key, value } of headers) size += fieldSize(lengthOf(key)) + fieldSize(lengthOf(value))
+  return size
+}
+
+function writeHeaders(buffer: Buffer, start: number, headers: readonly HeaderInput[]): void {
+  let at = writeVarint(buffer, start, headers.length)
+  for (const { key, value } of headers) {
+    at = writeField(buffer, at, key, lengthOf(key))
+    at = writeField(buffer, at, value, lengthOf(value))
+  }
+}
+
+function writeField(buffer: Buffer, start: number, bytes: Bytes, length: number): number {
+  const at = writeVarint(buffer, start, length)
+  if (bytes === null) return at
+  if (typeof bytes !== 'string') buffer.set(bytes, at)
+  else if (length > SHORT_BYTES || length !== bytes.length) buffer.write(bytes, at)
+  else for (let index = 0; index < length; index++) buffer[at + index] = bytes.charCodeAt(index)
+  return at + length
+}
+
+// Varints here are zigzag-encoded. Time deltas pass 32 bits, so these use arithmetic, not shifts.
+
+function varintSize(value: number): number {
+  let size = 1
+  for (let limit = 64; value >= limit || value < -limit; limit *= 128) size++
+  return size
+}
+
+function writeVarint(buffer: Buffer, start: number, value: number): number {
+  if (value >= 0 && value < 64) {
+    buffer[start] = value << 1
+    return start + 1
+  }
+  // The first byte holds the sign and six bits, so that doubling never leaves the exact range.
+  const magnitude = value < 0 ? -value - 1 : value
+  let byte = ((magnitude & 0x3f) << 1) | (value < 0 ? 1 : 0)
+  let at = start
+  for (let rest = Math.floor(magnitude / 64); rest > 0; rest = Math.floor(rest / 128)) {
+    buffer[at++] = byte | 0x80
+    byte = rest & 0x7f
+  }
+  buffer[at] = byte
+  return at + 1
+}

@@ -1,0 +1,28 @@
+/** One partition of a topic. */
+export interface TopicPartition {
+  topic: string
+  partition: number
+}
+
+/** A place to resume from: `nextOffset` is the first record that is not yet done. */
+export interface Position extends TopicPartition {
+  nextOffset: bigint
+  leaderEpoch?: number
+  metadata?: string
+}
+
+/** `topic-partition`, as Kafka prints it. It is unique, so it also serves as a map key. */
+export function partitionKey({ topic, partition }: TopicPartition): string {
+  return `${topic}-${partition}`
+}
+
+/** Groups per-partition items by topic, the shape of nearly every request. */
+export function groupByTopic<T extends { topic: string }>(items: Iterable<T>): [topic: string, items: T[]][] {
+  const topics = new Map<string, T[]>()
+  for (const item of items) {
+    const list = topics.get(item.topic)
+    if (list === undefined) topics.set(item.topic, [item])
+    else list.push(item)
+  }
+  return [...topics]
+}

@@ -1,0 +1,142 @@
+// The 61-byte header of a v2 record batch: reading it, writing it and checking it.
+import { COMPRESSIONS, type Compression } from '../compression/index.ts'
+import { KafkaError } from '../errors/kafka-error.ts'
+import { crc32c } from './crc32c.ts'
+
+export const BATCH_HEADER_BYTES = 61
+
+/** The length field counts the bytes after itself. */
+const LENGTH_END = 12
+const AT = {
+  baseOffset: 0,
+  length: 8,
+  leaderEpoch: 12,
+  magic: 16,
+  crc: 17,
+  attributes: 21,
+  lastOffsetDelta: 23,
+  baseTimestamp: 27,
+  maxTimestamp: 35,
+  producerId: 43,
+  producerEpoch: 51,
+  baseSequence: 53,
+  recordCount: 57,
+} as const
+const FLAG = { logAppendTime: 0x08, transactional: 0x10, control: 0x20, deleteHorizon: 0x40 } as const
+
+export interface BatchHeader {
+  baseOffset: bigint
+  leaderEpoch: number
+  compression: Compression
+  logAppendTime: boolean
+  transactional: boolean
+  control: boolean
+  /** If set, `baseTimestampMs` is the time from which compaction may drop this batch's tombstones. */
+  deleteHorizon: boolean
+  /** Outlives compaction, so it may point past the last record that is left. */
+  lastOffsetDelta: number
+  baseTimestampMs: number
+  maxTimestampMs: number
+  producerId: bigint
+  producerEpoch: number
+  baseSequence: number
+  recordCount: number
+}
+
+export interface RecordBatch extends BatchHeader {
+  /** The whole batch, header included. */
+  readonly bytes: Buffer
+}
+
+/** The offset after the batch, whether or not its last record survives. */
+export function nextOffsetAfter(batch: BatchHeader): bigint {
+  return batch.baseOffset + BigInt(batch.lastOffsetDelta + 1)
+}
+
+/** Reads the batch that starts at `start`, or null if the data ends before the batch does. */
+export function readBatch(data: Buffer, start = 0): RecordBatch | null {
+  if (data.length - start <= AT.magic) return null
+  const magic = data.readInt8(start + AT.magic)
+  if (magic === 0 || magic === 1) {
+    throw new KafkaError(
+      'UNSUPPORTED_FOR_MESSAGE_FORMAT',
+      `The records are in format v${magic}; only v2 is supported`,
+    )
+  }
+  if (magic !== 2) throw corruptBatch(`its format version is ${magic}`)
+  const size = LENGTH_END + data.readInt32BE(start + AT.length)
+  if (size < BATCH_HEADER_BYTES) throw corruptBatch(`its size of ${size} bytes is less than a header`)
+  if (size > data.length - start) return null
+  const bytes = data.subarray(start, start + size)
+  const attributes = bytes.readInt16BE(AT.attributes)
+  const compression = COMPRESSIONS[attributes & 0x07]
+  if (compression === undefined) throw corruptBatch(`it names the unknown codec ${attributes & 0x07}`)
+  return {
+    bytes,
+    baseOffset: bytes.readBigInt64BE(AT.baseOffset),
+    leaderEpoch: bytes.readInt32BE(AT.leaderEpoch),
+    compression,
+    logAppendTime: (attributes & FLAG.logAppendTime) !== 0,
+    transactional: (attributes & FLAG.transactional) !== 0,
+    control: (attributes & FLAG.control) !== 0,
+    deleteHorizon: (attributes & FLAG.deleteHorizon) !== 0,
+    lastOffsetDelta: bytes.readInt32BE(AT.lastOffsetDelta),
+    baseTimestampMs: Number(bytes.readBigInt64BE(AT.baseTimestamp)),
+    maxTimestampMs: Number(bytes.readBigInt64BE(AT.maxTimestamp)),
+    producerId: bytes.readBigInt64BE(AT.producerId),
+    producerEpoch: bytes.readInt16BE(AT.producerEpoch),
+    baseSequence: bytes.readInt32BE(AT.baseSequence),
+    recordCount: bytes.readInt32BE(AT.recordCount),
+  }
+}
+
+/** Reads every whole batch. A broker cuts fetched data at a byte limit, so a partial last one is ignored. */
+export function readBatches(data: Buffer): RecordBatch[] {
+  const batches: RecordBatch[] = []
+  for (let at = 0, batch = readBatch(data); batch !== null; batch = readBatch(data, at)) {
+    batches.push(batch)
+    at += batch.bytes.length
+  }
+  return batches
+}
+
+export function verifyChecksum({ bytes }: RecordBatch): void {
+  if (crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc)) {
+    throw corruptBatch('its checksum does not match its contents')
+  }
+}
+
+/** Writes `header`, the length and the checksum over the start of `bytes`, whose records are in place. */
+export function sealBatch(bytes: Buffer, header: BatchHeader): RecordBatch {
+  let attributes = COMPRESSIONS.indexOf(header.compression)
+  if (header.logAppendTime) attributes |= FLAG.logAppendTime
+  if (header.transactional) attributes |= FLAG.transactional
+  if (header.control) attributes |= FLAG.control
+  if (header.deleteHorizon) attributes |= FLAG.deleteHorizon
+  bytes.writeBigInt64BE(header.baseOffset, AT.baseOffset)
+  bytes.writeInt32BE(bytes.length - LENGTH_END, AT.length)
+  bytes.writeInt32BE(header.leaderEpoch, AT.leaderEpoch)
+  bytes.writeInt8(2, AT.magic)
+  bytes.writeInt16BE(attributes, AT.attributes)
+  bytes.writeInt32BE(header.lastOffsetDelta, AT.lastOffsetDelta)
+  bytes.writeBigInt64BE(BigInt(header.baseTimestampMs), AT.baseTimestamp)
+  bytes.writeBigInt64BE(BigInt(header.maxTimestampMs), AT.maxTimestamp)
+  bytes.writeBigInt64BE(header.producerId, AT.producerId)
+  bytes.writeInt16BE(header.producerEpoch, AT.producerEpoch)
+  bytes.writeInt32BE(header.baseSequence, AT.baseSequence)
+  bytes.writeInt32BE(header.recordCount, AT.recordCount)
+  bytes.writeUInt32BE(crc32c(bytes.subarray(AT.attributes)), AT.crc)
+  return { ...header, bytes }
+}
+
+/** Gives a batch its place in a log. The checksum does not cover these two fields. */
+export function placeBatch(batch: RecordBatch, baseOffset: bigint, leaderEpoch: number): void {
+  batch.baseOffset = baseOffset
+  batch.leaderEpoch = leaderEpoch
+  batch.bytes.writeBigInt64BE(baseOffset, AT.baseOffset)
+  batch.bytes.writeInt32BE(leaderEpoch, AT.leaderEpoch)
+}
+
+export function corruptBatch(reason: string, cause?: unknown): KafkaError {
+  return new KafkaError('CORRUPT_MESSAGE', `A record batch is corrupt: ${reason}`, { cause })
+}
