@@ -1,0 +1,32 @@
+import { KafkaError } from '../errors/kafka-error.ts'
+import type { Address } from './transport.ts'
+
+export function formatAddress({ host, port }: Address): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`
+}
+
+/** Parses `['a:1', 'b:2']` or `'a:1,b:2'`. A listener prefix such as `PLAINTEXT://` is allowed. */
+export function parseBrokers(brokers: string | readonly string[]): Address[] {
+  const entries = [brokers]
+    .flat()
+    .flatMap((entry) => entry.split(','))
+    .map((entry) => entry.trim())
+    .filter((entry) => entry !== '')
+  if (entries.length === 0)
+    throw new KafkaError('INVALID_OPTION', 'Option "brokers" needs at least one host:port')
+  return entries.map(parseAddress)
+}
+
+function parseAddress(text: string): Address {
+  const [, bracketed, plain, digits] =
+    /^(?:\w+:\/\/)?(?:\[([^\]@]+)\]|([^\s:/@[\]]+)):(\d+)$/.exec(text) ?? []
+  const host = bracketed ?? plain
+  const port = Number(digits)
+  if (host !== undefined && port >= 1 && port <= 65_535) return { host, port }
+  // What stands before an @ may be a password.
+  const shown = text.replace(/^.*@/s, '…@')
+  throw new KafkaError(
+    'INVALID_OPTION',
+    `Option "brokers": "${shown}" is not host:port with a port from 1 to 65535`,
+  )
+}

@@ -1,0 +1,56 @@
+import type { ConnectionOptions, TlsOptions } from 'node:tls'
+
+export interface Address {
+  host: string
+  port: number
+}
+
+/** A connection that carries size-prefixed frames. */
+export interface Channel {
+  readonly remote: Address
+  /** Sends whole frames, sizes included. False means the peer is behind: wait for `onDrain`. */
+  write(chunks: readonly Buffer[]): boolean
+  /** Stops reading. Frames that were already read still arrive. */
+  pause(): void
+  resume(): void
+  /** Whether this connection keeps the process alive; at first it does. */
+  keepAlive(keep: boolean): void
+  /** Closes at once. Bytes that the operating system has not yet taken are dropped. */
+  close(): void
+}
+
+export interface ChannelEvents {
+  /** A frame without its size. Its memory is never reused, so views into it stay valid. */
+  onFrame(frame: Buffer): void
+  onDrain?(): void
+  /** Called once, never from inside `close()`, whichever side closed. No frame follows a close. */
+  onClose(error?: Error): void
+}
+
+export interface ConnectOptions {
+  maxFrameBytes: number
+  tls?: ConnectionOptions
+  /** Abandons the attempt. It has no effect once connected. */
+  signal?: AbortSignal
+}
+
+export interface ListenOptions {
+  maxFrameBytes: number
+  tls?: TlsOptions
+}
+
+export interface Listener {
+  readonly address: Address
+  /** Stops listening and closes every accepted connection. */
+  close(): Promise<void>
+}
+
+export interface Transport {
+  connect(address: Address, options: ConnectOptions, events: ChannelEvents): Promise<Channel>
+  /** Port 0 picks a free one. */
+  listen(
+    address: Address,
+    options: ListenOptions,
+    accept: (channel: Channel) => ChannelEvents,
+  ): Promise<Listener>
+}
