@@ -1,4 +1,4 @@
-import type { TopicPartition } from '../index.ts'
+import type { TopicPartition } from '../records/position.ts'
 
 /** One member of a group, as the group's leader sees it. */
 export interface GroupMember {

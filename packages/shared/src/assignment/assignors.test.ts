@@ -233,8 +233,8 @@ describe('consistent-hash', () => {
   })
 
   test('refuses bad options', () => {
-    expect(() => consistentHashAssignor({ id: '' })).toThrow(/'id'/)
-    expect(() => consistentHashAssignor({ name: 'x' })).toThrow(/no option 'name'/)
+    expect(() => consistentHashAssignor({ id: '' })).toThrow(/"id"/)
+    expect(() => consistentHashAssignor({ name: 'x' })).toThrow(/"name" is not known/)
   })
 })
 

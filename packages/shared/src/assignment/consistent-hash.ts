@@ -1,7 +1,10 @@
+import { nonEmpty, optional, pipe, strictObject, string } from 'valibot'
 import { xxhash32 } from '../compression/xxhash32.ts'
+import { checkOptions } from '../options/check-options.ts'
+import { partitionKey } from '../records/position.ts'
 import type { GroupMember, SyncAssignor } from './assignor.ts'
 import { withholdMoving } from './ownership.ts'
-import { assignmentOf, partitionLabel, rosterOf, type Seat } from './roster.ts'
+import { assignmentOf, rosterOf, type Seat } from './roster.ts'
 
 /** Options of {@link consistentHashAssignor}. */
 export interface ConsistentHashAssignorOptions {
@@ -23,12 +26,8 @@ const USER_DATA_VERSION = 1
  * a member that comes back under its id gets the same partitions. Loads are only roughly even.
  */
 export function consistentHashAssignor(options: ConsistentHashAssignorOptions = {}): SyncAssignor {
-  const { id, ...rest } = options
-  const [unknown] = Object.keys(rest)
-  if (unknown !== undefined) throw new TypeError(`consistentHashAssignor has no option '${unknown}'`)
-  if (id !== undefined && (typeof id !== 'string' || id === '')) {
-    throw new TypeError("The option 'id' of consistentHashAssignor must be a non-empty string")
-  }
+  checkOptions('consistentHashAssignor', strictObject({ id: optional(pipe(string(), nonEmpty())) }), options)
+  const { id } = options
   return {
     name: 'consistent-hash',
     cooperative: true,
@@ -41,7 +40,7 @@ export function consistentHashAssignor(options: ConsistentHashAssignorOptions = 
         const subscribed = new Set(subscribers)
         for (let partition = 0; partition < partitionCount; partition++) {
           const found = { topic, partition }
-          seatAfter(ring, xxhash32(Buffer.from(partitionLabel(found))), subscribed).partitions.push(found)
+          seatAfter(ring, xxhash32(Buffer.from(partitionKey(found))), subscribed).partitions.push(found)
         }
       }
       return withholdMoving(assignmentOf(seats), input.members)

@@ -7,6 +7,14 @@ export type {
   SyncAssignor,
 } from './assignor.ts'
 export { type ConsistentHashAssignorOptions, consistentHashAssignor } from './consistent-hash.ts'
+export {
+  decodeAssignment,
+  decodeSubscription,
+  encodeAssignment,
+  encodeSubscription,
+  type MemberAssignment,
+  type Subscription,
+} from './consumer-protocol.ts'
 export { rangeAssignor } from './range.ts'
 export { roundRobinAssignor } from './round-robin.ts'
 export { cooperativeStickyAssignor, stickyAssignor } from './sticky.ts'

@@ -1,5 +1,5 @@
+import { partitionKey } from '../records/position.ts'
 import type { Assignment, GroupMember } from './assignor.ts'
-import { partitionLabel } from './roster.ts'
 
 /**
  * Who owns each claimed partition, by label. The claim of the latest generation holds: an earlier one
@@ -11,7 +11,7 @@ export function ownersOf(members: readonly GroupMember[]): Map<string, GroupMemb
   for (const member of members) {
     const generation = member.generation ?? -1
     for (const partition of member.owned) {
-      const label = partitionLabel(partition)
+      const label = partitionKey(partition)
       const rival = generations.get(label)
       if (rival === undefined || generation > rival) {
         owners.set(label, member)
@@ -32,7 +32,7 @@ export function withholdMoving(assignment: Assignment, members: readonly GroupMe
     Array.from(assignment, ([memberId, partitions]) => [
       memberId,
       partitions.filter((partition) => {
-        const owner = owners.get(partitionLabel(partition))
+        const owner = owners.get(partitionKey(partition))
         return owner === undefined || owner?.memberId === memberId
       }),
     ]),

@@ -1,4 +1,4 @@
-import type { TopicPartition } from '../index.ts'
+import type { TopicPartition } from '../records/position.ts'
 import type { Assignment, AssignmentInput, GroupMember } from './assignor.ts'
 
 /** A member and the partitions that it has been given so far. */
@@ -50,8 +50,4 @@ export function rosterOf(input: AssignmentInput): { seats: Seat[]; topics: Subsc
 
 export function assignmentOf(seats: readonly Seat[]): Assignment {
   return new Map(seats.map((seat) => [seat.member.memberId, seat.partitions.sort(comparePartitions)]))
-}
-
-export function partitionLabel({ topic, partition }: TopicPartition): string {
-  return `${topic}-${partition}`
 }

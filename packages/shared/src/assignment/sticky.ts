@@ -1,8 +1,9 @@
-import type { TopicPartition } from '../index.ts'
+import type { TopicPartition } from '../records/position.ts'
+import { partitionKey } from '../records/position.ts'
 import type { Assignment, AssignmentInput, GroupMember, SyncAssignor } from './assignor.ts'
 import { balance, FlowNode, type Share, subscribe } from './balance.ts'
 import { ownersOf, withholdMoving } from './ownership.ts'
-import { assignmentOf, comparePartitions, partitionLabel, rosterOf, type Seat } from './roster.ts'
+import { assignmentOf, comparePartitions, rosterOf, type Seat } from './roster.ts'
 import {
   decodeGeneration,
   decodeStickyUserData,
@@ -69,7 +70,7 @@ function assignSticky(input: AssignmentInput): Assignment {
     pool.node.supply += partitionCount
     for (let partition = 0; partition < partitionCount; partition++) {
       const found = { topic, partition }
-      const stake = pool.stakes.get(owners.get(partitionLabel(found)))
+      const stake = pool.stakes.get(owners.get(partitionKey(found)))
       if (stake) stake.share.owned = stake.owned.push(found)
       else pool.free.push(found)
     }

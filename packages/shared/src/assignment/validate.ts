@@ -1,6 +1,7 @@
+import { KafkaError } from '../errors/kafka-error.ts'
+import { partitionKey } from '../records/position.ts'
 import type { Assignment, AssignmentInput, Assignor } from './assignor.ts'
 import { withholdMoving } from './ownership.ts'
-import { partitionLabel } from './roster.ts'
 
 /** Throws unless every assigned partition exists and has one owner, a member that subscribes to its topic. */
 export function validateAssignment(
@@ -8,7 +9,8 @@ export function validateAssignment(
   input: AssignmentInput,
   assignment: Assignment,
 ): void {
-  const refuse = (what: string): Error => new Error(`The assignor '${assignorName}' ${what}`)
+  const refuse = (what: string): Error =>
+    new KafkaError('INVALID_ARGUMENT', `The assignor '${assignorName}' ${what}`)
   if (typeof assignment?.entries !== 'function' || Array.isArray(assignment)) {
     throw refuse('must return a Map from member id to partitions')
   }
@@ -19,7 +21,7 @@ export function validateAssignment(
     if (topics === undefined) throw refuse(`named '${memberId}', which is not a member of the group`)
     if (!Array.isArray(partitions)) throw refuse(`must return an array of partitions for '${memberId}'`)
     for (const { topic, partition } of partitions) {
-      const label = partitionLabel({ topic, partition })
+      const label = partitionKey({ topic, partition })
       const count = input.partitionCounts.get(topic) ?? 0
       if (!Number.isInteger(partition) || partition < 0 || partition >= count) {
         throw refuse(`assigned ${label}, which does not exist`)
