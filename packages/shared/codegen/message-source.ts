@@ -74,13 +74,14 @@ export class MessageSource {
   }
 
   #default(field: FieldSchema): string {
-    if (field.default === 'null' || field.default === null) return 'null'
+    // Only the string counts: Kafka's generator takes a JSON null as no default at all.
+    if (field.default === 'null') return 'null'
     if (isArray(field)) return '[]'
     if (isStruct(field)) {
       const fields = this.#structs.get(this.#structName(field)) ?? []
       return `{ ${fields.map((inner) => `${property(inner)}: ${this.#default(inner)}`).join(', ')} }`
     }
-    if (field.default === undefined || field.default === '') return SCALARS[field.type]?.zero ?? ''
+    if ((field.default ?? '') === '') return SCALARS[field.type]?.zero ?? ''
     if (field.type === 'string') return JSON.stringify(field.default)
     return field.type === 'int64' ? `${field.default}n` : String(field.default)
   }
@@ -134,7 +135,9 @@ export class MessageSource {
     if (isArray(field)) return `(${path} === null || (${path}?.length ?? 0) > 0)`
     if (!isStruct(field)) return `(${path} ?? ${fallback}) !== ${fallback}`
     const fields = this.#structs.get(this.#structName(field)) ?? []
-    return `(${fields.map((inner) => this.#differs(inner, `${path}?.${property(inner)}`)).join(' || ')})`
+    const tests = fields.map((inner) => this.#differs(inner, `${path}?.${property(inner)}`))
+    if (this.#nullable(field) !== 'false') tests.unshift(`${path} === null`)
+    return `(${tests.join(' || ')})`
   }
 
   #writer(name: string, fields: FieldSchema[]): string {

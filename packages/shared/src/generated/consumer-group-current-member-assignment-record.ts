@@ -93,8 +93,17 @@ function writeConsumerGroupCurrentMemberAssignmentValueTopicPartitions(
   w.uuid(m.topicId ?? ZERO_UUID)
   w.array(m.partitions ?? [], (w, item) => w.int32(item), v)
   w.tags([
-    (m.assignmentEpochs ?? null) !== null
-      ? [0, (w) => w.array(m.assignmentEpochs ?? null, (w, item) => w.int32(item), v, true)]
+    m.assignmentEpochs === null || (m.assignmentEpochs?.length ?? 0) > 0
+      ? [
+          0,
+          (w) =>
+            w.array(
+              m.assignmentEpochs === undefined ? [] : m.assignmentEpochs,
+              (w, item) => w.int32(item),
+              v,
+              true,
+            ),
+        ]
       : null,
   ])
 }
@@ -106,7 +115,7 @@ function readConsumerGroupCurrentMemberAssignmentValueTopicPartitions(
   const m: ConsumerGroupCurrentMemberAssignmentValueTopicPartitions = {
     topicId: r.uuid(),
     partitions: r.array((r) => r.int32(), v),
-    assignmentEpochs: null,
+    assignmentEpochs: [],
   }
   r.tags((tag, r) => {
     if (tag === 0) m.assignmentEpochs = r.nullableArray((r) => r.int32(), v)

@@ -62,12 +62,15 @@ function writeConsumerGroupMemberMetadataValue(
   w.int32(m.rebalanceTimeoutMs ?? -1)
   w.string(m.serverAssignor === undefined ? '' : m.serverAssignor, true)
   w.tags([
-    (m.classicMemberMetadata ?? null) !== null
+    m.classicMemberMetadata === null ||
+    (m.classicMemberMetadata?.sessionTimeoutMs ?? 0) !== 0 ||
+    m.classicMemberMetadata?.supportedProtocols === null ||
+    (m.classicMemberMetadata?.supportedProtocols?.length ?? 0) > 0
       ? [
           0,
           (w) =>
             w.nullableStruct(
-              m.classicMemberMetadata ?? null,
+              m.classicMemberMetadata === undefined ? {} : m.classicMemberMetadata,
               writeConsumerGroupMemberMetadataValueClassicMemberMetadata,
               v,
               true,
@@ -87,7 +90,7 @@ function readConsumerGroupMemberMetadataValue(r: Reader, v: number): ConsumerGro
     subscribedTopicRegex: r.nullableString(),
     rebalanceTimeoutMs: r.int32(),
     serverAssignor: r.nullableString(),
-    classicMemberMetadata: null,
+    classicMemberMetadata: { sessionTimeoutMs: 0, supportedProtocols: [] },
   }
   r.tags((tag, r) => {
     if (tag === 0)
