@@ -1,0 +1,77 @@
+import { type Position, partitionKey, type TopicPartition } from '@tidemark/shared'
+import type { OffsetStore, OffsetStoreContext, OpenOffsetStore } from './offset-store.ts'
+import { positionOf } from './position-table.ts'
+import { storeError } from './store-error.ts'
+
+/** One partition of a migration. */
+export interface CopiedOffset extends Position {
+  /** What the target held before. */
+  previous: bigint | null
+}
+
+/** Options of {@link copyOffsets}. */
+export interface CopyOffsetsOptions {
+  /** Reports what would change and writes nothing. */
+  dryRun?: boolean
+  /** Copies only these topics. */
+  topics?: readonly string[]
+}
+
+/**
+ * Copies a group's positions from one store to another, and checks them by reading them back. The source's
+ * positions are not changed, and neither are partitions that only the target has. Stop the group's consumers first.
+ */
+export async function copyOffsets(
+  from: OffsetStore,
+  to: OffsetStore,
+  context: Omit<OffsetStoreContext, 'readOnly'>,
+  { dryRun = false, topics }: CopyOffsetsOptions = {},
+): Promise<CopiedOffset[]> {
+  const { groupId, clusterId, logger, runtime } = context
+  const topicId = (topic: string): string | null => context.topicId(topic)
+  const within = async <T>(
+    store: OffsetStore,
+    readOnly: boolean,
+    use: (open: OpenOffsetStore) => Promise<T>,
+  ): Promise<T> => {
+    const open = await store.open({ groupId, clusterId, logger, runtime, topicId, readOnly })
+    try {
+      return await use(open)
+    } finally {
+      await open.close?.()
+    }
+  }
+  // A real copy opens the source as its owner would, which a store refuses while its consumers still run.
+  const listed = await within(from, dryRun, async (source) => {
+    if (!source.list) throw storeError('Cannot copy from an offset store that has no list()', { groupId })
+    return source.list()
+  })
+  const positions = listed.filter(({ topic }) => topics?.includes(topic) ?? true).map(positionOf)
+  if (positions.length === 0) return []
+  positions.sort((a, b) => (a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1))
+  return within(to, dryRun, async (target) => {
+    const before = await offsetsIn(target, positions)
+    if (!dryRun) {
+      await target.save(positions)
+      const after = await offsetsIn(target, positions)
+      const wrong = positions.find((position) => after.get(partitionKey(position)) !== position.nextOffset)
+      if (wrong) {
+        const found = after.get(partitionKey(wrong)) ?? 'nothing'
+        const message = `Saved offset ${wrong.nextOffset} for ${partitionKey(wrong)}, but the target holds ${found}`
+        throw storeError(`${message}. Is a consumer of group '${groupId}' still running?`, { groupId })
+      }
+    }
+    return positions.map((position) => ({
+      ...position,
+      previous: before.get(partitionKey(position)) ?? null,
+    }))
+  })
+}
+
+async function offsetsIn(
+  store: OpenOffsetStore,
+  partitions: readonly TopicPartition[],
+): Promise<Map<string, bigint>> {
+  const positions = await store.load(partitions.map(({ topic, partition }) => ({ topic, partition })))
+  return new Map(positions.map((position) => [partitionKey(position), position.nextOffset]))
+}

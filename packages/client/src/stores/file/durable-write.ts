@@ -1,0 +1,53 @@
+import { mkdir, open, rename } from 'node:fs/promises'
+import { dirname } from 'node:path'
+import { type Clock, sleep } from '@tidemark/shared'
+
+const RENAME_ATTEMPTS = 10
+const RENAME_PAUSE_MS = 50
+
+export function errorCode(error: unknown): string {
+  return (error as NodeJS.ErrnoException).code ?? ''
+}
+
+export async function writeSynced(path: string, text: string): Promise<void> {
+  const file = await open(path, 'w')
+  try {
+    await file.writeFile(text)
+    await file.sync()
+  } finally {
+    await file.close()
+  }
+}
+
+/** Windows refuses a rename while another program, such as a virus scanner, has the target open. */
+export async function replaceFile(from: string, to: string, clock: Clock): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await rename(from, to)
+    } catch (error) {
+      const isBusy = process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error))
+      if (!isBusy || attempt === RENAME_ATTEMPTS) throw error
+      await sleep(clock, RENAME_PAUSE_MS * attempt)
+    }
+  }
+}
+
+/** Makes renames in a folder survive a power cut, on the systems that can sync a folder. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return
+  const folder = await open(path, 'r')
+  try {
+    await folder.sync()
+  } catch (error) {
+    if (!['EINVAL', 'ENOTSUP'].includes(errorCode(error))) throw error
+  } finally {
+    await folder.close()
+  }
+}
+
+/** A new folder is an entry in its parent, which a power cut can lose with every offset inside it. */
+export async function makeFolder(path: string): Promise<void> {
+  const outermost = await mkdir(path, { recursive: true })
+  if (outermost === undefined) return
+  for (let made = path; made.length >= outermost.length; made = dirname(made)) await syncFolder(dirname(made))
+}

@@ -1,0 +1,29 @@
+import { checkOptions } from '@tidemark/shared'
+import * as v from 'valibot'
+import type { OffsetStore } from './offset-store.ts'
+import { parseConnectString } from './zookeeper/connect-string.ts'
+import { openZooKeeperStore } from './zookeeper/legacy-layout.ts'
+
+/** Options of {@link zookeeperOffsetStore}. */
+export interface ZooKeeperOffsetStoreOptions {
+  /** The ensemble as in Kafka's `zookeeper.connect`, with an optional chroot: `zk1:2181,zk2:2181/kafka`. */
+  connect: string
+  /** How long one request may take, reconnecting included; 10,000 by default. */
+  timeoutMs?: number
+}
+
+const schema = v.strictObject({
+  connect: v.pipe(v.string(), v.nonEmpty()),
+  timeoutMs: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(1))),
+})
+
+/**
+ * Keeps positions where Kafka's old consumers did. That layout holds only the offset, with no leader epoch,
+ * metadata or topic id. Needs the package `node-zookeeper-client`.
+ */
+export function zookeeperOffsetStore(options: ZooKeeperOffsetStoreOptions): OffsetStore {
+  checkOptions('zookeeperOffsetStore', schema, options)
+  const ensemble = parseConnectString(options.connect)
+  const { timeoutMs = 10_000 } = options
+  return { open: (context) => openZooKeeperStore(ensemble, timeoutMs, context) }
+}
