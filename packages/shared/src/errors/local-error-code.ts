@@ -2,6 +2,7 @@
 export type LocalErrorCode =
   | 'ABORTED'
   | 'CLOSED'
+  | 'CONNECTION_FAILED'
   | 'CALLBACK_FAILED'
   | 'DESERIALIZATION_FAILED'
   | 'LOG_TRUNCATED'
@@ -16,3 +17,5 @@ export type LocalErrorCode =
   | 'OFFSET_STORE_FAILED'
   | 'SCHEMA_REGISTRY_FAILED'
   | 'TIMED_OUT'
+  | 'TLS_FAILED'
+  | 'UNROUTABLE'

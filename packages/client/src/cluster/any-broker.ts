@@ -1,0 +1,130 @@
+import {
+  type Address,
+  abortedError,
+  formatAddress,
+  KafkaError,
+  type Runtime,
+  type Timer,
+} from '@tidemark/shared'
+import { asKafkaError, restate } from './broker-error.ts'
+import { follow, givenUp } from './retry.ts'
+
+/** A broker that is silent for this long is not waited for alone: the next one is asked too. */
+const HEDGE_AFTER_MS = 1000
+const MAX_PROBLEMS_SHOWN = 5
+
+/**
+ * Asks questions that any broker can answer. It tries the broker that answered last, then the other
+ * known ones, then the bootstrap addresses, which is how a cluster is found again after all its brokers moved.
+ */
+export class AnyBroker {
+  readonly #runtime: Runtime
+  readonly #bootstrap: readonly Address[]
+  readonly #bootstrapTimeoutMs: number
+  readonly #known: () => readonly Address[]
+  #favourite: Address | undefined
+  /** Set while the first contact is failing. */
+  #failing: { since: number; lastAt: number } | undefined
+
+  constructor(
+    runtime: Runtime,
+    bootstrap: readonly Address[],
+    bootstrapTimeoutMs: number,
+    known: () => readonly Address[],
+  ) {
+    this.#runtime = runtime
+    this.#bootstrap = bootstrap
+    this.#bootstrapTimeoutMs = bootstrapTimeoutMs
+    this.#known = known
+  }
+
+  /** One round over the brokers, giving the first answer. `question` must be harmless to repeat. */
+  async ask<T>(
+    question: (broker: Address, signal: AbortSignal) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    const round = new AbortController()
+    const unlink = follow(round, signal)
+    const startedAt = this.#runtime.clock.monotonic()
+    try {
+      return await this.#race(this.#candidates(), question, round.signal)
+    } catch (error) {
+      if (signal?.aborted) throw abortedError(signal)
+      throw this.#favourite === undefined ? this.#firstContactFailed(error as KafkaError, startedAt) : error
+    } finally {
+      unlink()
+      round.abort()
+    }
+  }
+
+  #candidates(): Address[] {
+    const { random } = this.#runtime
+    const rotated = (list: readonly Address[]): Address[] => {
+      const start = Math.floor(random.next() * list.length)
+      return [...list.slice(start), ...list.slice(0, start)]
+    }
+    const all = [
+      ...(this.#favourite ? [this.#favourite] : []),
+      ...rotated(this.#known()),
+      ...rotated(this.#bootstrap),
+    ]
+    return [...new Map(all.map((address) => [formatAddress(address), address])).values()]
+  }
+
+  #race<T>(
+    candidates: Address[],
+    question: (broker: Address, signal: AbortSignal) => Promise<T>,
+    signal: AbortSignal,
+  ): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const errors: KafkaError[] = []
+      let started = 0
+      let answered = false
+      let hedge: Timer | undefined
+      const next = (): void => {
+        hedge?.cancel()
+        const broker = candidates[started]
+        if (broker === undefined || answered) return
+        if (++started < candidates.length) hedge = this.#runtime.clock.setTimer(HEDGE_AFTER_MS, next)
+        question(broker, signal).then(
+          (answer) => {
+            hedge?.cancel()
+            if (!answered) this.#favourite = broker
+            answered = true
+            resolve(answer)
+          },
+          (error: unknown) => {
+            if (errors.push(asKafkaError(error)) === candidates.length) reject(summarize(errors))
+            else next()
+          },
+        )
+      }
+      next()
+    })
+  }
+
+  #firstContactFailed(error: KafkaError, startedAt: number): KafkaError {
+    // Retries are at most about a second apart, so after a longer pause this is a new call with its own time.
+    const since = this.#failing && startedAt - this.#failing.lastAt < 2000 ? this.#failing.since : startedAt
+    const now = this.#runtime.clock.monotonic()
+    this.#failing = { since, lastAt: now }
+    return now - since >= this.#bootstrapTimeoutMs ? givenUp(restate(error, error.message)) : error
+  }
+}
+
+/** A refusal such as a wrong password says more than a broker that is down. */
+function summarize(errors: KafkaError[]): KafkaError {
+  const first = errors[0] as KafkaError
+  const verdict = errors.find((error) => !error.retriable)
+  if (verdict !== undefined || errors.length === 1)
+    return restate(verdict ?? first, (verdict ?? first).message, { outcomeUnknown: false })
+  const problems = errors.slice(0, MAX_PROBLEMS_SHOWN).map((error) => error.message)
+  return new KafkaError(
+    'CONNECTION_FAILED',
+    `None of ${errors.length} brokers answered. ${problems.join('. ')}`,
+    {
+      cause: first,
+      retriable: true,
+    },
+  )
+}

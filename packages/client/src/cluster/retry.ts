@@ -1,0 +1,95 @@
+import { abortedError, KafkaError, type Random, type Runtime, setDeadline, sleep } from '@tidemark/shared'
+import { restate } from './broker-error.ts'
+
+/** What every call that waits accepts. */
+export interface CallOptions {
+  signal?: AbortSignal
+}
+
+export interface RetryOptions extends CallOptions {
+  /** `Infinity` retries until the signal aborts or the client closes. */
+  timeoutMs?: number
+}
+
+const exhausted = new WeakSet<KafkaError>()
+
+/** Marks a retriable error whose own time is up, so that an enclosing `retry` passes it on at once. */
+export function givenUp(error: KafkaError): KafkaError {
+  exhausted.add(error)
+  return error
+}
+
+export function shouldRetry(error: unknown): error is KafkaError {
+  return error instanceof KafkaError && error.retriable && !exhausted.has(error)
+}
+
+/** The wait after `failures` failures in a row: 25 ms, doubling up to a second, give or take a fifth. */
+export function backoffMs(random: Random, failures: number): number {
+  return Math.min(1000, 25 * 2 ** (failures - 1)) * (0.8 + 0.4 * random.next())
+}
+
+/** Settles like `work`, or rejects with ABORTED. The work itself goes on. */
+export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (signal === undefined) return work
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(abortedError(signal))
+    if (signal.aborted) abort()
+    else signal.addEventListener('abort', abort, { once: true })
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
+  })
+}
+
+/** Aborts `controller` when any of `signals` does. Returns a function that undoes the link. */
+export function follow(controller: AbortController, ...signals: (AbortSignal | undefined)[]): () => void {
+  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason)
+  for (const signal of signals) {
+    if (signal?.aborted) abort()
+    else signal?.addEventListener('abort', abort)
+  }
+  return () => {
+    for (const signal of signals) signal?.removeEventListener('abort', abort)
+  }
+}
+
+/** See `Cluster.retry`. `closing` aborts, with a CLOSED error as its reason, when the client closes. */
+export async function retry<T>(
+  { clock, random }: Runtime,
+  closing: AbortSignal,
+  action: string,
+  attempt: (signal: AbortSignal) => Promise<T>,
+  { timeoutMs, signal }: CallOptions & { timeoutMs: number },
+): Promise<T> {
+  const stop = new AbortController()
+  const unlink = follow(stop, closing, signal)
+  const deadline = Number.isFinite(timeoutMs) ? setDeadline(clock, timeoutMs, () => stop.abort()) : undefined
+  let last: KafkaError | undefined
+  let outcomeUnknown = false
+  try {
+    for (let failures = 1; !stop.signal.aborted; failures++) {
+      try {
+        return await attempt(stop.signal)
+      } catch (error) {
+        if (!(error instanceof KafkaError)) throw error
+        outcomeUnknown ||= error.outcomeUnknown
+        if (stop.signal.aborted && (error.code === 'ABORTED' || error.code === 'CLOSED')) break
+        if (!shouldRetry(error))
+          throw outcomeUnknown && !error.outcomeUnknown
+            ? restate(error, error.message, { outcomeUnknown })
+            : error
+        last = error
+      }
+      await sleep(clock, backoffMs(random, failures), stop.signal).catch(() => undefined)
+    }
+  } finally {
+    deadline?.cancel()
+    unlink()
+  }
+  if (signal?.aborted || closing.aborted) {
+    const reason = signal?.aborted ? abortedError(signal) : (closing.reason as KafkaError)
+    throw restate(reason, reason.message, { outcomeUnknown })
+  }
+  const summary = `Could not ${action} within ${Math.round(timeoutMs)} ms`
+  throw last === undefined
+    ? new KafkaError('TIMED_OUT', `${summary}: no broker answered`, { retriable: true, outcomeUnknown })
+    : restate(last, `${summary}. ${last.message}`, { outcomeUnknown })
+}

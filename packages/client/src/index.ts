@@ -1,0 +1,33 @@
+export type {
+  KafkaErrorCode,
+  Logger,
+  Position,
+  SaslMechanism,
+  SaslSession,
+  TopicPartition,
+} from '@tidemark/shared'
+export { KafkaError } from '@tidemark/shared'
+export { type Client, createClient } from './client.ts'
+export type { ClientOptions } from './cluster/client-options.ts'
+export type { CallOptions } from './cluster/retry.ts'
+export type { SaslOptions } from './network/sasl-options.ts'
+export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
+export type {
+  AvroSerdeOptions,
+  ProtobufSerdeOptions,
+  RegistrySerdeOptions,
+  SchemaReference,
+  SchemaRegistryOptions,
+} from './serde/registry/options.ts'
+export { type SchemaRegistry, schemaRegistry } from './serde/registry/schema-registry.ts'
+export type { Deserializer, Serde, SerdeContext, Serializer } from './serde/serde.ts'
+export { validatedSerde } from './serde/validated.ts'
+export { type FileOffsetStoreOptions, fileOffsetStore } from './stores/file-store.ts'
+export { memoryOffsetStore } from './stores/memory-store.ts'
+export type {
+  OffsetStore,
+  OffsetStoreContext,
+  OpenOffsetStore,
+  StoredPosition,
+} from './stores/offset-store.ts'
+export { type ZooKeeperOffsetStoreOptions, zookeeperOffsetStore } from './stores/zookeeper-store.ts'

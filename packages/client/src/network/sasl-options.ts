@@ -1,0 +1,68 @@
+import { oauthBearerMechanism, plainMechanism, type SaslMechanism, scramMechanism } from '@tidemark/shared'
+import * as v from 'valibot'
+import { type ClientCredentials, clientCredentialsTokens } from './client-credentials.ts'
+
+/** How the client proves who it is: a password, an OAuth token, or a mechanism of your own. */
+export type SaslOptions =
+  | { mechanism: 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512'; username: string; password: string }
+  | {
+      mechanism: 'OAUTHBEARER'
+      /** Asked at each authentication, so it should cache. */
+      token(context: { signal: AbortSignal }): string | Promise<string>
+      extensions?: Record<string, string>
+    }
+  | ({ mechanism: 'OAUTHBEARER'; extensions?: Record<string, string> } & ClientCredentials)
+  | SaslMechanism
+
+const text = v.pipe(
+  v.string(),
+  v.nonEmpty('must not be empty'),
+  v.excludes('\0', 'must not hold a NUL character'),
+)
+const bearer = {
+  mechanism: v.literal('OAUTHBEARER'),
+  extensions: v.optional(
+    v.record(
+      v.pipe(v.string(), v.regex(/^(?!auth$)[A-Za-z]+$/, 'must be named in letters, and not "auth"')),
+      v.pipe(v.string(), v.regex(/^[\x20-\x7e]+$/, 'must be printable ASCII')),
+    ),
+  ),
+}
+const endpoint = v.pipe(
+  v.string(),
+  v.check(
+    (url) => URL.canParse(url) && /^https?:$/.test(new URL(url).protocol),
+    'must be an http or https URL',
+  ),
+)
+
+export const saslSchema: v.GenericSchema = v.lazy((input) => {
+  const given = (input ?? {}) as Record<string, unknown>
+  if (given.authenticate !== undefined) return v.looseObject({ mechanism: text, authenticate: v.function() })
+  if (given.mechanism !== 'OAUTHBEARER') {
+    const mechanism = v.picklist(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])
+    return v.strictObject({ mechanism, username: text, password: text })
+  }
+  if (given.tokenEndpoint === undefined) return v.strictObject({ ...bearer, token: v.function() })
+  return v.strictObject({
+    ...bearer,
+    tokenEndpoint: endpoint,
+    clientId: text,
+    clientSecret: text,
+    scope: v.optional(text),
+    parameters: v.optional(v.record(v.string(), v.string())),
+  })
+})
+
+export function saslMechanism(options: SaslOptions): SaslMechanism {
+  if ('authenticate' in options) return options
+  if (options.mechanism === 'OAUTHBEARER') {
+    if ('tokenEndpoint' in options)
+      return oauthBearerMechanism(clientCredentialsTokens(options), options.extensions)
+    return oauthBearerMechanism(({ signal }) => options.token({ signal }), options.extensions)
+  }
+  const { mechanism, username, password } = options
+  return mechanism === 'PLAIN'
+    ? plainMechanism(username, password)
+    : scramMechanism(mechanism, username, password)
+}

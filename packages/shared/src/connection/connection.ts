@@ -1,0 +1,367 @@
+// One connection to one broker. It is never reopened: after a failure, make another.
+//
+// | State     | Requests             | Becomes                                                |
+// | --------- | -------------------- | ------------------------------------------------------ |
+// | opening   | wait                 | ready after the handshake                              |
+// | ready     | are written in order | renewing, when SASL is due and nothing is in flight    |
+// | renewing  | wait                 | ready after authenticating again                       |
+// | closed    | fail                 | (reached from any state)                               |
+import type { ConnectionOptions as TlsOptions } from 'node:tls'
+import { ErrorCode } from '../errors/error-codes.ts'
+import { abortedError, KafkaError, messageOf } from '../errors/kafka-error.ts'
+import { ApiVersions } from '../generated/api-versions.ts'
+import { formatAddress } from '../runtime/address.ts'
+import { setDeadline, type Timer } from '../runtime/clock.ts'
+import { type Runtime, systemRuntime } from '../runtime/runtime.ts'
+import type { Address, Channel } from '../runtime/transport.ts'
+import type { SaslMechanism } from '../sasl/mechanism.ts'
+import type { Api, Draft } from '../wire/codec.ts'
+import { decodeCorrelationId, decodeResponse, encodeRequest } from '../wire/framing.ts'
+import { byteLengthOf } from '../wire/writer.ts'
+import { type Circumstances, diagnose } from './diagnosis.ts'
+import { authenticate, negotiate, type Send } from './handshake.ts'
+import { BrokerVersions, type VersionRange } from './versions.ts'
+
+export interface ConnectionOptions {
+  runtime?: Runtime
+  clientId?: string | null
+  /** Covers the socket, TLS, version negotiation and SASL. */
+  connectTimeoutMs?: number
+  requestTimeoutMs?: number
+  maxResponseBytes?: number
+  tls?: TlsOptions
+  sasl?: SaslMechanism
+  onResponse?(exchange: Exchange): void
+  onClose?(reason: KafkaError): void
+}
+
+/** A request that was answered. */
+export interface Exchange {
+  broker: string
+  api: string
+  version: number
+  requestBytes: number
+  responseBytes: number
+  durationMs: number
+  throttleTimeMs: number
+}
+
+export interface RequestOptions extends VersionRange {
+  /** Counts from the call. If it passes after the request was written, the connection closes. */
+  timeoutMs?: number
+  /** Rejects the call. A request that was written still occupies the broker until it is answered. */
+  signal?: AbortSignal
+}
+
+/** A request, or a function that builds it for the version that was agreed. */
+export type RequestBody<Request> = Draft<Request> | ((version: number) => Draft<Request>)
+
+interface Call {
+  readonly api: Api<unknown, unknown>
+  readonly body: unknown
+  readonly options: RequestOptions
+  readonly expectsResponse: boolean
+  /** Only the first outcome counts. */
+  settle(error: unknown, response?: unknown): void
+  timer?: Timer
+  written?: { correlationId: number; version: number; bytes: number; at: number }
+}
+
+/**
+ * Requests may be made at once and without waiting: they are written in call order. An error's
+ * `outcomeUnknown` says whether the request may have reached the broker. Error codes inside a
+ * response are data. An idle connection does not keep the process alive.
+ */
+export class Connection {
+  readonly broker: string
+  readonly #address: Address
+  readonly #options: ConnectionOptions
+  readonly #runtime: Runtime
+  readonly #lifetime = new AbortController()
+  readonly #opened: Promise<void>
+  readonly #waiting = new Set<Call>()
+  readonly #inFlight: Call[] = []
+  /** Requests without a response, until the operating system has taken them. */
+  readonly #draining: Call[] = []
+  #state: 'opening' | 'ready' | 'renewing' | 'closed' = 'opening'
+  #stage: Circumstances['stage'] = 'socket'
+  #channel: Channel | undefined
+  #versions: BrokerVersions
+  #failure: KafkaError | undefined
+  #nextCorrelationId = 0
+  #congested = false
+  #throttledUntil = Number.NEGATIVE_INFINITY
+  #throttleTimer: Timer | undefined
+  #renewAt = Number.POSITIVE_INFINITY
+
+  /** Starts connecting. */
+  constructor(address: Address, options: ConnectionOptions = {}) {
+    this.broker = formatAddress(address)
+    this.#address = { host: address.host, port: address.port }
+    this.#options = options
+    this.#runtime = options.runtime ?? systemRuntime
+    this.#versions = new BrokerVersions(this.broker)
+    this.#opened = this.#prepare(() => this.#open())
+  }
+
+  get isClosed(): boolean {
+    return this.#state === 'closed'
+  }
+
+  /** Waits for the handshake, and gives what the broker offers. */
+  async ready(): Promise<BrokerVersions> {
+    await this.#opened
+    if (this.#failure !== undefined) throw this.#failure
+    return this.#versions
+  }
+
+  request<Request, Response>(
+    api: Api<Request, Response>,
+    body: RequestBody<NoInfer<Request>>,
+    options: RequestOptions = {},
+  ): Promise<Response> {
+    return this.#enqueue(api, body, options, true) as Promise<Response>
+  }
+
+  /** For Produce with `acks=0`, which has no response. Resolves once the operating system has the bytes. */
+  async requestWithoutResponse<Request>(
+    api: Api<Request, unknown>,
+    body: RequestBody<NoInfer<Request>>,
+    options: RequestOptions = {},
+  ): Promise<void> {
+    await this.#enqueue(api, body, options, false)
+  }
+
+  /** Fails every open request with `reason`. */
+  close(reason?: KafkaError): void {
+    if (this.#state === 'closed') return
+    const { broker } = this
+    const failure = reason ?? new KafkaError('CLOSED', `The connection to ${broker} is closed`, { broker })
+    this.#state = 'closed'
+    this.#failure = failure
+    this.#throttleTimer?.cancel()
+    this.#lifetime.abort(failure)
+    this.#channel?.close()
+    const written = [...this.#inFlight.splice(0), ...this.#draining.splice(0)]
+    for (const call of written) call.settle(afterWriting(failure))
+    for (const call of this.#waiting) call.settle(failure)
+    this.#options.onClose?.(failure)
+  }
+
+  /** Runs a handshake under the connect time-out, and then lets requests through. It never rejects. */
+  async #prepare(handshake: () => Promise<void>): Promise<void> {
+    const { connectTimeoutMs = 10_000 } = this.#options
+    const { signal } = this.#lifetime
+    const deadline = setDeadline(this.#runtime.clock, connectTimeoutMs, () => {
+      const hint = this.#stage === 'socket' ? 'check the address' : "the port may not be Kafka's"
+      const message = `Cannot connect to ${this.broker}: no answer within ${connectTimeoutMs} ms; ${hint}`
+      this.close(new KafkaError('CONNECTION_FAILED', message, { broker: this.broker, retriable: true }))
+    })
+    let stop = (): void => undefined
+    try {
+      // A custom mechanism may never settle, so closing also ends the wait.
+      await new Promise<void>((resolve, reject) => {
+        stop = (): void => resolve()
+        signal.addEventListener('abort', stop)
+        handshake().then(resolve, reject)
+      })
+    } catch (error) {
+      this.close(error instanceof KafkaError ? error : this.#diagnose(error))
+    }
+    signal.removeEventListener('abort', stop)
+    deadline.cancel()
+    if (this.#state === 'closed') return
+    this.#state = 'ready'
+    this.#pump()
+  }
+
+  async #open(): Promise<void> {
+    const { tls, maxResponseBytes = 256 * 1024 * 1024 } = this.#options
+    const channel = await this.#runtime.transport.connect(
+      this.#address,
+      { maxFrameBytes: maxResponseBytes, tls, signal: this.#lifetime.signal },
+      {
+        onFrame: (frame) => this.#receive(frame),
+        onDrain: () => this.#drained(),
+        onClose: (error) => this.isClosed || this.close(this.#diagnose(error)),
+      },
+    )
+    if (this.isClosed) return channel.close()
+    this.#channel = channel
+    this.#stage = 'handshake'
+    this.#versions = await negotiate(this.#sendAhead, this.broker)
+    await this.#authenticate()
+    this.#stage = 'first-request'
+  }
+
+  async #authenticate(): Promise<void> {
+    const { sasl } = this.#options
+    if (sasl === undefined) return
+    const runtime = this.#runtime
+    const context = { ...this.#address, runtime, signal: this.#lifetime.signal }
+    const lifetimeMs = await authenticate(this.#sendAhead, sasl, context)
+    // Kafka refuses two renewals within a second.
+    const renewInMs = Math.max(1000, lifetimeMs * (0.7 + 0.15 * runtime.random.next()))
+    this.#renewAt = lifetimeMs > 0 ? runtime.clock.monotonic() + renewInMs : Number.POSITIVE_INFINITY
+  }
+
+  readonly #sendAhead: Send = (api, body, options) =>
+    new Promise((resolve, reject) => {
+      if (this.#failure !== undefined) throw this.#failure
+      const settle = (error: unknown, response?: unknown): void =>
+        error === null ? resolve(response as never) : reject(error)
+      this.#write({ api, body, options, expectsResponse: true, settle })
+    })
+
+  #enqueue(
+    api: Api<unknown, unknown>,
+    body: unknown,
+    options: RequestOptions,
+    expectsResponse: boolean,
+  ): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const { signal } = options
+      if (this.#failure !== undefined) throw this.#failure
+      if (signal?.aborted) throw abortedError(signal)
+      const abort = (): void => {
+        const error = abortedError(signal as AbortSignal)
+        // The deadline of a written request stays, so that a dead peer is still noticed.
+        if (call.written) reject(afterWriting(error))
+        else call.settle(error)
+      }
+      const settle = (error: unknown, response?: unknown): void => {
+        this.#waiting.delete(call)
+        call.timer?.cancel()
+        signal?.removeEventListener('abort', abort)
+        if (error === null) resolve(response)
+        else reject(error)
+      }
+      const call: Call = { api, body, options, expectsResponse, settle }
+      signal?.addEventListener('abort', abort, { once: true })
+      this.#watch(call, options.timeoutMs ?? this.#options.requestTimeoutMs ?? 30_000)
+      this.#waiting.add(call)
+      this.#pump()
+    })
+  }
+
+  #watch(call: Call, timeoutMs: number, delayMs = timeoutMs): void {
+    const { clock } = this.#runtime
+    call.timer = setDeadline(clock, delayMs, () => {
+      // A throttled broker reads nothing, so that time does not count.
+      const leftMs = this.#throttledUntil + timeoutMs - clock.monotonic()
+      if (leftMs >= 1) return this.#watch(call, timeoutMs, leftMs)
+      const { broker } = this
+      const message = `Broker ${broker} did not answer ${call.api.name} within ${Math.round(timeoutMs)} ms`
+      const error = new KafkaError('TIMED_OUT', message, { broker, retriable: true })
+      if (call.written) this.close(error)
+      else call.settle(error)
+    })
+  }
+
+  #pump(): void {
+    const { clock } = this.#runtime
+    for (const call of this.#waiting) {
+      if (this.#state !== 'ready' || this.#congested || this.#throttleTimer !== undefined) break
+      if (clock.monotonic() >= this.#renewAt) {
+        if (this.#inFlight.length > 0) break
+        this.#state = 'renewing'
+        void this.#prepare(() => this.#authenticate())
+        break
+      }
+      this.#waiting.delete(call)
+      this.#write(call)
+    }
+    this.#channel?.keepAlive(this.#state !== 'ready' || this.#inFlight.length + this.#waiting.size > 0)
+  }
+
+  #write(call: Call): void {
+    let chunks: Buffer[]
+    try {
+      const version = this.#versions.choose(call.api, call.options)
+      const correlationId = this.#nextCorrelationId
+      const { clientId = 'tidemark' } = this.#options
+      const body = typeof call.body === 'function' ? call.body(version) : call.body
+      chunks = encodeRequest(call.api, { version, correlationId, clientId }, body)
+      call.written = {
+        correlationId,
+        version,
+        bytes: byteLengthOf(chunks),
+        at: this.#runtime.clock.monotonic(),
+      }
+    } catch (error) {
+      call.settle(error)
+      return
+    }
+    this.#nextCorrelationId = (this.#nextCorrelationId + 1) & 0x7fffffff
+    if (call.expectsResponse) this.#inFlight.push(call)
+    this.#congested = this.#channel?.write(chunks) === false
+    if (call.expectsResponse) return
+    if (this.#congested) this.#draining.push(call)
+    else call.settle(null)
+  }
+
+  #drained(): void {
+    this.#congested = false
+    for (const call of this.#draining.splice(0)) call.settle(null)
+    this.#pump()
+  }
+
+  #receive(frame: Buffer): void {
+    const call = this.#inFlight[0]
+    const written = call?.written
+    let response: unknown
+    try {
+      if (call === undefined || written?.correlationId !== decodeCorrelationId(frame))
+        throw new Error('it answers no request that is open')
+      // A broker refuses a version of ApiVersions in version 0.
+      const refused = call.api === ApiVersions && frame.readInt16BE(4) === ErrorCode.UNSUPPORTED_VERSION
+      response = decodeResponse(call.api, refused ? 0 : written.version, frame)
+    } catch (cause) {
+      const { broker } = this
+      const message = `Cannot read the ${call?.api.name ?? 'unexpected'} response from ${broker}: ${messageOf(cause)}`
+      const error = new KafkaError('MALFORMED_MESSAGE', message, { broker, cause, retriable: true })
+      this.close(this.#stage === 'handshake' ? this.#diagnose(error) : error)
+      return
+    }
+    this.#inFlight.shift()
+    if (this.#stage === 'first-request') this.#stage = 'working'
+    const { throttleTimeMs = 0 } = response as { throttleTimeMs?: number }
+    if (throttleTimeMs > 0) this.#throttle(throttleTimeMs)
+    call.settle(null, response)
+    this.#options.onResponse?.({
+      broker: this.broker,
+      api: call.api.name,
+      version: written.version,
+      requestBytes: written.bytes,
+      responseBytes: frame.length + 4,
+      durationMs: this.#runtime.clock.monotonic() - written.at,
+      throttleTimeMs,
+    })
+    this.#pump()
+  }
+
+  #throttle(durationMs: number): void {
+    const { clock } = this.#runtime
+    this.#throttledUntil = Math.max(this.#throttledUntil, clock.monotonic() + durationMs)
+    this.#throttleTimer?.cancel()
+    this.#throttleTimer = clock.setTimer(this.#throttledUntil - clock.monotonic(), () => {
+      this.#throttleTimer = undefined
+      this.#pump()
+    })
+    this.#throttleTimer.unref()
+  }
+
+  #diagnose(cause: unknown): KafkaError {
+    const { tls, sasl } = this.#options
+    return diagnose(cause, {
+      broker: this.broker,
+      tls: tls !== undefined,
+      sasl: sasl !== undefined,
+      stage: this.#stage,
+    })
+  }
+}
+
+function afterWriting({ code, message, cause, retriable, broker }: KafkaError): KafkaError {
+  return new KafkaError(code, message, { cause, retriable, broker, outcomeUnknown: true })
+}

@@ -1,0 +1,5 @@
+export * from './mechanism.ts'
+export * from './oauth-bearer.ts'
+export * from './plain.ts'
+export * from './scram.ts'
+export * from './scram-keys.ts'
