@@ -1,0 +1,84 @@
+import type { ConnectionOptions } from 'node:tls'
+import * as v from 'valibot'
+import type { SerdeContext } from '../serde.ts'
+
+/** Options of `schemaRegistry`. */
+export interface SchemaRegistryOptions {
+  /** One address, or several that are tried in turn. */
+  url: string | readonly string[]
+  /** Basic authentication, or a bearer token. A function is asked before each request. */
+  auth?: { username: string; password: string } | { token: string | (() => string | Promise<string>) }
+  /** Sent with every request. */
+  headers?: Readonly<Record<string, string>>
+  /** For a private certificate authority, or mutual TLS. */
+  tls?: ConnectionOptions
+  /** The limit for one request; 10,000 by default. */
+  timeoutMs?: number
+  /** How many schemas, and how many subjects, each serde keeps; 1,000 by default. */
+  cacheSize?: number
+}
+
+/** Another registered schema that a schema names: an Avro type, a Protobuf import or a JSON `$ref`. */
+export interface SchemaReference {
+  name: string
+  subject: string
+  version: number
+}
+
+/** Options that the registry's three formats share. */
+export interface RegistrySerdeOptions {
+  /** The schema to write with. Without one, the subject's latest version at the first send is used. */
+  schema?: string | object
+  references?: readonly SchemaReference[]
+  /** `<topic>-key` or `<topic>-value` by default. */
+  subject?: string | ((context: SerdeContext) => string)
+  /** Whether to register `schema` if the subject lacks it; `true` by default. */
+  autoRegister?: boolean
+}
+
+/** Options of `SchemaRegistry.avro`. When reading, `schema` is the reader's schema. */
+export interface AvroSerdeOptions extends RegistrySerdeOptions {
+  /** Passed to avsc's `Type.forSchema`, for `logicalTypes`, `wrapUnions` and the like. */
+  typeOptions?: object
+}
+
+/** Options of `SchemaRegistry.protobuf`. */
+export interface ProtobufSerdeOptions extends RegistrySerdeOptions {
+  /** The text of a `.proto` file. */
+  schema?: string
+  /** The message to write, and the only one to accept. By default the first is written and any is read. */
+  messageName?: string
+}
+
+const name = v.pipe(v.string(), v.nonEmpty())
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(1))
+
+export const registryOptions: v.GenericSchema = v.strictObject({
+  url: v.union([name, v.pipe(v.array(name), v.nonEmpty())]),
+  auth: v.optional(
+    v.union(
+      [
+        v.strictObject({ username: name, password: v.string() }),
+        v.strictObject({ token: v.union([name, v.function()]) }),
+      ],
+      'must be { username, password } or { token }',
+    ),
+  ),
+  headers: v.optional(v.record(v.string(), v.string())),
+  tls: v.optional(v.looseObject({})),
+  timeoutMs: v.optional(v.pipe(count, v.maxValue(2 ** 31 - 1))),
+  cacheSize: v.optional(count),
+})
+
+const common = {
+  schema: v.optional(v.union([name, v.looseObject({})])),
+  references: v.optional(v.array(v.strictObject({ name, subject: name, version: count }))),
+  subject: v.optional(v.union([name, v.function()])),
+  autoRegister: v.optional(v.boolean()),
+}
+
+export const serdeOptions: Record<'avro' | 'protobuf' | 'jsonSchema', v.GenericSchema> = {
+  avro: v.strictObject({ ...common, typeOptions: v.optional(v.looseObject({})) }),
+  protobuf: v.strictObject({ ...common, schema: v.optional(name), messageName: v.optional(name) }),
+  jsonSchema: v.strictObject(common),
+}

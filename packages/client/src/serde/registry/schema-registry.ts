@@ -1,0 +1,57 @@
+import { checkOptions, invalidOption } from '@tidemark/shared'
+import type { Serde } from '../serde.ts'
+import { RegistryApi } from './api.ts'
+import { avroFormat } from './avro.ts'
+import type { Format } from './format.ts'
+import { RegistryHttp } from './http.ts'
+import { jsonSchemaFormat } from './json-schema.ts'
+import {
+  type AvroSerdeOptions,
+  type ProtobufSerdeOptions,
+  type RegistrySerdeOptions,
+  registryOptions,
+  type SchemaRegistryOptions,
+  serdeOptions,
+} from './options.ts'
+import { protobufFormat } from './protobuf.ts'
+import { registrySerde } from './registry-serde.ts'
+
+/** Makes serdes in Confluent's wire format. `T` is taken on trust; the registered schema is what is enforced. */
+export interface SchemaRegistry extends AsyncDisposable {
+  /** Needs the package `avsc`. */
+  avro<T = unknown>(options?: AvroSerdeOptions): Serde<T>
+  /** Needs the package `protobufjs`. */
+  protobuf<T = unknown>(options?: ProtobufSerdeOptions): Serde<T>
+  /** Needs the package `ajv`. */
+  jsonSchema<T = unknown>(options?: RegistrySerdeOptions): Serde<T>
+  /** Closes the connections. Idle ones do not keep a process alive. */
+  close(): Promise<void>
+}
+
+/** A client of Confluent's Schema Registry, or of another with its API. It connects on first use. */
+export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
+  checkOptions('schemaRegistry', registryOptions, options)
+  const http = new RegistryHttp(options)
+  const api = new RegistryApi(http)
+  function serde<T>(
+    name: keyof typeof serdeOptions,
+    given: RegistrySerdeOptions,
+    format: () => Format,
+  ): Serde<T> {
+    checkOptions(name, serdeOptions[name], given)
+    if (given.schema === undefined && (given.references || given.autoRegister)) {
+      throw invalidOption(
+        name,
+        `option "${given.references ? 'references' : 'autoRegister'}" needs option "schema"`,
+      )
+    }
+    return registrySerde(api, format(), given, options.cacheSize ?? 1000)
+  }
+  return {
+    avro: (given = {}) => serde('avro', given, () => avroFormat(given.typeOptions)),
+    protobuf: (given = {}) => serde('protobuf', given, () => protobufFormat(given.messageName)),
+    jsonSchema: (given = {}) => serde('jsonSchema', given, jsonSchemaFormat),
+    close: () => http.close(),
+    [Symbol.asyncDispose]: () => http.close(),
+  }
+}
