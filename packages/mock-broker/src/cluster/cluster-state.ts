@@ -1,0 +1,301 @@
+import {
+  type Address,
+  coordinatorPartitionFor,
+  encodeMarker,
+  KafkaError,
+  type Logger,
+  messageOf,
+  type Random,
+  type Runtime,
+  randomKafkaUuid,
+  type TransactionMarker,
+  topicNameProblem,
+} from '@tidemark/shared'
+import type { LogUsage } from '../log/partition-log.ts'
+import { type BrokerConfig, type BrokerConfigInput, resolveBrokerConfig } from './broker-config.ts'
+import { ClusterClock } from './cluster-clock.ts'
+import { ClusterEvent } from './event.ts'
+import { checkAssignment, spreadReplicas } from './placement.ts'
+import { type InternalTopicName, isInternalTopic, OFFSETS_TOPIC, Partition, type Topic } from './topic.ts'
+import { resolveTopicConfig, type TopicOverrides } from './topic-config.ts'
+
+export interface ClusterNode {
+  /** From 1. */
+  readonly id: number
+  /** What clients are told to connect to. */
+  advertised: Address
+  running: boolean
+}
+
+export interface ClusterStateOptions {
+  runtime: Pick<Runtime, 'clock' | 'random'>
+  logger: Logger
+  nodes?: number
+  config?: BrokerConfigInput
+  strict?: boolean
+  clusterId?: string
+}
+
+export interface TopicSpec {
+  name: string
+  partitions?: number
+  replicationFactor?: number
+  /** Each partition's replicas, in place of the two counts. */
+  assignment?: readonly (readonly number[])[]
+  overrides?: TopicOverrides
+  id?: string
+}
+
+/** Everything that all nodes agree on: in Kafka, the metadata log and the replicated partitions. */
+export class ClusterState {
+  readonly clusterId: string
+  readonly config: BrokerConfig
+  /** The names of the settings that were given rather than defaulted. */
+  readonly configured: ReadonlySet<string>
+  readonly strict: boolean
+  readonly clock: ClusterClock
+  readonly random: Random
+  readonly logger: Logger
+  readonly nodes: readonly ClusterNode[]
+  readonly usage: LogUsage = { bytes: 0 }
+  /** Each fires after the change is complete. */
+  readonly events = {
+    /** No `leaderChanged` fires for the first leaders of new partitions. */
+    topicCreated: new ClusterEvent<[topic: Topic]>(),
+    topicDeleted: new ClusterEvent<[topic: Topic]>(),
+    partitionsAdded: new ClusterEvent<[topic: Topic]>(),
+    /** A new leader epoch began. The leader may be the same node, or null; the log may have been truncated. */
+    leaderChanged: new ClusterEvent<[partition: Partition, previousLeader: number | null]>(),
+    markerWritten: new ClusterEvent<[partition: Partition, marker: TransactionMarker]>(),
+    /** The cluster is closing, so whatever waits on it must end. */
+    closed: new ClusterEvent<[]>(),
+  }
+  readonly #topics = new Map<string, Topic>()
+  readonly #topicsById = new Map<string, Topic>()
+  #partitionCount = 0
+  #closed = false
+
+  constructor({ runtime, logger, nodes = 1, config = {}, strict = false, clusterId }: ClusterStateOptions) {
+    this.config = resolveBrokerConfig(config, strict, nodes)
+    this.configured = new Set(Object.keys(config))
+    this.strict = strict
+    this.random = runtime.random
+    this.logger = logger
+    this.clusterId = clusterId ?? randomKafkaUuid(runtime.random)
+    this.clock = new ClusterClock(runtime.clock, (err) =>
+      logger.error({ err }, `A timer of the mock broker failed: ${messageOf(err)}`),
+    )
+    this.nodes = Array.from({ length: nodes }, (_, index) => ({
+      id: index + 1,
+      advertised: { host: '', port: 0 },
+      running: true,
+    }))
+  }
+
+  get closed(): boolean {
+    return this.#closed
+  }
+
+  get topics(): ReadonlyMap<string, Topic> {
+    return this.#topics
+  }
+
+  node(id: number): ClusterNode | undefined {
+    return this.nodes[id - 1]
+  }
+
+  runningNodes(): ClusterNode[] {
+    return this.nodes.filter((node) => node.running)
+  }
+
+  topicById(id: string): Topic | undefined {
+    return this.#topicsById.get(id)
+  }
+
+  partition(topic: string, partition: number): Partition | undefined {
+    return this.#topics.get(topic)?.partitions[partition]
+  }
+
+  *partitions(): Generator<Partition, void> {
+    for (const topic of this.#topics.values()) yield* topic.partitions
+  }
+
+  inSyncReplicas(partition: Partition): number[] {
+    return partition.replicas.filter((id) => this.node(id)?.running)
+  }
+
+  /** The partition whose leader coordinates a group or a transactional id, once its topic exists. */
+  coordinatorPartition(name: InternalTopicName, key: string): Partition | undefined {
+    const partitions = this.#topics.get(name)?.partitions
+    return partitions?.[coordinatorPartitionFor(key, partitions.length)]
+  }
+
+  /** Returns an internal topic, creating it if need be. Throws if there are too few nodes for its replicas. */
+  internalTopic(name: InternalTopicName): Topic {
+    const existing = this.#topics.get(name)
+    if (existing !== undefined) return existing
+    const prefix = name === OFFSETS_TOPIC ? 'offsets.topic' : 'transaction.state.log'
+    const overrides = new Map([['cleanup.policy', 'compact']])
+    if (name === OFFSETS_TOPIC) {
+      overrides.set('compression.type', 'producer')
+      overrides.set('segment.bytes', String(this.config['offsets.topic.segment.bytes']))
+    } else overrides.set('min.insync.replicas', String(this.config['transaction.state.log.min.isr']))
+    return this.createTopic({
+      name,
+      partitions: this.config[`${prefix}.num.partitions`],
+      replicationFactor: this.config[`${prefix}.replication.factor`],
+      overrides,
+    })
+  }
+
+  /** Throws Kafka's error for a topic that cannot be made. With `validateOnly` the result is not kept. */
+  createTopic(spec: TopicSpec, validateOnly = false): Topic {
+    const { name, overrides = new Map() } = spec
+    this.#checkNewName(name)
+    const config = resolveTopicConfig(this.config, overrides)
+    const count = spec.assignment?.length ?? spec.partitions ?? this.config['num.partitions']
+    const factor = spec.replicationFactor ?? this.config['default.replication.factor']
+    const assignment = this.#place(name, count, spec.assignment?.[0]?.length ?? factor, spec.assignment)
+    const id = spec.id ?? randomKafkaUuid(this.random)
+    const topic: Topic = { name, id, partitions: [], overrides, config }
+    this.#grow(topic, assignment)
+    if (validateOnly) return topic
+    this.#partitionCount += count
+    this.#topics.set(name, topic)
+    this.#topicsById.set(id, topic)
+    this.events.topicCreated.emit(topic)
+    return topic
+  }
+
+  deleteTopic(topic: Topic): void {
+    if (isInternalTopic(topic.name)) {
+      throw new KafkaError('INVALID_REQUEST', `Topic "${topic.name}" is internal and cannot be deleted`)
+    }
+    this.#topics.delete(topic.name)
+    this.#topicsById.delete(topic.id)
+    this.#partitionCount -= topic.partitions.length
+    for (const partition of topic.partitions) {
+      partition.log.release()
+      partition.changed.emit()
+    }
+    this.events.topicDeleted.emit(topic)
+  }
+
+  /** Grows a topic to `count` partitions. `assignment` gives the replicas of the new ones. */
+  growTopic(topic: Topic, count: number, assignment?: TopicSpec['assignment'], validateOnly = false): void {
+    const { name, partitions } = topic
+    if (isInternalTopic(name)) {
+      throw new KafkaError(
+        'INVALID_REQUEST',
+        `Topic "${name}" is internal and cannot be given more partitions`,
+      )
+    }
+    if (count <= partitions.length) {
+      throw new KafkaError(
+        'INVALID_PARTITIONS',
+        `Topic "${name}" already has ${partitions.length} partitions, so ${count} would not be an increase`,
+      )
+    }
+    const placed = this.#place(
+      name,
+      count - partitions.length,
+      partitions[0]?.replicas.length ?? 1,
+      assignment,
+    )
+    if (validateOnly) return
+    this.#grow(topic, placed)
+    this.#partitionCount += placed.length
+    this.events.partitionsAdded.emit(topic)
+  }
+
+  /** Replaces all of a topic's own settings. */
+  configureTopic(topic: Topic, overrides: TopicOverrides, validateOnly = false): void {
+    const config = resolveTopicConfig(this.config, overrides)
+    if (!validateOnly) Object.assign(topic, { overrides, config })
+  }
+
+  /** Begins a new leader epoch on a running node. One that is no replica takes the old leader's place. */
+  moveLeader(partition: Partition, nodeId: number, truncateTo?: bigint): void {
+    if (!this.node(nodeId)?.running) {
+      const problem = this.node(nodeId) === undefined ? 'does not exist' : 'is stopped'
+      throw new KafkaError('INVALID_ARGUMENT', `Node ${nodeId} ${problem}, so it cannot lead a partition`)
+    }
+    if (!partition.replicas.includes(nodeId)) {
+      const replaced = partition.leader ?? partition.replicas[0]
+      partition.replicas = partition.replicas.map((id) => (id === replaced ? nodeId : id))
+    }
+    this.#elect(partition, nodeId, truncateTo)
+  }
+
+  /** A node that stops hands each partition to a running replica; one that starts takes those without a leader. */
+  setRunning(node: ClusterNode, running: boolean): void {
+    node.running = running
+    for (const partition of this.partitions()) {
+      if (partition.leader !== (running ? null : node.id)) continue
+      const leader = this.inSyncReplicas(partition)[0] ?? null
+      if (leader !== partition.leader) this.#elect(partition, leader)
+    }
+  }
+
+  writeMarker(partition: Partition, marker: TransactionMarker): void {
+    partition.append(encodeMarker(marker))
+    this.events.markerWritten.emit(partition, marker)
+  }
+
+  close(): void {
+    if (this.#closed) return
+    this.#closed = true
+    this.clock.close()
+    this.events.closed.emit()
+  }
+
+  #elect(partition: Partition, leader: number | null, truncateTo?: bigint): void {
+    const previous = partition.leader
+    partition.leader = leader
+    partition.log.beginEpoch(truncateTo)
+    this.events.leaderChanged.emit(partition, previous)
+    partition.changed.emit()
+  }
+
+  #checkNewName(name: string): void {
+    const problem = topicNameProblem(name)
+    if (problem !== null) {
+      throw new KafkaError(
+        'INVALID_TOPIC_EXCEPTION',
+        `Topic name "${name.slice(0, 300)}" is illegal: ${problem}`,
+      )
+    }
+    if (this.#topics.has(name))
+      throw new KafkaError('TOPIC_ALREADY_EXISTS', `Topic '${name}' already exists.`)
+    if (!/[._]/.test(name)) return
+    const flattened = name.replaceAll('.', '_')
+    for (const other of this.#topics.keys()) {
+      if (other.length !== name.length || other.replaceAll('.', '_') !== flattened) continue
+      throw new KafkaError(
+        'INVALID_TOPIC_EXCEPTION',
+        `Topic "${name}" collides with "${other}", since Kafka counts "." and "_" as the same`,
+      )
+    }
+  }
+
+  #place(name: string, count: number, factor: number, given: TopicSpec['assignment']): (readonly number[])[] {
+    if (count < 1) throw new KafkaError('INVALID_PARTITIONS', `Topic "${name}" needs at least one partition`)
+    const limit = this.config['tidemark.max.partitions']
+    if (this.#partitionCount + count > limit) {
+      throw new KafkaError(
+        'POLICY_VIOLATION',
+        `Topic "${name}" would take the cluster past ${limit} partitions; raise "tidemark.max.partitions"`,
+      )
+    }
+    if (given === undefined) return spreadReplicas(this.nodes, count, factor, this.#partitionCount)
+    checkAssignment(this.nodes, given, count, factor)
+    return [...given]
+  }
+
+  #grow(topic: Topic, assignment: readonly (readonly number[])[]): void {
+    for (const replicas of assignment) {
+      const leader = replicas.find((id) => this.node(id)?.running) ?? null
+      topic.partitions.push(new Partition(topic, { replicas, leader }, this.usage, this.clock))
+    }
+  }
+}
