@@ -22,6 +22,7 @@ export type {
 export { type SchemaRegistry, schemaRegistry } from './serde/registry/schema-registry.ts'
 export type { Deserializer, Serde, SerdeContext, Serializer } from './serde/serde.ts'
 export { validatedSerde } from './serde/validated.ts'
+export { type CopiedOffset, type CopyOffsetsOptions, copyOffsets } from './stores/copy-offsets.ts'
 export { type FileOffsetStoreOptions, fileOffsetStore } from './stores/file-store.ts'
 export { memoryOffsetStore } from './stores/memory-store.ts'
 export type {

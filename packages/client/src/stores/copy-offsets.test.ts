@@ -43,3 +43,11 @@ test('a target that drops the save fails the copy, and is closed', async () => {
   expect(closed).toBe(true)
   await expect(copyOffsets(to, await holding(), storeContext())).rejects.toThrow(/has no list\(\)/)
 })
+
+test('needs only a group id, and a misspelt dry run writes nothing', async () => {
+  const [from, to] = [await holding(refund), await holding()]
+  await expect(copyOffsets(from, to, { groupId: 'billing' }, { dryrun: true })).rejects.toThrow(
+    /"dryrun" is not known/,
+  )
+  expect(await copyOffsets(from, to, { groupId: 'billing' })).toEqual([{ ...refund, previous: null }])
+})

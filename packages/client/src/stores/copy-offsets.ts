@@ -1,4 +1,12 @@
-import { type Position, partitionKey, type TopicPartition } from '@tidemark/shared'
+import {
+  checkOptions,
+  type Position,
+  partitionKey,
+  stderrLogger,
+  systemRuntime,
+  type TopicPartition,
+} from '@tidemark/shared'
+import * as v from 'valibot'
 import type { OffsetStore, OffsetStoreContext, OpenOffsetStore } from './offset-store.ts'
 import { positionOf } from './position-table.ts'
 import { storeError } from './store-error.ts'
@@ -17,6 +25,12 @@ export interface CopyOffsetsOptions {
   topics?: readonly string[]
 }
 
+const schema = v.strictObject({
+  groupId: v.pipe(v.string(), v.nonEmpty()),
+  dryRun: v.optional(v.boolean()),
+  topics: v.optional(v.array(v.string())),
+})
+
 /**
  * Copies a group's positions from one store to another, and checks them by reading them back. The source's
  * positions are not changed, and neither are partitions that only the target has. Stop the group's consumers first.
@@ -24,11 +38,13 @@ export interface CopyOffsetsOptions {
 export async function copyOffsets(
   from: OffsetStore,
   to: OffsetStore,
-  context: Omit<OffsetStoreContext, 'readOnly'>,
-  { dryRun = false, topics }: CopyOffsetsOptions = {},
+  context: { groupId: string } & Partial<Omit<OffsetStoreContext, 'readOnly'>>,
+  options: CopyOffsetsOptions = {},
 ): Promise<CopiedOffset[]> {
-  const { groupId, clusterId, logger, runtime } = context
-  const topicId = (topic: string): string | null => context.topicId(topic)
+  checkOptions('copyOffsets', schema, { ...options, groupId: context.groupId })
+  const { dryRun = false, topics } = options
+  const { groupId, clusterId = null, logger = stderrLogger('tidemark'), runtime = systemRuntime } = context
+  const topicId = (topic: string): string | null => context.topicId?.(topic) ?? null
   const within = async <T>(
     store: OffsetStore,
     readOnly: boolean,
