@@ -1,0 +1,83 @@
+import { type ConsumerRecord, type RecordHeader, topicNameProblem } from '@tidemark/shared'
+
+const PREFIX = 'tidemark.retry.'
+const VERSION = '1'
+const MAX_ERROR_BYTES = 256
+const COUNT = /^(?:0|[1-9]\d{0,14})$/
+const OFFSET = /^(?:0|[1-9]\d{0,18})$/
+const TIME = /^-?\d{1,16}$/
+
+/** Where a record was first read. */
+export interface RecordOrigin {
+  readonly topic: string
+  readonly partition: number
+  readonly offset: bigint
+  readonly timestampMs: number
+}
+
+/** What a copy in a retry or dead-letter topic says about its record. */
+export interface RetryState {
+  readonly groupId: string
+  readonly origin: RecordOrigin
+  /** How many deliveries have failed. */
+  readonly attempts: number
+  /** Null on a dead letter. */
+  readonly dueAtMs: number | null
+  readonly error: string
+}
+
+/** The user's headers in their order, without those that an earlier failure added. */
+export function userHeaders(headers: readonly RecordHeader[]): RecordHeader[] {
+  return headers.filter(({ key }) => !key.startsWith(PREFIX))
+}
+
+export function withRetryHeaders(headers: readonly RecordHeader[], state: RetryState): RecordHeader[] {
+  const fields = {
+    version: VERSION,
+    group: state.groupId,
+    topic: state.origin.topic,
+    partition: state.origin.partition,
+    offset: state.origin.offset,
+    timestamp: state.origin.timestampMs,
+    attempts: state.attempts,
+    ...(state.dueAtMs === null ? {} : { due: state.dueAtMs }),
+    error: shorten(state.error),
+  }
+  const added = Object.entries(fields).map(([name, value]) => ({
+    key: PREFIX + name,
+    value: Buffer.from(String(value)),
+  }))
+  return [...userHeaders(headers), ...added]
+}
+
+/** Returns null unless the headers are complete, well formed and of this version. */
+export function readRetryHeaders(headers: readonly RecordHeader[]): RetryState | null {
+  const fields = new Map<string, string>()
+  for (const { key, value } of headers) {
+    if (!key.startsWith(PREFIX)) continue
+    const name = key.slice(PREFIX.length)
+    if (value === null || fields.has(name)) return null
+    fields.set(name, value.toString())
+  }
+  const { version, group, topic = '', due, error = '', ...numbers } = Object.fromEntries(fields)
+  const { partition = '', offset = '', timestamp = '', attempts = '' } = numbers
+  if (version !== VERSION || group === undefined || topicNameProblem(topic) !== null) return null
+  if (!COUNT.test(partition) || !OFFSET.test(offset) || !COUNT.test(attempts)) return null
+  if (!TIME.test(timestamp) || (due !== undefined && !TIME.test(due))) return null
+  return {
+    groupId: group,
+    origin: { topic, partition: Number(partition), offset: BigInt(offset), timestampMs: Number(timestamp) },
+    attempts: Number(attempts),
+    dueAtMs: due === undefined ? null : Number(due),
+    error,
+  }
+}
+
+export function originOf({ topic, partition, offset, timestampMs }: ConsumerRecord): RecordOrigin {
+  return { topic, partition, offset, timestampMs }
+}
+
+/** Cuts between characters, so that the header stays valid UTF-8. */
+function shorten(text: string): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_ERROR_BYTES)).read)
+}

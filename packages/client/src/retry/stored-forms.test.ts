@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs'
+import { topicNameProblem } from '@tidemark/shared'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { readRetryHeaders, withRetryHeaders } from './headers.ts'
+import {
+  deadLetterTopicName,
+  isRetryOrDeadLetterTopic,
+  retryTopicName,
+  retryTopicPattern,
+} from './topic-names.ts'
+
+const fixture = JSON.parse(readFileSync(new URL('fixtures/retry-v1.json', import.meta.url), 'utf8'))
+const toHeaders = (pairs) =>
+  pairs.map(([key, text]) => ({ key, value: text === null ? null : Buffer.from(text) }))
+const stored = toHeaders(fixture.headers)
+const state = {
+  groupId: 'billing',
+  origin: { topic: 'orders', partition: 2, offset: 9007199254740993n, timestampMs: 1893456000000 },
+  attempts: 3,
+  dueAtMs: 1893456060000,
+  error: 'card declined',
+}
+
+test('the headers of version 1 do not change', () => {
+  expect(withRetryHeaders(stored.slice(0, 2), state)).toEqual(stored)
+  expect(readRetryHeaders(stored)).toEqual(state)
+})
+
+test('the topic names of version 1 do not change', () => {
+  for (const { groupId, retry, deadLetter } of fixture.names) {
+    expect([retryTopicName(groupId, 10_000), deadLetterTopicName(groupId)]).toEqual([retry, deadLetter])
+  }
+})
+
+test('a second failure replaces the headers of the first', () => {
+  const again = withRetryHeaders(stored, { ...state, attempts: 4, dueAtMs: null })
+  expect(again).toHaveLength(stored.length - 1)
+  expect(readRetryHeaders(again)).toEqual({ ...state, attempts: 4, dueAtMs: null })
+})
+
+test('a long error is cut between characters', () => {
+  expect(readRetryHeaders(withRetryHeaders([], { ...state, error: '€'.repeat(999) })).error).toBe(
+    '€'.repeat(85),
+  )
+})
+
+test.each([
+  ['version', '2'],
+  ['version', null],
+  ['topic', '../x'],
+  ['partition', '-1'],
+  ['offset', '0x10'],
+  ['attempts', '1e3'],
+  ['attempts', ''],
+  ['timestamp', 'NaN'],
+  ['due', 'soon'],
+])('%s = %j is malformed', (name, text) => {
+  const key = `tidemark.retry.${name}`
+  expect(readRetryHeaders([...stored.filter((h) => h.key !== key), ...toHeaders([[key, text]])])).toBeNull()
+})
+
+test('missing and repeated headers are malformed', () => {
+  expect(readRetryHeaders([])).toBeNull()
+  expect(readRetryHeaders([...stored, stored[4]])).toBeNull()
+})
+
+test('any group id gives legal names that belong to it alone', () => {
+  const ids = fc.oneof(
+    fc.string({ unit: 'binary', minLength: 1 }),
+    fc.stringMatching(/^[a.]{1,300}$/, { size: 'max' }),
+  )
+  fc.assert(
+    fc.property(ids, ids, fc.maxSafeNat(), (groupId, other, delayMs) => {
+      const name = retryTopicName(groupId, delayMs)
+      expect([name, deadLetterTopicName(groupId)].map(topicNameProblem)).toEqual([null, null])
+      expect(isRetryOrDeadLetterTopic(name)).toBe(true)
+      expect(retryTopicPattern(groupId).exec(name)[1]).toBe(String(delayMs))
+      expect(retryTopicPattern(other).test(name)).toBe(other === groupId)
+    }),
+    { seed: 1, numRuns: 300 },
+  )
+})
