@@ -161,6 +161,14 @@ describe('Protobuf', () => {
     expect(await read(serde(), await write(serde('Order'), decoded))).toEqual(decoded)
   })
 
+  test('keeps 64-bit and boolean map keys', async () => {
+    const maps = registry.protobuf({
+      schema: 'syntax = "proto3"; message M { map<int64, int32> a = 1; map<bool, int32> b = 2; }',
+    })
+    const data = { a: { '-12': 1 }, b: { false: 2 } }
+    expect(await read(maps, await write(maps, data))).toEqual(data)
+  })
+
   test.each([
     [{ placed_at: {} }, /Order.placed_at is not a field.*placedAt/],
     [{ placedAt: new Date(0) }, /placedAt must be an object/],

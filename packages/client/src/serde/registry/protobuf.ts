@@ -63,7 +63,24 @@ function parseFile(library: Library, { text, dependencies }: SchemaSource): Mess
   // The registry takes Google's well-known types for granted, and lists no reference for them.
   for (const name of imports) root.addJSON(library.common.get(name)?.nested ?? {})
   for (const { type } of messages) type.resolveAll()
+  refuseGarbledKeys(library, root)
   return messages
+}
+
+/** protobufjs 7 reads 64-bit map keys as raw bytes, and writes the key `false` as `true`. */
+function refuseGarbledKeys(library: Library, root: Protobuf.Root): void {
+  const scopes: Protobuf.NamespaceBase[] = [root]
+  for (const scope of scopes) {
+    scopes.push(...scope.nestedArray.filter((child) => child instanceof library.Namespace))
+    for (const field of scope instanceof library.Type ? scope.fieldsArray : []) {
+      if (!(field instanceof library.MapField) || !/64|bool/.test(field.keyType)) continue
+      const key = field.keyType === 'bool' ? 'false' : '1'
+      const probe = new library.Type('Probe').add(new library.MapField('map', 1, field.keyType, 'int32'))
+      new library.Root().add(probe)
+      if (probe.toObject(probe.decode(probe.encode({ map: { [key]: 1 } }).finish())).map[key] === 1) continue
+      throw new Error(`the installed protobufjs garbles the keys of ${field.fullName.slice(1)}; upgrade it`)
+    }
+  }
 }
 
 function nameOf({ type }: MessageNode): string {
