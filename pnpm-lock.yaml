@@ -363,6 +363,9 @@ importers:
       '@tidemark/shared':
         specifier: workspace:*
         version: link:../shared
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
 
   packages/kafkajs:
     dependencies:
