@@ -7,10 +7,18 @@ export type {
   TopicPartition,
 } from '@tidemark/shared'
 export { KafkaError } from '@tidemark/shared'
+export type { Admin } from './admin/admin.ts'
+export type { NewPartitions, NewTopic, TopicDescription } from './admin/topics.ts'
 export { type Client, createClient } from './client.ts'
 export type { ClientOptions } from './cluster/client-options.ts'
 export type { CallOptions } from './cluster/retry.ts'
 export type { SaslOptions } from './network/sasl-options.ts'
+export type { ProducerMetrics } from './producer/ledger.ts'
+export type { Partitioner } from './producer/partitioners.ts'
+export type { Producer, RecordSink } from './producer/producer.ts'
+export type { ProducerOptions } from './producer/producer-options.ts'
+export type { ProducerRecord, Receipt } from './producer/producer-record.ts'
+export { SendManyError } from './producer/receiver.ts'
 export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
 export type {
   AvroSerdeOptions,

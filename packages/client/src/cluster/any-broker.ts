@@ -2,12 +2,16 @@ import {
   type Address,
   abortedError,
   formatAddress,
+  invalidOption,
   KafkaError,
+  messageOf,
+  parseBrokers,
   type Runtime,
   type Timer,
 } from '@tidemark/shared'
 import { asKafkaError, restate } from './broker-error.ts'
-import { follow, givenUp } from './retry.ts'
+import type { ClientOptions } from './client-options.ts'
+import { abortable, follow, givenUp } from './retry.ts'
 
 /** A broker that is silent for this long is not waited for alone: the next one is asked too. */
 const HEDGE_AFTER_MS = 1000
@@ -19,7 +23,9 @@ const MAX_PROBLEMS_SHOWN = 5
  */
 export class AnyBroker {
   readonly #runtime: Runtime
-  readonly #bootstrap: readonly Address[]
+  readonly #source: ClientOptions['brokers']
+  #bootstrap: readonly Address[] = []
+  #bootstrapIsStale = true
   readonly #bootstrapTimeoutMs: number
   readonly #known: () => readonly Address[]
   #favourite: Address | undefined
@@ -28,12 +34,13 @@ export class AnyBroker {
 
   constructor(
     runtime: Runtime,
-    bootstrap: readonly Address[],
+    source: ClientOptions['brokers'],
     bootstrapTimeoutMs: number,
     known: () => readonly Address[],
   ) {
     this.#runtime = runtime
-    this.#bootstrap = bootstrap
+    this.#source = source
+    if (typeof source !== 'function') this.#bootstrap = parseBrokers(source)
     this.#bootstrapTimeoutMs = bootstrapTimeoutMs
     this.#known = known
   }
@@ -47,14 +54,38 @@ export class AnyBroker {
     const unlink = follow(round, signal)
     const startedAt = this.#runtime.clock.monotonic()
     try {
+      if (typeof this.#source === 'function' && this.#bootstrapIsStale)
+        await this.#discover(this.#source, round.signal)
       return await this.#race(this.#candidates(), question, round.signal)
     } catch (error) {
       if (signal?.aborted) throw abortedError(signal)
+      this.#bootstrapIsStale = true
       throw this.#favourite === undefined ? this.#firstContactFailed(error as KafkaError, startedAt) : error
     } finally {
       unlink()
       round.abort()
     }
+  }
+
+  async #discover(
+    source: Extract<ClientOptions['brokers'], () => unknown>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let list: unknown
+    try {
+      list = await abortable(Promise.resolve(source()), signal)
+    } catch (cause) {
+      // The addresses from last time may still work.
+      if (this.#bootstrap.length > 0) return
+      throw new KafkaError('CONNECTION_FAILED', `The "brokers" function failed: ${messageOf(cause)}`, {
+        cause,
+        retriable: true,
+      })
+    }
+    if (![list].flat().every((entry) => typeof entry === 'string'))
+      throw invalidOption('createClient', 'the "brokers" function must return a string or a list of strings')
+    this.#bootstrap = parseBrokers(list as string[])
+    this.#bootstrapIsStale = false
   }
 
   #candidates(): Address[] {

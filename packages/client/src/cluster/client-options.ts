@@ -4,10 +4,12 @@ import * as v from 'valibot'
 import { type SaslOptions, saslSchema } from '../network/sasl-options.ts'
 import { optionalInteger, withMethods } from './option-schemas.ts'
 
+type BrokerList = string | readonly string[]
+
 /** The options of `createClient`. */
 export interface ClientOptions {
-  /** Where to find the cluster: `['a:9092', 'b:9092']` or `'a:9092,b:9092'`. */
-  brokers: string | readonly string[]
+  /** Where to find the cluster: `['a:9092', 'b:9092']` or `'a:9092,b:9092'`. A function is asked again whenever no broker answers. */
+  brokers: BrokerList | (() => BrokerList | Promise<BrokerList>)
   /** Names this client in the broker's logs and quotas. Default `'tidemark'`. */
   clientId?: string
   /** `true`, or the options of Node's `tls.connect`; `cert` and `key` give mutual TLS. */
@@ -55,7 +57,7 @@ export type ClientSettings = Readonly<typeof DEFAULTS>
 
 const schema = v.strictObject({
   brokers: v.union(
-    [v.string(), v.array(v.string())],
+    [v.string(), v.array(v.string()), v.function()],
     "must be a list such as ['127.0.0.1:9092'], or a string",
   ),
   clientId: v.optional(v.pipe(v.string(), v.maxBytes(0x7fff))),

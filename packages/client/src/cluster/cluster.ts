@@ -7,7 +7,6 @@ import {
   ErrorCode,
   KafkaError,
   type Logger,
-  parseBrokers,
   type RequestBody,
   type Runtime,
   stderrLogger,
@@ -71,11 +70,8 @@ export class Cluster {
     setMaxListeners(0, this.#lifetime.signal)
     this.general = this.openPool()
     this.#lookUps = this.openPool()
-    this.#anyBroker = new AnyBroker(
-      this.runtime,
-      parseBrokers(options.brokers),
-      settings.bootstrapTimeoutMs,
-      () => this.metadata.brokers(),
+    this.#anyBroker = new AnyBroker(this.runtime, options.brokers, settings.bootstrapTimeoutMs, () =>
+      this.metadata.brokers(),
     )
     this.#refresher = new MetadataRefresher(this.clock, this.logger, settings.metadataMaxAgeMs, (topics) =>
       this.#load(topics),

@@ -19,7 +19,7 @@ export function givenUp(error: KafkaError): KafkaError {
   return error
 }
 
-export function shouldRetry(error: unknown): error is KafkaError {
+export function shouldRetry(error: unknown): boolean {
   return error instanceof KafkaError && error.retriable && !exhausted.has(error)
 }
 

@@ -39,7 +39,9 @@ export interface ConnectionOptions {
 export interface Exchange {
   broker: string
   api: string
+  apiKey: number
   version: number
+  correlationId: number
   requestBytes: number
   responseBytes: number
   durationMs: number
@@ -331,7 +333,9 @@ export class Connection {
     this.#options.onResponse?.({
       broker: this.broker,
       api: call.api.name,
+      apiKey: call.api.key,
       version: written.version,
+      correlationId: written.correlationId,
       requestBytes: written.bytes,
       responseBytes: frame.length + 4,
       durationMs: this.#runtime.clock.monotonic() - written.at,

@@ -1,0 +1,235 @@
+// The batches of one partition and their sequence numbers. It does no I/O.
+//
+// | State     | May send                  | Becomes                                                            |
+// | --------- | ------------------------- | ------------------------------------------------------------------ |
+// | cautious  | the oldest batch, alone   | pipelined on an acknowledgement                                    |
+// | pipelined | up to five, to one leader | cautious on a failure, a new epoch, or after a quiet minute        |
+// | gap       | nothing                   | cautious once nothing is in flight and the sequence is mended      |
+//
+// A gap opens, from either other state, when a batch that holds sequence numbers is given up.
+//
+// Invariants:
+// - A broker with no record of a producer accepts any sequence number, so a second batch could pass a
+//   first that failed. Hence the start is cautious.
+// - A broker remembers five batches. Nothing new is sent while one awaits a retry, so it is among them.
+// - Only the oldest batch's errors are believed. A later one may fail merely for coming too early.
+// - A batch that may be in the log never gets new sequence numbers, since that could store it twice.
+import type { Compression, KafkaError, TopicPartition } from '@tidemark/shared'
+import { restate } from '../cluster/broker-error.ts'
+import type { Ledger } from './ledger.ts'
+import type { PendingBatch, Stamp } from './pending-batch.ts'
+
+export interface ProducerIdentity {
+  readonly producerId: bigint
+  readonly producerEpoch: number
+}
+
+/** Only its coordinator can give a transactional producer a new epoch. An idempotent one takes its own. */
+export type Sequencing = 'none' | 'idempotent' | 'transactional'
+
+/** Whether the batch that was given up is not in the log, may be, or had a sequence that the broker has lost. */
+type GapCause = 'refused' | 'lost' | 'unknown'
+
+export const MAX_IN_FLIGHT = 5
+const PIPELINED_FOR_MS = 60_000
+const MAX_EPOCH = 0x7ffe
+const SEQUENCE_MODULUS = 2 ** 31
+
+export class PartitionQueue implements TopicPartition {
+  readonly topic: string
+  readonly partition: number
+  /** The unsettled batches, oldest first. */
+  readonly batches: PendingBatch[] = []
+  /** Counts attempts, also those of batches that have since expired. */
+  inFlight = 0
+  retryAt = 0
+  /** The size of the last batch that was sealed, as a guess at the next one's. */
+  typicalBytes = 0
+  readonly #sequencing: Sequencing
+  readonly #ledger: Ledger
+  #identity: ProducerIdentity | undefined
+  #epoch = -1
+  #nextSequence = 0
+  #leader: unknown
+  #pipelinedUntil = Number.NEGATIVE_INFINITY
+  #gap: { cause: GapCause; sequence: number; error: KafkaError } | undefined
+
+  constructor(place: TopicPartition, sequencing: Sequencing, ledger: Ledger) {
+    this.topic = place.topic
+    this.partition = place.partition
+    this.#sequencing = sequencing
+    this.#ledger = ledger
+  }
+
+  /** The identity whose epochs this partition has used up, if it needs another. */
+  get spentIdentity(): ProducerIdentity | undefined {
+    return this.#sequencing === 'idempotent' && this.#epoch > MAX_EPOCH ? this.#identity : undefined
+  }
+
+  /** The batch that may go to `leader` now, if any. */
+  next(leader: unknown, now: number): PendingBatch | undefined {
+    if (now < this.retryAt) return undefined
+    if (this.inFlight === 0) {
+      this.#mend()
+      return this.batches[0]
+    }
+    const pipelined = now < this.#pipelinedUntil && leader === this.#leader && this.#gap === undefined
+    if (!pipelined || this.inFlight >= MAX_IN_FLIGHT || this.batches[0]?.failures !== 0) return undefined
+    const batch = this.batches[this.inFlight]
+    return batch?.sequence === null ? batch : undefined
+  }
+
+  /** Begins an attempt with the batch that `next` gave. */
+  start(
+    batch: PendingBatch,
+    leader: unknown,
+    compression: Compression,
+    identity: ProducerIdentity | undefined,
+  ): void {
+    if (batch.sequence === null) {
+      const stamp = identity && this.#stamp(identity)
+      batch.seal(compression, stamp)
+      this.#nextSequence = (this.#nextSequence + batch.recordCount) % SEQUENCE_MODULUS
+      this.typicalBytes = batch.sizeBytes
+    }
+    if (batch.failures > 0) this.#ledger.retries++
+    if (leader !== this.#leader) this.#pipelinedUntil = Number.NEGATIVE_INFINITY
+    this.#leader = leader
+    batch.inFlight = true
+    this.inFlight++
+  }
+
+  /** Ends an attempt that the broker stored. */
+  acknowledge(batch: PendingBatch, baseOffset: bigint | null, now: number): void {
+    const index = this.#endAttempt(batch)
+    if (this.#gap !== undefined) this.#gap.cause = 'unknown'
+    else if (this.#sequencing !== 'none') this.#pipelinedUntil = now + PIPELINED_FOR_MS
+    if (index < 0) return
+    for (const earlier of this.batches.slice(0, index)) {
+      earlier.overtaken = true
+      earlier.maybeWritten = true
+    }
+    this.#remove(batch)
+    this.#ledger.recordsSent += batch.recordCount
+    this.#ledger.batchesSent++
+    this.#ledger.bytesSent += batch.bytes.length
+    batch.succeed(this, baseOffset)
+  }
+
+  /**
+   * Ends an attempt that failed, leaving the batch to be sent again from `retryAt`. Returns true if the
+   * error is the batch's own, so that the caller may go on to `abandon`, `divide` or `resequence`.
+   */
+  attemptFailed(batch: PendingBatch, error: KafkaError, retryAt: number): boolean {
+    const index = this.#endAttempt(batch)
+    this.#pipelinedUntil = Number.NEGATIVE_INFINITY
+    batch.failures++
+    batch.maybeWritten ||= error.outcomeUnknown
+    batch.lastError = error
+    const believed = index === 0 && this.#gap === undefined
+    if (believed) this.retryAt = retryAt
+    return believed
+  }
+
+  /** Gives up the oldest batch. */
+  abandon(error: KafkaError): void {
+    const batch = this.batches[0]
+    if (batch === undefined) return
+    const outcomeUnknown = batch.maybeWritten || batch.inFlight
+    this.#openGap(batch, outcomeUnknown ? 'unknown' : 'refused', error)
+    this.#fail(batch, error, outcomeUnknown)
+    this.retryAt = 0
+  }
+
+  /** Replaces the oldest batch, which the broker refused, by parts of it. The records in `bad` fail. */
+  divide(parts: number[][], bad: number[], error: KafkaError): void {
+    const batch = this.batches[0] as PendingBatch
+    const [failed, ...kept] = batch.divide(this, [bad, ...parts]) as [PendingBatch, ...PendingBatch[]]
+    this.#openGap(batch, 'refused', error)
+    this.#remove(batch)
+    for (const part of [failed, ...kept]) this.#ledger.bufferedBytes += part.sizeBytes
+    this.batches.unshift(...[failed, ...kept].filter((part) => part.recordCount > 0))
+    if (bad.length > 0) this.#fail(failed, error, false)
+    this.retryAt = 0
+  }
+
+  /** The broker does not know the oldest batch's place in the sequence, so the sequence starts anew. */
+  resequence(error: KafkaError): void {
+    const batch = this.batches[0] as PendingBatch
+    // "Out of order" also says that the batch is not in the log. "Unknown producer" does not.
+    const mayBeInLog =
+      batch.overtaken || (batch.maybeWritten && error.code !== 'OUT_OF_ORDER_SEQUENCE_NUMBER')
+    if (mayBeInLog) this.abandon(error)
+    else this.#openGap(batch, 'lost', error)
+  }
+
+  #openGap({ sequence }: PendingBatch, cause: GapCause, error: KafkaError): void {
+    if (sequence === null || this.#sequencing === 'none') return
+    this.#gap ??= { cause, sequence, error }
+    if (cause === 'unknown') this.#gap.cause = cause
+  }
+
+  #mend(): void {
+    const gap = this.#gap
+    if (gap === undefined) return
+    this.#gap = undefined
+    this.#pipelinedUntil = Number.NEGATIVE_INFINITY
+    const doubtful = this.batches.filter((batch) => batch.maybeWritten)
+    if (gap.cause === 'refused' && doubtful.length === 0) this.#nextSequence = gap.sequence
+    else if (this.#sequencing === 'transactional') {
+      for (const batch of [...this.batches]) this.#fail(batch, gap.error, batch.maybeWritten)
+    } else {
+      // The new epoch also shuts out any old attempt that is still on its way.
+      this.#epoch++
+      this.#nextSequence = 0
+      if (gap.cause === 'unknown') for (const batch of doubtful) this.#fail(batch, gap.error, true)
+    }
+    for (const batch of this.batches) {
+      batch.sequence = null
+      batch.maybeWritten = false
+    }
+  }
+
+  #stamp(identity: ProducerIdentity): Stamp {
+    const transactional = this.#sequencing === 'transactional'
+    const changed = transactional ? identity !== this.#identity : this.spentIdentity !== undefined
+    if (this.#identity === undefined || changed) {
+      this.#identity = identity
+      this.#epoch = identity.producerEpoch
+      this.#nextSequence = 0
+      this.#pipelinedUntil = Number.NEGATIVE_INFINITY
+    }
+    return {
+      producerId: this.#identity.producerId,
+      producerEpoch: this.#epoch,
+      baseSequence: this.#nextSequence,
+      transactional,
+    }
+  }
+
+  /** Forgets the sequence, because the producer's epoch is about to change. Nothing may be queued or in flight. */
+  restart(): void {
+    this.#gap = undefined
+    this.#identity = undefined
+    this.retryAt = 0
+  }
+
+  #endAttempt(batch: PendingBatch): number {
+    batch.inFlight = false
+    this.inFlight--
+    return this.batches.indexOf(batch)
+  }
+
+  #fail(batch: PendingBatch, error: KafkaError, outcomeUnknown: boolean): void {
+    const { topic, partition } = this
+    const told = restate(error, error.message, { topic, partition, outcomeUnknown })
+    this.#remove(batch)
+    this.#ledger.failed(batch.recordCount, told)
+    batch.fail(told)
+  }
+
+  #remove(batch: PendingBatch): void {
+    this.batches.splice(this.batches.indexOf(batch), 1)
+    this.#ledger.bufferedBytes -= batch.sizeBytes
+  }
+}

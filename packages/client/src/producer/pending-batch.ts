@@ -1,0 +1,130 @@
+import {
+  BatchBuilder,
+  type Compression,
+  type ConsumerRecord,
+  type KafkaError,
+  type RecordBatch,
+  RecordDecoder,
+  sealBatch,
+  type TopicPartition,
+} from '@tidemark/shared'
+import type { WireRecord } from './producer-record.ts'
+import { type Receiver, tellFailure } from './receiver.ts'
+
+/** What lets a broker order batches and recognise a resent one. */
+export interface Stamp {
+  producerId: bigint
+  producerEpoch: number
+  baseSequence: number
+  transactional: boolean
+}
+
+/** When a record was handed to the producer. A batch takes this from its first, and so oldest, record. */
+export interface Arrival {
+  readonly at: number
+  readonly round: number
+}
+
+/** A batch from its first record until its fate is known. */
+export class PendingBatch {
+  readonly arrival: Arrival
+  /** Before compression. */
+  sizeBytes = 0
+  /** No more records fit. */
+  full = false
+  /** Null until it is first sent, and again when it needs a new place in the sequence. */
+  sequence: number | null = null
+  inFlight = false
+  failures = 0
+  /** An attempt may have been stored. */
+  maybeWritten = false
+  /** A later batch was acknowledged first. */
+  overtaken = false
+  lastError: KafkaError | undefined
+  #builder: BatchBuilder | undefined
+  #sealed: RecordBatch | undefined
+  readonly #receivers: Receiver[] = []
+  readonly #slots: number[] = []
+
+  constructor(arrival: Arrival, initialBytes: number) {
+    this.arrival = arrival
+    this.#builder = new BatchBuilder(initialBytes)
+  }
+
+  get recordCount(): number {
+    return this.#receivers.length
+  }
+
+  /** As sent; empty until it is sealed. */
+  get bytes(): Buffer {
+    return this.#sealed?.bytes ?? Buffer.alloc(0)
+  }
+
+  /** Returns by how many bytes the batch grew, or 0 if the record belongs in the next batch. */
+  append(
+    record: WireRecord,
+    timestampMs: number,
+    maxBytes: number,
+    receiver: Receiver,
+    slot: number,
+  ): number {
+    const builder = this.#builder
+    if (builder === undefined || this.full) return 0
+    if (!builder.append(record.key ?? null, record.value, record.headers, timestampMs, maxBytes)) {
+      this.full = true
+      return 0
+    }
+    this.#receivers.push(receiver)
+    this.#slots.push(slot)
+    const growth = builder.sizeBytes - this.sizeBytes
+    this.sizeBytes += growth
+    return growth
+  }
+
+  /** Closes the batch to more records, or gives a closed one a new stamp. */
+  seal(compression: Compression, stamp: Stamp | undefined): void {
+    this.full = true
+    this.sequence = stamp?.baseSequence ?? -1
+    if (this.#sealed === undefined) this.#sealed = this.#builder?.finish({ compression, ...stamp })
+    // A socket may still hold the old bytes, so they are not written over.
+    else this.#sealed = sealBatch(Buffer.from(this.#sealed.bytes), { ...this.#sealed, ...stamp })
+    this.#builder = undefined
+  }
+
+  /** Makes a new batch from each list of this sealed batch's record indexes. */
+  divide(place: TopicPartition, parts: number[][]): PendingBatch[] {
+    const records: ConsumerRecord[] = []
+    new RecordDecoder(this.#sealed as RecordBatch, place, this.sizeBytes).decode(records)
+    return parts.map((indexes) => {
+      const part = new PendingBatch(this.arrival, 0)
+      for (const index of indexes) {
+        const record = records[index] as ConsumerRecord
+        part.append(
+          record,
+          record.timestampMs,
+          Number.POSITIVE_INFINITY,
+          this.#receivers[index] as Receiver,
+          this.#slots[index] as number,
+        )
+      }
+      part.full = true
+      return part
+    })
+  }
+
+  succeed({ topic, partition }: TopicPartition, baseOffset: bigint | null): void {
+    const receivers = this.#receivers
+    let offset = baseOffset
+    for (let index = 0; index < receivers.length; index++) {
+      const receiver = receivers[index] as Receiver
+      if (typeof receiver === 'function') receiver({ topic, partition, offset })
+      else receiver.stored(this.#slots[index] as number, { topic, partition, offset })
+      if (offset !== null) offset++
+    }
+  }
+
+  fail(error: KafkaError): void {
+    for (const [index, receiver] of this.#receivers.entries())
+      tellFailure(receiver, this.#slots[index] as number, error)
+  }
+}
