@@ -4,6 +4,12 @@ import type { ClientOptions } from './cluster/client-options.ts'
 import { Cluster } from './cluster/cluster.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
+import { createExchange, type Exchange, type ExchangeOptions } from './routing/exchange.ts'
+import {
+  createTransactionalProducer,
+  type TransactionalProducer,
+  type TransactionalProducerOptions,
+} from './transaction/transactional-producer.ts'
 
 /** One cluster's producers, consumers and administration. */
 export interface Client extends AsyncDisposable {
@@ -13,6 +19,12 @@ export interface Client extends AsyncDisposable {
   producer<K = Bytes, V = Bytes>(options: ProducerOptions<K, V> & { acks: 0 }): Producer<K, V, null>
   /** Makes a producer. One is enough for any number of topics and callers. */
   producer<K = Bytes, V = Bytes>(options?: ProducerOptions<K, V>): Producer<K, V>
+  /** Makes a producer whose writes take effect together or not at all. It takes its id at the first transaction. */
+  transactionalProducer<K = Bytes, V = Bytes>(
+    options: TransactionalProducerOptions<K, V>,
+  ): TransactionalProducer<K, V>
+  /** Makes a router from routing keys to topics. */
+  exchange(options: ExchangeOptions): Exchange
   /** Closes everything that this client made: consumers first, then producers, then connections. */
   close(): Promise<void>
 }
@@ -20,10 +32,17 @@ export interface Client extends AsyncDisposable {
 /** Makes a client, which connects on first use. */
 export function createClient(options: ClientOptions): Client {
   const cluster = new Cluster(options)
+  let exchangeProducer: Producer | undefined
+  const exchangeSink = (): Producer => {
+    exchangeProducer ??= createProducer(cluster)
+    return exchangeProducer
+  }
   return {
     admin: createAdmin(cluster),
     producer: ((producerOptions?: ProducerOptions) =>
       createProducer(cluster, producerOptions)) as Client['producer'],
+    transactionalProducer: (producerOptions) => createTransactionalProducer(cluster, producerOptions),
+    exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
     close: () => cluster.close(),
     [Symbol.asyncDispose]: () => cluster.close(),
   }

@@ -19,6 +19,7 @@ export type { Producer, RecordSink } from './producer/producer.ts'
 export type { ProducerOptions } from './producer/producer-options.ts'
 export type { ProducerRecord, Receipt } from './producer/producer-record.ts'
 export { SendManyError } from './producer/receiver.ts'
+export type { Binding, Exchange, ExchangeOptions, RoutedMessage } from './routing/exchange.ts'
 export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
 export type {
   AvroSerdeOptions,
@@ -40,3 +41,8 @@ export type {
   StoredPosition,
 } from './stores/offset-store.ts'
 export { type ZooKeeperOffsetStoreOptions, zookeeperOffsetStore } from './stores/zookeeper-store.ts'
+export type { Transaction } from './transaction/transaction.ts'
+export type {
+  TransactionalProducer,
+  TransactionalProducerOptions,
+} from './transaction/transactional-producer.ts'

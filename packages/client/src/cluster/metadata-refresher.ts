@@ -110,7 +110,7 @@ export class MetadataRefresher {
       this.#ageTimer = undefined
       for (const watcher of this.#watchers) {
         const selection = watcher.topics()
-        const topics: 'all' | string[] = selection === 'all' ? selection : [...selection]
+        const topics = selection === 'all' ? 'all' : [...selection]
         if (topics.length > 0) this.#inBackground(topics)
       }
       this.#keepFresh()

@@ -143,10 +143,6 @@ export class Accumulator {
     for (const lane of this.#blocked) this.#failWaiting(lane, error)
   }
 
-  restartSequences(): void {
-    for (const lane of this.#lanes.values()) for (const queue of lane.queues) queue?.restart()
-  }
-
   close(): void {
     this.#unwatch()
     this.#lifetime.abort()

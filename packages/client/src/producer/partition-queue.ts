@@ -68,12 +68,9 @@ export class PartitionQueue implements TopicPartition {
 
   /** The batch that may go to `leader` now, if any. */
   next(leader: unknown, now: number): PendingBatch | undefined {
-    if (now < this.retryAt) return undefined
-    if (this.inFlight === 0) {
-      this.#mend()
-      return this.batches[0]
-    }
-    const pipelined = now < this.#pipelinedUntil && leader === this.#leader && this.#gap === undefined
+    if (now < this.retryAt || this.#gap !== undefined) return undefined
+    if (this.inFlight === 0) return this.batches[0]
+    const pipelined = now < this.#pipelinedUntil && leader === this.#leader
     if (!pipelined || this.inFlight >= MAX_IN_FLIGHT || this.batches[0]?.failures !== 0) return undefined
     const batch = this.batches[this.inFlight]
     return batch?.sequence === null ? batch : undefined
@@ -169,9 +166,10 @@ export class PartitionQueue implements TopicPartition {
     if (cause === 'unknown') this.#gap.cause = cause
   }
 
-  #mend(): void {
+  /** Closes a gap, once nothing is in flight. */
+  mend(): void {
     const gap = this.#gap
-    if (gap === undefined) return
+    if (gap === undefined || this.inFlight > 0) return
     this.#gap = undefined
     this.#pipelinedUntil = Number.NEGATIVE_INFINITY
     const doubtful = this.batches.filter((batch) => batch.maybeWritten)
@@ -205,13 +203,6 @@ export class PartitionQueue implements TopicPartition {
       baseSequence: this.#nextSequence,
       transactional,
     }
-  }
-
-  /** Forgets the sequence, because the producer's epoch is about to change. Nothing may be queued or in flight. */
-  restart(): void {
-    this.#gap = undefined
-    this.#identity = undefined
-    this.retryAt = 0
   }
 
   #endAttempt(batch: PendingBatch): number {

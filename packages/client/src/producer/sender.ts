@@ -51,7 +51,7 @@ export class Sender implements SessionHost {
     return this.#until((oldestRound) => oldestRound > round)
   }
 
-  /** Resolves once no request is in flight. */
+  /** Resolves once no request is in flight and every gap in a sequence is closed. */
   quiet(): Promise<void> {
     return this.#until(() => this.ledger.requestsInFlight === 0)
   }
@@ -73,7 +73,7 @@ export class Sender implements SessionHost {
       })
     }
     watch(this.ledger.recordsSent)
-    await this.flush()
+    if (Number.isFinite(this.accumulator.oldest().at)) await this.flush()
     watchdog?.cancel()
     this.stop(new KafkaError('CLOSED', 'The producer is closed'))
   }
@@ -90,7 +90,7 @@ export class Sender implements SessionHost {
   }
 
   #until(done: (oldestRound: number) => boolean): Promise<void> {
-    if (this.signal.aborted || done(this.accumulator.oldest().round)) return Promise.resolve()
+    if (this.signal.aborted) return Promise.resolve()
     this.wake()
     return new Promise((resolve) => this.#waiters.add({ done, resolve }))
   }
@@ -128,6 +128,7 @@ export class Sender implements SessionHost {
       const message = `Could not send to ${partitionKey(queue)} within ${deliveryTimeoutMs} ms. ${cause?.message ?? idle}`
       queue.abandon(new KafkaError('TIMED_OUT', message, { cause, retriable: true }))
     }
+    queue.mend()
     if (queue.batches.length === 0 && queue.inFlight === 0) this.accumulator.active.delete(queue)
   }
 

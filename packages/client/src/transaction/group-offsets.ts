@@ -1,0 +1,54 @@
+import { KafkaError, type Position, partitionKey } from '@tidemark/shared'
+import { invalidArgument } from '../cluster/broker-error.ts'
+import type { Consumer, GroupMetadata } from '../pull/consumer.ts'
+
+/**
+ * Whose offsets a transaction commits. A consumer, or its `groupMetadata()`, lets the broker refuse a
+ * member that has lost its partitions. A bare group id does not.
+ */
+export type OffsetOwner = Pick<Consumer, 'groupMetadata' | 'assignment'> | GroupMetadata | string
+
+/** The furthest position of each partition. */
+export function furthest(positions: Iterable<Position>): Position[] {
+  if (typeof positions?.[Symbol.iterator] !== 'function')
+    throw invalidArgument('sendOffsets needs a list of positions')
+  const best = new Map<string, Position>()
+  for (const position of positions) {
+    const { topic, partition, nextOffset } = position ?? {}
+    if (
+      typeof topic !== 'string' ||
+      !Number.isInteger(partition) ||
+      typeof nextOffset !== 'bigint' ||
+      nextOffset < 0n
+    )
+      throw invalidArgument(
+        'sendOffsets needs positions such as { topic, partition, nextOffset: 1n }; positionAfter(record) makes one',
+      )
+    const key = partitionKey(position)
+    if (nextOffset >= (best.get(key)?.nextOffset ?? 0n)) best.set(key, position)
+  }
+  return [...best.values()]
+}
+
+export function membershipOf(owner: OffsetOwner, positions: readonly Position[]): GroupMetadata {
+  const isConsumer = typeof owner === 'object' && owner !== null && 'groupMetadata' in owner
+  const given: Partial<GroupMetadata> | undefined = isConsumer
+    ? owner.groupMetadata()
+    : typeof owner === 'string'
+      ? { groupId: owner }
+      : owner
+  const { groupId, memberId = null, generation = null, instanceId = null } = given ?? {}
+  if (typeof groupId !== 'string' || groupId === '')
+    throw invalidArgument('sendOffsets needs a consumer with a groupId, its groupMetadata() or a group id')
+  if (isConsumer) {
+    // A broker checks only the generation, which a member that gave up a partition shares with its new owner.
+    const owned = new Set(owner.assignment().map(partitionKey))
+    const stray = positions.find((position) => !owned.has(partitionKey(position)))
+    if (stray !== undefined) {
+      const { topic, partition } = stray
+      const message = `Cannot add an offset of ${partitionKey(stray)} to the transaction: the consumer does not own that partition`
+      throw new KafkaError('ILLEGAL_GENERATION', message, { groupId, topic, partition })
+    }
+  }
+  return { groupId, memberId, generation, instanceId }
+}

@@ -1,0 +1,195 @@
+import {
+  apis,
+  ErrorCode,
+  errorName,
+  groupByTopic,
+  type KafkaError,
+  type Position,
+  type TopicPartition,
+} from '@tidemark/shared'
+import { brokerError } from '../cluster/broker-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import type { Broker } from '../cluster/metadata-cache.ts'
+import { abortable } from '../cluster/retry.ts'
+import type { ConnectionPool } from '../network/connection-pool.ts'
+import type { ProducerIdentity } from '../producer/partition-queue.ts'
+import type { GroupMetadata } from '../pull/consumer.ts'
+
+/** The requests of one transactional id, each retried until `retryTimeoutMs`. */
+export class TransactionCoordinator {
+  /** Under transaction version 2, writing enrols a partition and each transaction has its own epoch. */
+  enrolsImplicitly = false
+  readonly #cluster: Cluster
+  readonly #pool: ConnectionPool
+  readonly #transactionalId: string
+
+  constructor(cluster: Cluster, transactionalId: string) {
+    this.#cluster = cluster
+    this.#pool = cluster.openPool()
+    this.#transactionalId = transactionalId
+  }
+
+  /** Without `current`, this fences every earlier producer of the id. With it, a fenced producer stays fenced. */
+  newEpoch(
+    transactionTimeoutMs: number,
+    current: ProducerIdentity | undefined,
+    signal: AbortSignal,
+  ): Promise<ProducerIdentity> {
+    const action = `start the producer "${this.#transactionalId}"`
+    return this.#call(action, signal, async (broker, signal) => {
+      const request = {
+        transactionalId: this.#transactionalId,
+        transactionTimeoutMs,
+        producerId: -1n,
+        producerEpoch: -1,
+        ...current,
+      }
+      const response = await this.#pool.request(broker, apis.InitProducerId, request, {
+        maxVersion: 4,
+        signal,
+      })
+      check([response.errorCode], action)
+      const versions = await abortable(this.#pool.connection(broker).ready(), signal)
+      this.enrolsImplicitly = versions.feature('transaction.version') >= 2
+      return { producerId: response.producerId, producerEpoch: response.producerEpoch }
+    })
+  }
+
+  addPartitions(
+    identity: ProducerIdentity,
+    partitions: readonly TopicPartition[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const topics = groupByTopic(partitions).map(([name, group]) => ({
+      name,
+      partitions: group.map((each) => each.partition),
+    }))
+    const action = `add ${topics.map(({ name }) => `"${name}"`).join(', ')} to the transaction`
+    const request = {
+      v3AndBelowTransactionalId: this.#transactionalId,
+      v3AndBelowProducerId: identity.producerId,
+      v3AndBelowProducerEpoch: identity.producerEpoch,
+      v3AndBelowTopics: topics,
+    }
+    return this.#call(action, signal, async (broker, signal) => {
+      const response = await this.#pool.request(broker, apis.AddPartitionsToTxn, request, {
+        maxVersion: 3,
+        signal,
+      })
+      const results = response.resultsByTopicV3AndBelow.flatMap((topic) => topic.resultsByPartition)
+      check(
+        results.map((result) => result.partitionErrorCode),
+        action,
+      )
+    })
+  }
+
+  async commitOffsets(
+    identity: ProducerIdentity,
+    group: GroupMetadata,
+    positions: readonly Position[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { groupId } = group
+    const action = `add offsets of group "${groupId}" to the transaction`
+    const common = { transactionalId: this.#transactionalId, groupId, ...identity }
+    if (!this.enrolsImplicitly) {
+      await this.#call(action, signal, async (broker, signal) => {
+        const response = await this.#pool.request(broker, apis.AddOffsetsToTxn, common, {
+          maxVersion: 3,
+          signal,
+        })
+        check([response.errorCode], action, groupId)
+      })
+    }
+    const request = {
+      ...common,
+      generationIdOrMemberEpoch: group.generation ?? -1,
+      memberId: group.memberId ?? '',
+      groupInstanceId: group.instanceId,
+      topics: groupByTopic(positions).map(([name, partitions]) => ({
+        name,
+        partitions: partitions.map(({ partition, nextOffset, leaderEpoch = -1, metadata = '' }) => ({
+          partitionIndex: partition,
+          committedOffset: nextOffset,
+          committedLeaderEpoch: leaderEpoch,
+          committedMetadata: metadata,
+        })),
+      })),
+    }
+    // Before version 3 the member is not named, so a stale one would not be fenced.
+    const versions = this.enrolsImplicitly
+      ? { minVersion: 5, maxVersion: 5 }
+      : { minVersion: group.memberId ? 3 : 0, maxVersion: 3 }
+    const commit = async (broker: Broker, signal: AbortSignal): Promise<void> => {
+      const response = await this.#pool.request(broker, apis.TxnOffsetCommit, request, {
+        ...versions,
+        signal,
+      })
+      check(
+        response.topics.flatMap((topic) => topic.partitions.map((each) => each.errorCode)),
+        action,
+        groupId,
+      )
+    }
+    await this.#cluster.retry(
+      action,
+      (signal) =>
+        this.#cluster.coordinators.use('group', groupId, (broker) => commit(broker, signal), { signal }),
+      { signal },
+    )
+  }
+
+  /** Gives the identity for the next transaction. */
+  end(identity: ProducerIdentity, committed: boolean, signal: AbortSignal): Promise<ProducerIdentity> {
+    const action = `${committed ? 'commit' : 'abort'} the transaction`
+    const request = { transactionalId: this.#transactionalId, ...identity, committed }
+    const versions = this.enrolsImplicitly ? { minVersion: 5, maxVersion: 5 } : { maxVersion: 3 }
+    return this.#call(action, signal, async (broker, signal) => {
+      const { errorCode, producerId, producerEpoch } = await this.#pool.request(
+        broker,
+        apis.EndTxn,
+        request,
+        { ...versions, signal },
+      )
+      if (errorCode === ErrorCode.NONE) return producerId < 0n ? identity : { producerId, producerEpoch }
+      // A coordinator can lose its place, or give up waiting, after it has logged the outcome.
+      throw brokerError(errorCode, action, { outcomeUnknown: MAYBE_LOGGED.has(errorName(errorCode)) })
+    })
+  }
+
+  close(): void {
+    this.#pool.close()
+  }
+
+  #call<T>(
+    action: string,
+    signal: AbortSignal,
+    send: (broker: Broker, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const { coordinators } = this.#cluster
+    return this.#cluster.retry(
+      action,
+      (signal) =>
+        coordinators.use('transaction', this.#transactionalId, (broker) => send(broker, signal), { signal }),
+      { signal },
+    )
+  }
+}
+
+const MAYBE_LOGGED = new Set([
+  'NOT_COORDINATOR',
+  'COORDINATOR_NOT_AVAILABLE',
+  'REQUEST_TIMED_OUT',
+  'UNKNOWN_SERVER_ERROR',
+])
+
+/** Throws the error that says most: a final one before a passing one, and a cause before its consequences. */
+function check(errorCodes: number[], action: string, groupId?: string): void {
+  const rank = (error: KafkaError): number =>
+    error.code === 'OPERATION_NOT_ATTEMPTED' ? 2 : Number(error.retriable)
+  const errors = [...new Set(errorCodes)]
+    .filter((code) => code !== ErrorCode.NONE)
+    .map((code) => brokerError(code, action, groupId === undefined ? {} : { groupId }))
+  if (errors.length > 0) throw errors.sort((a, b) => rank(a) - rank(b))[0]
+}

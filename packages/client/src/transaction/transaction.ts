@@ -1,0 +1,174 @@
+// One transaction.
+//
+// | State      | Takes records | Becomes                                                              |
+// | ---------- | ------------- | -------------------------------------------------------------------- |
+// | open       | until a fault | committing or aborting                                               |
+// | committing | no            | committed; aborting if anything in it failed; unknown with no answer |
+// | aborting   | no            | aborted                                                              |
+import { type Bytes, KafkaError, type Position } from '@tidemark/shared'
+import { asKafkaError, restate } from '../cluster/broker-error.ts'
+import { abortable, type CallOptions } from '../cluster/retry.ts'
+import type { Intake } from '../producer/intake.ts'
+import type { RecordSink } from '../producer/producer.ts'
+import type { ProducerRecord, Receipt } from '../producer/producer-record.ts'
+import type { Sender } from '../producer/sender.ts'
+import { furthest, membershipOf, type OffsetOwner } from './group-offsets.ts'
+import type { TransactionSession } from './transaction-session.ts'
+
+/** Records and offsets that take effect together or not at all. If one of them fails, the transaction cannot commit. */
+export interface Transaction<K = Bytes, V = Bytes> extends RecordSink<K, V>, AsyncDisposable {
+  /** Commits a group's positions with this transaction. Of several for one partition, the furthest counts. */
+  sendOffsets(owner: OffsetOwner, positions: Iterable<Position>, options?: CallOptions): Promise<void>
+  /** Waits for every send, awaited or not, and commits. If it rejects without `outcomeUnknown`, nothing took effect. */
+  commit(options?: CallOptions): Promise<void>
+  /** Discards the transaction. It does nothing if the transaction has already failed or been aborted. */
+  abort(options?: CallOptions): Promise<void>
+}
+
+/** The parts of a transactional producer that its transactions use in turn. */
+export interface TransactionHost {
+  readonly sender: Sender
+  readonly intake: Intake
+  readonly session: TransactionSession
+  /** Returns the error to report, and stops the producer for good if it is fatal. */
+  judge(error: unknown): KafkaError
+  release(): void
+}
+
+export class OpenTransaction<K, V> implements Transaction<K, V> {
+  readonly #host: TransactionHost
+  #state: 'open' | 'committing' | 'aborting' | 'committed' | 'aborted' | 'unknown' = 'open'
+  #offsets: Promise<unknown> = Promise.resolve()
+  #ending: Promise<void> | undefined
+
+  constructor(host: TransactionHost) {
+    this.#host = host
+    host.sender.ledger.failure = undefined
+  }
+
+  get isOpen(): boolean {
+    return this.#state === 'open'
+  }
+
+  /** Settles as the first `commit` or `abort` does. */
+  get ended(): Promise<void> | undefined {
+    return this.#ending
+  }
+
+  send(record: ProducerRecord<K, V>, options?: CallOptions): Promise<Receipt> {
+    return this.#add(() => this.#host.intake.send(record, options) as Promise<Receipt>)
+  }
+
+  sendMany(records: Iterable<ProducerRecord<K, V>>, options?: CallOptions): Promise<Receipt[]> {
+    return this.#add(() => this.#host.intake.sendMany(records, options) as Promise<Receipt[]>)
+  }
+
+  sendOffsets(owner: OffsetOwner, positions: Iterable<Position>, options?: CallOptions): Promise<void> {
+    const { session, sender } = this.#host
+    return this.#add(async () => {
+      try {
+        const list = furthest(positions)
+        if (list.length === 0) return
+        const group = membershipOf(owner, list)
+        // One at a time, so that a retry cannot put an earlier position over a later one.
+        const sending = this.#offsets.then(() => session.commitOffsets(group, list, sender.signal))
+        this.#offsets = sending.catch((error: unknown) => sender.ledger.failed(0, asKafkaError(error)))
+        await abortable(sending, options?.signal)
+      } catch (error) {
+        sender.ledger.failed(0, asKafkaError(error))
+        throw error
+      }
+    })
+  }
+
+  commit(options?: CallOptions): Promise<void> {
+    if (this.#state === 'aborting' || this.#state === 'aborted') return Promise.reject(this.#over('commit'))
+    this.#ending ??= this.#commit().finally(() => this.#host.release())
+    return abortable(this.#ending, options?.signal).catch((error: KafkaError) => {
+      const abandoned = error.code === 'ABORTED' && this.#state === 'committing'
+      throw abandoned ? restate(error, error.message, { outcomeUnknown: true }) : error
+    })
+  }
+
+  async abort(options?: CallOptions): Promise<void> {
+    if (this.#ending === undefined) {
+      this.#ending = this.#abort().finally(() => this.#host.release())
+      return abortable(this.#ending, options?.signal)
+    }
+    await abortable(
+      this.#ending.catch(() => undefined),
+      options?.signal,
+    )
+    if (this.#state !== 'aborted') throw this.#over('abort')
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this.isOpen) await this.abort()
+  }
+
+  #add<T>(work: () => Promise<T>): Promise<T> {
+    const { sender } = this.#host
+    if (!this.isOpen) return Promise.reject(this.#over('add to'))
+    const failure: KafkaError | undefined = sender.signal.reason ?? sender.ledger.failure
+    const refused =
+      failure &&
+      restate(failure, `The transaction has already failed. ${failure.message}`, { outcomeUnknown: false })
+    const result = (refused ? Promise.reject(refused) : work()).catch((error: unknown) => {
+      throw this.#host.judge(error)
+    })
+    // The commit reports the failure too, so a send need not be awaited.
+    result.catch(() => undefined)
+    return result
+  }
+
+  async #commit(): Promise<void> {
+    const { sender, session } = this.#host
+    this.#state = 'committing'
+    await Promise.all([sender.flush(), this.#offsets])
+    let failure: KafkaError | undefined = sender.signal.reason ?? sender.ledger.failure
+    if (failure === undefined) {
+      try {
+        await session.end('commit', false, sender.signal)
+        this.#state = 'committed'
+        return
+      } catch (error) {
+        failure = this.#host.judge(error)
+        if (failure.outcomeUnknown) {
+          this.#state = 'unknown'
+          throw failure
+        }
+      }
+    }
+    const error = this.#host.judge(failure)
+    // An abort that fails now is repeated before the next transaction, and a fatal error is reported instead.
+    await this.#abort().catch(() => undefined)
+    const reported: KafkaError = sender.signal.reason ?? error
+    throw restate(reported, `The transaction was aborted. ${reported.message}`, {
+      outcomeUnknown: false,
+      cause: error,
+    })
+  }
+
+  async #abort(): Promise<void> {
+    const { sender, session } = this.#host
+    this.#state = 'aborting'
+    try {
+      sender.failAll(new KafkaError('ABORTED', 'The transaction was aborted'))
+      await Promise.all([sender.quiet(), this.#offsets])
+      // Once the producer has stopped, its successor or the broker's time-out ends the transaction.
+      if (!sender.signal.aborted)
+        await session.end('abort', sender.ledger.failure !== undefined, sender.signal)
+    } catch (error) {
+      throw this.#host.judge(error)
+    } finally {
+      this.#state = 'aborted'
+    }
+  }
+
+  #over(verb: string): KafkaError {
+    const state = this.#state === 'unknown' ? 'being committed, with an unknown outcome' : this.#state
+    return new KafkaError('INVALID_TXN_STATE', `Cannot ${verb} a transaction that is ${state}`, {
+      outcomeUnknown: verb === 'abort',
+    })
+  }
+}

@@ -1,0 +1,180 @@
+import { abortedError, type Bytes, checkOptions, KafkaError, setDeadline } from '@tidemark/shared'
+import * as v from 'valibot'
+import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import { optionalInteger } from '../cluster/option-schemas.ts'
+import { type CallOptions, follow } from '../cluster/retry.ts'
+import { closedError } from '../network/connection-pool.ts'
+import { Intake } from '../producer/intake.ts'
+import type { ProducerMetrics } from '../producer/ledger.ts'
+import { commonProducerSchema, type ProducerOptions, producerSettings } from '../producer/producer-options.ts'
+import { Sender } from '../producer/sender.ts'
+import { OpenTransaction, type Transaction, type TransactionHost } from './transaction.ts'
+import { TransactionCoordinator } from './transaction-coordinator.ts'
+import { TransactionSession } from './transaction-session.ts'
+import { Turns } from './turns.ts'
+
+/** The options of `client.transactionalProducer`. */
+export interface TransactionalProducerOptions<K = Bytes, V = Bytes>
+  extends Omit<ProducerOptions<K, V>, 'acks' | 'idempotent'> {
+  /** Names this producer across restarts. A new producer with the same id fences the old one. */
+  transactionalId: string
+  /** The broker aborts a transaction that is open for longer. Default 60000. */
+  transactionTimeoutMs?: number
+}
+
+/** Writes to several partitions, and commits offsets, atomically. Its transactions run one at a time, in call order. */
+export interface TransactionalProducer<K = Bytes, V = Bytes> extends AsyncDisposable {
+  /** Commits when `work` returns, and gives its result. If `work` throws, aborts and throws the same. */
+  transaction<T>(work: (transaction: Transaction<K, V>) => T | Promise<T>, options?: CallOptions): Promise<T>
+  /** Opens a transaction that you commit or abort yourself. */
+  begin(options?: CallOptions): Promise<Transaction<K, V>>
+  /** Takes the id now, not at the first transaction. That fences its last user and aborts what that one left open. */
+  init(options?: CallOptions): Promise<void>
+  metrics(): ProducerMetrics
+  /** Lets a commit finish, aborts a transaction that is still open, and closes. */
+  close(): Promise<void>
+}
+
+const schema = v.strictObject({
+  ...commonProducerSchema,
+  transactionalId: v.pipe(v.string(), v.nonEmpty('must not be empty'), v.maxBytes(0x7fff)),
+  transactionTimeoutMs: optionalInteger(1),
+})
+
+/** After any of these the producer's epoch is not the coordinator's, and taking a new one could fence its successor. */
+const FENCED = new Set(['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH', 'INVALID_PRODUCER_ID_MAPPING'])
+
+class Transactor<K, V> implements TransactionalProducer<K, V> {
+  readonly #cluster: Cluster
+  readonly #coordinator: TransactionCoordinator
+  readonly #host: TransactionHost
+  readonly #turns: Turns
+  readonly #closeTimeoutMs: number
+  readonly #unregister: () => void
+  #current: OpenTransaction<K, V> | undefined
+  #closing: Promise<void> | undefined
+
+  constructor(cluster: Cluster, options: TransactionalProducerOptions<K, V>) {
+    const { transactionalId, transactionTimeoutMs = 60_000 } = options
+    const settings = producerSettings('transactionalProducer', cluster.settings, options)
+    this.#cluster = cluster
+    this.#coordinator = new TransactionCoordinator(cluster, transactionalId)
+    this.#turns = new Turns(cluster.clock, transactionTimeoutMs)
+    this.#closeTimeoutMs = settings.closeTimeoutMs
+    const session = new TransactionSession(this.#coordinator, transactionalId, transactionTimeoutMs)
+    const sender = new Sender(cluster, settings, session)
+    const intake = new Intake(cluster, sender, settings.maxBufferedBytes, options)
+    this.#host = {
+      session,
+      sender,
+      intake,
+      judge: (error) => this.#judge(error),
+      release: () => this.#turns.release(),
+    }
+    this.#unregister = cluster.register('producer', () => this.close())
+  }
+
+  async transaction<T>(
+    work: (transaction: Transaction<K, V>) => T | Promise<T>,
+    options?: CallOptions,
+  ): Promise<T> {
+    if (typeof work !== 'function')
+      throw invalidArgument('transaction() takes a function; begin() opens a transaction without one')
+    const transaction = await this.begin(options)
+    let result: T
+    try {
+      result = await work(transaction)
+      if (options?.signal?.aborted) throw abortedError(options.signal)
+    } catch (error) {
+      await transaction
+        .abort()
+        .catch((problem: KafkaError) => this.#cluster.logger.warn({ code: problem.code }, problem.message))
+      throw error
+    }
+    // The work may have ended the transaction itself, but `close` ending it is a failure.
+    if (transaction.isOpen || this.#closing !== undefined) await transaction.commit(options)
+    else await transaction.ended
+    return result
+  }
+
+  async begin(options?: CallOptions): Promise<OpenTransaction<K, V>> {
+    await this.#takeTurn(options?.signal)
+    this.#current = new OpenTransaction(this.#host)
+    return this.#current
+  }
+
+  async init(options?: CallOptions): Promise<void> {
+    await this.#takeTurn(options?.signal)
+    this.#turns.release()
+  }
+
+  metrics(): ProducerMetrics {
+    return this.#host.sender.ledger.metrics()
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close()
+    return this.#closing
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+
+  async #takeTurn(signal: AbortSignal | undefined): Promise<void> {
+    const { session, sender } = this.#host
+    this.#checkUsable()
+    await this.#turns.take(signal)
+    const stop = new AbortController()
+    const unlink = follow(stop, signal, sender.signal)
+    try {
+      await session.prepare(stop.signal)
+      this.#checkUsable()
+    } catch (error) {
+      this.#turns.release()
+      throw sender.signal.reason ?? this.#judge(error)
+    } finally {
+      unlink()
+    }
+  }
+
+  #checkUsable(): void {
+    const { signal } = this.#host.sender
+    if (signal.aborted) throw signal.reason
+    if (this.#closing !== undefined) throw closedError('producer')
+  }
+
+  #judge(thrown: unknown): KafkaError {
+    const error = asKafkaError(thrown)
+    if (!FENCED.has(error.code)) return error
+    const message = `The producer "${this.#host.session.transactionalId}" is fenced: a newer one has taken its transactional id, or its transaction outlived "transactionTimeoutMs". It cannot be used again`
+    this.#stop(new KafkaError('PRODUCER_FENCED', message, { cause: error }))
+    return new KafkaError('PRODUCER_FENCED', message, { cause: error, outcomeUnknown: error.outcomeUnknown })
+  }
+
+  #stop(reason: KafkaError): void {
+    this.#host.sender.stop(reason)
+    this.#coordinator.close()
+    this.#turns.refuseAll(reason)
+  }
+
+  async #close(): Promise<void> {
+    const reason = closedError('producer')
+    this.#turns.refuseAll(reason)
+    const deadline = setDeadline(this.#cluster.clock, this.#closeTimeoutMs, () => this.#stop(reason))
+    // The transaction's own caller hears how it ended.
+    await this.#current?.abort().catch(() => undefined)
+    deadline.cancel()
+    this.#stop(reason)
+    this.#unregister()
+  }
+}
+
+export function createTransactionalProducer<K = Bytes, V = Bytes>(
+  cluster: Cluster,
+  options: TransactionalProducerOptions<K, V>,
+): TransactionalProducer<K, V> {
+  checkOptions('transactionalProducer', schema, options)
+  return new Transactor(cluster, options)
+}
