@@ -67,6 +67,7 @@ export class ClusterState {
     /** A new leader epoch began. The leader may be the same node, or null; the log may have been truncated. */
     leaderChanged: new ClusterEvent<[partition: Partition, previousLeader: number | null]>(),
     markerWritten: new ClusterEvent<[partition: Partition, marker: TransactionMarker]>(),
+    nodeStopped: new ClusterEvent<[node: ClusterNode]>(),
     /** The cluster is closing, so whatever waits on it must end. */
     closed: new ClusterEvent<[]>(),
   }
@@ -114,6 +115,14 @@ export class ClusterState {
 
   partition(topic: string, partition: number): Partition | undefined {
     return this.#topics.get(topic)?.partitions[partition]
+  }
+
+  /** Throws UNKNOWN_TOPIC_OR_PARTITION for a topic that does not exist. */
+  requireTopic(name: string): Topic {
+    const topic = this.#topics.get(name)
+    if (topic === undefined)
+      throw new KafkaError('UNKNOWN_TOPIC_OR_PARTITION', `Topic "${name}" does not exist`)
+    return topic
   }
 
   *partitions(): Generator<Partition, void> {
@@ -235,6 +244,7 @@ export class ClusterState {
       const leader = this.inSyncReplicas(partition)[0] ?? null
       if (leader !== partition.leader) this.#elect(partition, leader)
     }
+    if (!running) this.events.nodeStopped.emit(node)
   }
 
   writeMarker(partition: Partition, marker: TransactionMarker): void {

@@ -60,4 +60,11 @@ export class Partition implements TopicPartition {
     this.changed.emit()
     return batch.baseOffset
   }
+
+  /** Moves the log start up to `offset`. */
+  deleteBefore(offset: bigint): void {
+    if (offset <= this.log.startOffset) return
+    this.log.deleteBefore(offset, this.#clock.now())
+    this.changed.emit()
+  }
 }

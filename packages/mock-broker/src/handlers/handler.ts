@@ -28,6 +28,8 @@ export interface Handler<Request = unknown, Response = unknown> {
   /** The response that fails the whole request with `errorCode`, in every place that this version has for it. */
   errorResponse(request: Request, errorCode: number, version: number): Draft<Response>
   subjects?(request: Request, cluster: ClusterState): RequestSubjects
+  /** What to do with the response, for an API that does not always send it. */
+  delivery?(request: Request, response: Draft<Response>): 'reply' | 'discard' | 'disconnect'
 }
 
 /** Infers a handler's message types from its `api`, and erases them so that handlers fit in one list. */

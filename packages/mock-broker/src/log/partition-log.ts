@@ -64,7 +64,8 @@ export class PartitionLog {
   get lastStableOffset(): bigint {
     const open = this.#producers.firstOpenOffset
     if (open === undefined) return this.#endOffset
-    return open > this.#startOffset ? open : this.#startOffset
+    if (open < this.#startOffset) return this.#startOffset
+    return open
   }
 
   /** Oldest first. The last is the active one, and there is always one. */

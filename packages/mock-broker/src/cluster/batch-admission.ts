@@ -1,0 +1,148 @@
+// The checks and changes that a leader applies to a client's batch before it appends it.
+import {
+  BATCH_HEADER_BYTES,
+  type Compression,
+  type ConsumerRecord,
+  compress,
+  decompress,
+  KafkaError,
+  messageOf,
+  type RecordBatch,
+  RecordDecoder,
+  sealBatch,
+  verifyChecksum,
+} from '@tidemark/shared'
+import { BATCH_OVERHEAD_BYTES } from '../log/partition-log.ts'
+import type { ClusterState } from './cluster-state.ts'
+import type { Partition } from './topic.ts'
+
+/** Records are checked a few at a time, so that they die young. */
+const RECORDS_PER_STEP = 256
+const MAX_RECORD_ERRORS = 1000
+
+export interface RecordError {
+  batchIndex: number
+  batchIndexErrorMessage: string
+}
+
+/** A batch that fails because of some of its records. */
+export class RecordsRefused extends KafkaError {
+  readonly recordErrors: RecordError[]
+
+  constructor(code: 'INVALID_RECORD' | 'INVALID_TIMESTAMP', recordErrors: RecordError[]) {
+    super(code, `The batch was refused: ${recordErrors[0]?.batchIndexErrorMessage}`)
+    this.recordErrors = recordErrors
+  }
+}
+
+/** Returns the batch as it is to be stored, or throws Kafka's error for it. */
+export function admitBatch(cluster: ClusterState, partition: Partition, batch: RecordBatch): RecordBatch {
+  const { config } = partition.parent
+  if (batch.baseOffset !== 0n) throw invalidRecord(`its base offset is ${batch.baseOffset}, not 0`)
+  checkSize(partition, batch)
+  verifyChecksum(batch)
+  if (batch.recordCount < 1 || batch.recordCount !== batch.lastOffsetDelta + 1) {
+    throw invalidRecord(
+      `it has ${batch.recordCount} records and a last offset delta of ${batch.lastOffsetDelta}`,
+    )
+  }
+  if (batch.control) throw invalidRecord('clients may not write control batches')
+  if (batch.producerId >= 0n && batch.baseSequence < 0) throw invalidRecord('its sequence is negative')
+
+  const maxBytes = cluster.config['tidemark.max.decompressed.batch.bytes']
+  const nowMs = cluster.clock.now()
+  const newestMs = checkRecords(partition, batch, nowMs, maxBytes)
+  const logAppendTime = config['message.timestamp.type'] === 'LogAppendTime'
+  const maxTimestampMs = logAppendTime ? nowMs : newestMs
+  const compression = storedCompression(config['compression.type'], batch.compression)
+  if (compression === batch.compression && !logAppendTime && maxTimestampMs === batch.maxTimestampMs)
+    return batch
+
+  const bytes = compression === batch.compression ? batch.bytes : recompress(batch, compression, maxBytes)
+  const stored = sealBatch(bytes, { ...batch, compression, logAppendTime, maxTimestampMs })
+  checkSize(partition, stored)
+  return stored
+}
+
+/** Throws unless the memory cap leaves room for these batches. */
+export function checkRoom(cluster: ClusterState, batches: readonly RecordBatch[]): void {
+  const limit = cluster.config['tidemark.max.log.bytes']
+  const needed = batches.reduce((sum, batch) => sum + batch.bytes.length + BATCH_OVERHEAD_BYTES, 0)
+  if (cluster.usage.bytes + needed <= limit) return
+  throw new KafkaError(
+    'POLICY_VIOLATION',
+    `The mock broker is full: its logs hold ${cluster.usage.bytes} of at most ${limit} bytes, and ${needed} more do not fit. Delete records or topics, set a retention, or raise "tidemark.max.log.bytes"`,
+  )
+}
+
+export function invalidRecord(reason: string): KafkaError {
+  return new KafkaError('INVALID_RECORD', `The batch was refused: ${reason}`)
+}
+
+function checkSize({ topic, parent }: Partition, { bytes }: RecordBatch): void {
+  const limit = parent.config['max.message.bytes']
+  if (bytes.length > limit) {
+    throw new KafkaError(
+      'MESSAGE_TOO_LARGE',
+      `A batch of ${bytes.length} bytes is over "max.message.bytes" of topic "${topic}", which is ${limit}`,
+    )
+  }
+  if (bytes.length > parent.config['segment.bytes']) {
+    throw new KafkaError(
+      'RECORD_LIST_TOO_LARGE',
+      `A batch of ${bytes.length} bytes is over "segment.bytes" of topic "${topic}"`,
+    )
+  }
+}
+
+/** Returns the greatest timestamp. */
+function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, maxBytes: number): number {
+  const { config } = partition.parent
+  const timed = config['message.timestamp.type'] === 'CreateTime'
+  const fromMs = nowMs - config['message.timestamp.before.max.ms']
+  const toMs = nowMs + config['message.timestamp.after.max.ms']
+  const errors: RecordError[] = []
+  let code: 'INVALID_RECORD' | 'INVALID_TIMESTAMP' = 'INVALID_RECORD'
+  let newestMs = -1
+  const refuse = ({ offset }: ConsumerRecord, reason: string): void => {
+    if (errors.length < MAX_RECORD_ERRORS)
+      errors.push({ batchIndex: Number(offset), batchIndexErrorMessage: reason })
+  }
+  try {
+    const decoder = new RecordDecoder(batch, partition, maxBytes)
+    while (decoder.recordsLeft > 0) {
+      const records: ConsumerRecord[] = []
+      decoder.decode(records, RECORDS_PER_STEP)
+      for (const record of records) {
+        const { timestampMs } = record
+        if (timestampMs > newestMs) newestMs = timestampMs
+        if (config.compacts && record.key === null) {
+          refuse(record, `topic "${partition.topic}" is compacted, so every record needs a key`)
+        } else if (batch.logAppendTime) {
+          code = 'INVALID_TIMESTAMP'
+          refuse(record, 'only the broker may set the timestamp type LogAppendTime')
+        } else if (timed && timestampMs !== -1 && (timestampMs < fromMs || timestampMs > toMs)) {
+          code = 'INVALID_TIMESTAMP'
+          refuse(record, `timestamp ${timestampMs} is too far from the broker's time, ${nowMs}`)
+        }
+      }
+    }
+  } catch (cause) {
+    throw invalidRecord(messageOf(cause))
+  }
+  if (errors.length > 0) throw new RecordsRefused(code, errors)
+  return newestMs
+}
+
+function storedCompression(
+  setting: Compression | 'producer' | 'uncompressed',
+  sent: Compression,
+): Compression {
+  if (setting === 'producer') return sent
+  return setting === 'uncompressed' ? 'none' : setting
+}
+
+function recompress(batch: RecordBatch, compression: Compression, maxBytes: number): Buffer {
+  const records = decompress(batch.compression, batch.bytes.subarray(BATCH_HEADER_BYTES), maxBytes)
+  return Buffer.concat([batch.bytes.subarray(0, BATCH_HEADER_BYTES), compress(compression, records)])
+}

@@ -1,0 +1,122 @@
+import { type Draft, ErrorCode, type FetchRequest, type FetchResponse, NO_BYTES } from '@tidemark/shared'
+import type { ClusterState } from '../../cluster/cluster-state.ts'
+import type { Partition } from '../../cluster/topic.ts'
+import type { RequestContext } from '../handler.ts'
+import type { FetchEntry } from './fetch-sessions.ts'
+import { LeaderHints, leadershipError } from './leadership.ts'
+
+export const READ_COMMITTED = 1
+
+export type PartitionData = Draft<FetchResponse['responses'][number]['partitions'][number]>
+
+export interface PartitionRead {
+  readonly entry: FetchEntry
+  readonly partition: Partition | undefined
+  readonly data: PartitionData
+  readonly sizeBytes: number
+  /** An error or a diverging epoch, which is answered without waiting. */
+  readonly urgent: boolean
+}
+
+/** One pass over the partitions of a fetch, within its byte limits. */
+export class FetchRead {
+  readonly partitions: PartitionRead[] = []
+  readonly hints = new LeaderHints()
+  readonly #cluster: ClusterState
+  readonly #request: FetchRequest
+  readonly #context: RequestContext
+  readonly #maxBytes: number
+  #sizeBytes = 0
+  #urgent = false
+
+  constructor(
+    cluster: ClusterState,
+    request: FetchRequest,
+    context: RequestContext,
+    entries: Iterable<FetchEntry>,
+  ) {
+    this.#cluster = cluster
+    this.#request = request
+    this.#context = context
+    this.#maxBytes = Math.min(request.maxBytes, cluster.config['fetch.max.bytes'])
+    for (const entry of entries) {
+      const read = this.#read(entry)
+      this.partitions.push(read)
+      this.#sizeBytes += read.sizeBytes
+      this.#urgent ||= read.urgent
+    }
+  }
+
+  /** Whether there is no reason to wait for more. */
+  get isEnough(): boolean {
+    const minBytes = Math.min(this.#request.minBytes, Math.max(1, this.#maxBytes))
+    return this.#urgent || this.partitions.length === 0 || this.#sizeBytes >= minBytes
+  }
+
+  #read(entry: FetchEntry): PartitionRead {
+    const { version, nodeId } = this.#context
+    const { partition: index, currentLeaderEpoch } = entry.wanted
+    const topic =
+      version >= 13 ? this.#cluster.topicById(entry.topicId) : this.#cluster.topics.get(entry.topic)
+    if (topic === undefined && version >= 13) return failed(entry, ErrorCode.UNKNOWN_TOPIC_ID)
+    const partition = topic?.partitions[index]
+    if (partition === undefined) return failed(entry, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
+    // From version 11 a consumer may read from any replica (KIP-392).
+    const errorCode = leadershipError(partition, nodeId, currentLeaderEpoch, version >= 11)
+    if (errorCode !== ErrorCode.NONE) {
+      const read = failed(entry, errorCode)
+      const moved = errorCode !== ErrorCode.UNKNOWN_LEADER_EPOCH
+      if (moved && version >= 16) read.data.currentLeader = this.hints.hint(partition)
+      return read
+    }
+    if (version < 10 && partition.parent.config['compression.type'] === 'zstd') {
+      return failed(entry, ErrorCode.UNSUPPORTED_COMPRESSION_TYPE)
+    }
+    return this.#readLog(entry, partition)
+  }
+
+  #readLog(entry: FetchEntry, partition: Partition): PartitionRead {
+    const { fetchOffset, lastFetchedEpoch, partitionMaxBytes } = entry.wanted
+    const { log } = partition
+    const data: PartitionData = {
+      partitionIndex: partition.partition,
+      highWatermark: log.endOffset,
+      lastStableOffset: log.lastStableOffset,
+      logStartOffset: log.startOffset,
+      abortedTransactions: null,
+      records: NO_BYTES,
+    }
+    if (fetchOffset < log.startOffset) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
+    if (lastFetchedEpoch >= 0) {
+      const end = log.epochs.endOf(lastFetchedEpoch, log.endOffset)
+      if (end.epoch === -1) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
+      if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) {
+        data.divergingEpoch = end
+        return { entry, partition, data, sizeBytes: 0, urgent: true }
+      }
+    }
+    if (fetchOffset > log.endOffset) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
+
+    const committedOnly = this.#request.isolationLevel === READ_COMMITTED
+    const { chunks, sizeBytes, nextOffset } = log.read(
+      fetchOffset,
+      committedOnly ? log.lastStableOffset : log.endOffset,
+      Math.min(partitionMaxBytes, this.#maxBytes - this.#sizeBytes),
+      this.#sizeBytes === 0,
+    )
+    data.records = chunks
+    if (committedOnly) {
+      data.abortedTransactions = sizeBytes === 0 ? [] : log.producers.abortedBetween(fetchOffset, nextOffset)
+    }
+    return { entry, partition, data, sizeBytes, urgent: false }
+  }
+}
+
+export function failedPartition(partitionIndex: number, errorCode: number): PartitionData {
+  return { partitionIndex, errorCode, highWatermark: -1n, abortedTransactions: null, records: NO_BYTES }
+}
+
+function failed(entry: FetchEntry, errorCode: number): PartitionRead {
+  const data = failedPartition(entry.wanted.partition, errorCode)
+  return { entry, partition: undefined, data, sizeBytes: 0, urgent: true }
+}
