@@ -25,7 +25,7 @@ export interface ExchangeOptions {
 /** A record that names a routing key in place of a topic. `key` still decides its partition. */
 export interface RoutedMessage<K = Bytes, V = Bytes>
   extends Omit<ProducerRecord<K, V>, 'topic' | 'partition'> {
-  /** Travels in the `routing-key` header. Only a fan-out exchange can do without. */
+  /** Travels in the `tidemark.routing-key` header. Only a fan-out exchange can do without. */
   routingKey?: string
 }
 
@@ -42,7 +42,7 @@ export interface Exchange {
   ): Promise<Receipt[]>
 }
 
-const ROUTING_KEY_HEADER = 'routing-key'
+const ROUTING_KEY_HEADER = 'tidemark.routing-key'
 
 const schema = v.strictObject({
   type: v.picklist(['direct', 'fanout', 'topic']),
