@@ -1,0 +1,84 @@
+import type { ConnectionOptions } from 'node:tls'
+import {
+  checkOptions,
+  oauthBearerMechanism,
+  plainMechanism,
+  type SaslMechanism,
+  scramMechanism,
+} from '@tidemark/shared'
+import * as v from 'valibot'
+import type { BrokerControls } from './probe/controls.ts'
+import type { Access } from './probe/target.ts'
+import { RUN_OPTIONS, type RunOptions } from './run/run-cases.ts'
+
+/** How the suite logs in: with a password, a token, or a mechanism of your own. */
+export type ConformanceSasl =
+  | { mechanism: 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512'; username: string; password: string }
+  | { mechanism: 'OAUTHBEARER'; token: string | (() => string | Promise<string>) }
+  | SaslMechanism
+
+/** The options of `runConformance`. */
+export interface ConformanceOptions extends RunOptions {
+  /** `['a:9092', 'b:9092']` or `'a:9092,b:9092'`. There is no default. */
+  brokers: string | readonly string[]
+  controls?: BrokerControls
+  /** `true`, or the options of Node's `tls.connect`. */
+  tls?: boolean | ConnectionOptions
+  sasl?: ConformanceSasl
+  /** Starts the name of each topic, group and transactional id; `tidemark-conformance` by default. */
+  prefix?: string
+}
+
+const control = v.optional(v.function())
+const text = v.pipe(v.string(), v.nonEmpty('must not be empty'))
+
+const SASL = v.lazy((input) => {
+  const given = (input ?? {}) as Partial<SaslMechanism>
+  if (given.authenticate !== undefined) return v.looseObject({ mechanism: text, authenticate: v.function() })
+  if (given.mechanism === 'OAUTHBEARER')
+    return v.strictObject({ mechanism: text, token: v.union([text, v.function()]) })
+  const mechanism = v.picklist(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])
+  return v.strictObject({ mechanism, username: text, password: text })
+})
+
+const SCHEMA = v.strictObject({
+  brokers: v.union([v.string(), v.array(v.string())]),
+  controls: v.optional(
+    v.strictObject({
+      advanceTime: control,
+      now: control,
+      compact: control,
+      moveLeader: control,
+      moveCoordinator: control,
+      restartNode: control,
+    }),
+  ),
+  tls: v.optional(v.union([v.boolean(), v.looseObject({})])),
+  sasl: v.optional(SASL),
+  prefix: v.optional(
+    v.pipe(
+      v.string(),
+      v.regex(/^[\w.-]{1,80}$/, 'must be 1 to 80 letters, digits, dots, dashes or underscores'),
+    ),
+  ),
+  ...RUN_OPTIONS,
+})
+
+export function checkConformanceOptions(options: ConformanceOptions): void {
+  checkOptions('runConformance', SCHEMA, options)
+}
+
+function mechanismFor(sasl: ConformanceSasl): SaslMechanism {
+  if ('authenticate' in sasl) return sasl
+  if (sasl.mechanism === 'OAUTHBEARER') {
+    const { token } = sasl
+    return oauthBearerMechanism(async () => (typeof token === 'string' ? token : token()))
+  }
+  return sasl.mechanism === 'PLAIN'
+    ? plainMechanism(sasl.username, sasl.password)
+    : scramMechanism(sasl.mechanism, sasl.username, sasl.password)
+}
+
+export function accessFor({ tls, sasl }: ConformanceOptions): Access {
+  return { tls: tls === true ? {} : tls || undefined, sasl: sasl && mechanismFor(sasl) }
+}

@@ -1,0 +1,23 @@
+export type { ConformanceOptions, ConformanceSasl } from './broker-options.ts'
+export { CONFORMANCE_BROKER_CONFIG } from './cases/broker/suite-config.ts'
+export { type CatalogueEntry, listBrokerCases } from './catalogue.ts'
+export type { BrokerControls } from './probe/controls.ts'
+export {
+  type ComparedCase,
+  compareReports,
+  formatComparison,
+  type ReportComparison,
+} from './report/comparison.ts'
+export { formatReport, type ReportFormat } from './report/format.ts'
+export {
+  type CaseResult,
+  type CaseStatus,
+  type ConformanceReport,
+  type ExchangeEntry,
+  parseReport,
+  summarize,
+} from './report/report.ts'
+export { formatResult } from './report/text.ts'
+export type { TestFunction } from './run/register-cases.ts'
+export type { Progress, RunOptions } from './run/run-cases.ts'
+export { registerConformance, runConformance } from './run-conformance.ts'

@@ -1,0 +1,38 @@
+import { printable } from './escape.ts'
+import { type CaseResult, type ConformanceReport, summarize } from './report.ts'
+
+const LABELS = { passed: 'pass', failed: 'FAIL', skipped: 'skip' }
+
+/** One line for a result, as the text report and progress output show it. */
+export function formatResult({ id, status, title, reason, unchecked }: CaseResult): string {
+  const note = status === 'skipped' ? reason : unchecked && `not checked: ${unchecked.join('; ')}`
+  return printable(`${LABELS[status]}  ${id.padEnd(10)}  ${title}${note ? ` (${note})` : ''}`)
+}
+
+/** The rule, what was expected, what happened and the exchange. */
+export function describeFailure({ rule, reason, expected, actual, exchange = [] }: CaseResult): string {
+  const fields = Object.entries({ Rule: rule, Check: reason, Expected: expected, Actual: actual })
+  const lines = fields.flatMap(([label, text]) =>
+    text === undefined ? [] : `${`${label}:`.padEnd(10)}${text}`,
+  )
+  if (exchange.length > 0) lines.push('Exchange:')
+  for (const { atMs, summary, request, response } of exchange) {
+    lines.push(`  +${atMs} ms  ${summary}`)
+    if (request !== undefined) lines.push(`    > ${request}`)
+    if (request !== undefined || response !== undefined) lines.push(`    < ${response ?? '(no answer)'}`)
+  }
+  return printable(lines.join('\n'))
+}
+
+export function totals(report: ConformanceReport): string {
+  const { passed, failed, skipped } = summarize(report)
+  return `${passed} passed, ${failed} failed, ${skipped} skipped in ${(report.durationMs / 1000).toFixed(1)} s`
+}
+
+export function toText(report: ConformanceReport): string {
+  const failures = report.results
+    .filter(({ status }) => status === 'failed')
+    .map((result) => `${formatResult(result)}\n${describeFailure(result)}`)
+  const summary = printable(`${report.target}: ${totals(report)}`)
+  return `${[report.results.map(formatResult).join('\n'), ...failures, summary].join('\n\n')}\n`
+}

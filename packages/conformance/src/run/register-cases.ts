@@ -1,0 +1,41 @@
+import type { CaseResult } from '../report/report.ts'
+import { describeFailure } from '../report/text.ts'
+import {
+  type CaseDescription,
+  DEFAULT_CASE_TIMEOUT_MS,
+  phases,
+  type RunOptions,
+  selectCases,
+} from './run-cases.ts'
+
+/** The `test` function of Vitest, Jest or `node:test`. */
+export type TestFunction = (name: string, body: () => Promise<void>) => unknown
+
+const CLEAN_UP_MS = 60_000
+
+/** Makes one test of each selected case. */
+export function registerCases(
+  test: TestFunction,
+  cases: readonly CaseDescription[],
+  options: RunOptions,
+  run: (id: string) => Promise<CaseResult | undefined>,
+): void {
+  // Vitest and Jest read a third argument as the time-out; node:test ignores it and has no default.
+  const define = test as (name: string, body: () => Promise<void>, timeoutMs: number) => unknown
+  for (const { id, title } of phases(selectCases(cases, options)).flat()) {
+    // Jest would take a declared parameter for a `done` callback, so the context comes from `arguments`.
+    async function body(): Promise<void> {
+      // biome-ignore lint/complexity/noArguments: Vitest refuses a rest parameter where fixtures are in use
+      const context: { skip?: (reason?: string) => void } | undefined = arguments[0]
+      const result = await run(id)
+      if (result?.status === 'passed') return
+      if (result?.status !== 'skipped')
+        throw new Error(`${id} failed\n${result ? describeFailure(result) : ''}`)
+      if (typeof context?.skip === 'function') return context.skip(result.reason)
+      throw new Error(
+        `${id} cannot run: ${result.reason}. This runner cannot skip a running test, so list it under "except".`,
+      )
+    }
+    define(`${id} ${title}`, body, (options.caseTimeoutMs ?? DEFAULT_CASE_TIMEOUT_MS) + CLEAN_UP_MS)
+  }
+}
