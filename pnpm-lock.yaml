@@ -296,6 +296,9 @@ importers:
       '@tidemark/shared':
         specifier: workspace:*
         version: link:../packages/shared
+      node-sqlite3-wasm:
+        specifier: ^0.8.60
+        version: 0.8.60
 
   packages/cli:
     dependencies:
@@ -1966,6 +1969,9 @@ packages:
     resolution: {integrity: sha512-s+w+rBWnpTMwSFbaE0UXsRlg7hU4FjekKU4eyAih5T8nJuNZT1nNsskXpxmeqSK9UzkBl6UgRlnKc8hz8IEqOw==}
     hasBin: true
 
+  node-sqlite3-wasm@0.8.60:
+    resolution: {integrity: sha512-woDEJy/Df0EBFKJ2N7HSL4SiH5UL1GDwxvBeBjaKvqmUApgTKapcoQiAgZKrLSUmrWU6VYyHz41Sz58Hi6YPmg==}
+
   node-zookeeper-client@1.1.3:
     resolution: {integrity: sha512-S7DWrIpr16E03LSTbiuahcHvE/Aj3AJEh2X7+bL8sx/PoR8YNwUQlVspX1QslkD5Pk9RsC8ZTMN2GapS8IrOYQ==}
     engines: {node: '>=8.10.0'}
@@ -3548,6 +3554,8 @@ snapshots:
     dependencies:
       detect-libc: 2.1.2
     optional: true
+
+  node-sqlite3-wasm@0.8.60: {}
 
   node-zookeeper-client@1.1.3:
     dependencies:
