@@ -88,6 +88,7 @@ export const BROKER_SETTINGS = {
   'tidemark.max.partitions': int(100_000, { min: 1 }),
   'tidemark.max.decompressed.batch.bytes': int(256 * MIB, { min: 1 }),
   'tidemark.request.journal.size': int(1000),
+  'tidemark.coordinator.load.ms': int(0),
   'tidemark.transaction.marker.delay.ms': int(0),
 } satisfies Record<string, Setting>
 

@@ -1,0 +1,162 @@
+import {
+  type Clock,
+  checkOptions,
+  KafkaError,
+  type Position,
+  partitionKey,
+  type TopicPartition,
+} from '@tidemark/shared'
+import * as v from 'valibot'
+import type { ClusterState } from '../cluster/cluster-state.ts'
+import type { GroupCoordinator } from '../coordinator/group-coordinator.ts'
+import { expireMember } from '../coordinator/member-requests.ts'
+import type { CommitFinding } from '../coordinator/offsets/commit-audit.ts'
+import {
+  describeGroup,
+  explainGroup,
+  type MockGroupDescription,
+  type MockGroupMember,
+} from './group-description.ts'
+import { type MockGroupLogEntry, readGroupLog } from './group-log.ts'
+import { closedError, type WaitOptions, waitUntil } from './wait.ts'
+
+/** Reads and steers one group. The group need not exist yet. */
+export interface MockGroup {
+  readonly id: string
+  /** The committed offset, which is the next record to read; null if there is none. */
+  committed(topic: string, partition: number): bigint | null
+  /** Null if the group does not exist. */
+  describe(): MockGroupDescription | null
+  members(): MockGroupMember[]
+  /** Each member's partitions, by member id. */
+  assignments(): Record<string, TopicPartition[]>
+  /** The group's records in `__consumer_offsets`, oldest first. Compaction shortens it. */
+  log(): MockGroupLogEntry[]
+  /** This group's share of `cluster.findings()`. */
+  findings(): CommitFinding[]
+  /** Resolves once each position, or a later one, is committed. */
+  waitForCommit(positions: Position | readonly Position[], options?: WaitOptions): Promise<void>
+  /**
+   * Resolves once no rebalance is under way and every member has been sent its partitions. With
+   * `members` the group must have just that many; 0 waits until it is empty.
+   */
+  waitUntilStable(options?: { members?: number } & WaitOptions): Promise<void>
+  /**
+   * Makes `nodeId` the coordinator, which starts from `__consumer_offsets` alone; naming the present one
+   * restarts it. Resolves at once, and the node then answers that it is loading for `loadingMs`.
+   */
+  moveCoordinator(nodeId: number, options?: { loadingMs?: number }): Promise<void>
+  /** Removes a member as if its session had ended. Takes a member id, or a static member's instance id. */
+  expireMember(memberId: string): void
+}
+
+export interface GroupHandleServices {
+  readonly cluster: ClusterState
+  readonly groups: GroupCoordinator
+  /** Times the waits, so that a jump of the cluster's clock does not end them. */
+  readonly realClock: Clock
+}
+
+const count = v.pipe(v.number(), v.integer(), v.minValue(0))
+const positionsSchema = v.array(v.object({ topic: v.string(), partition: count, nextOffset: v.bigint() }))
+const stableSchema = v.strictObject({
+  members: v.optional(count),
+  timeoutMs: v.optional(v.unknown()),
+  signal: v.optional(v.unknown()),
+})
+const moveSchema = v.strictObject({ loadingMs: v.optional(count) })
+
+/** Every group that exists, by id. */
+export function groupHandles(services: GroupHandleServices): MockGroup[] {
+  const ids = services.groups.shards().flatMap(({ state }) => Array.from(state.groups(), ({ id }) => id))
+  return ids.sort().map((id) => groupHandle(services, id))
+}
+
+export function groupHandle(services: GroupHandleServices, groupId: string): MockGroup {
+  if (typeof groupId !== 'string') throw new KafkaError('INVALID_ARGUMENT', 'A group id must be a string')
+  const { cluster, groups } = services
+  const describe = (): MockGroupDescription | null => describeGroup(groups.shardOf(groupId), groupId)
+  const members = (): MockGroupMember[] => describe()?.members ?? []
+  const explain = (): string => explainGroup(groupId, describe())
+
+  function committed(topic: string, partition: number): bigint | null {
+    const offset = groups.shardOf(groupId)?.state.offsets.get(groupId, { topic, partition })?.offset ?? -1n
+    return offset < 0n ? null : offset
+  }
+
+  async function wait(
+    holds: () => boolean,
+    goal: () => string,
+    options: WaitOptions | undefined,
+  ): Promise<void> {
+    const condition = {
+      subscribe: (check: () => void) => groups.watch(groupId, check),
+      result: () => holds() || undefined,
+      explain: () => `Waited for ${goal()}.\n${explain()}`,
+    }
+    await waitUntil(services, condition, options)
+  }
+
+  return {
+    id: groupId,
+    committed,
+    describe,
+    members,
+    assignments: () =>
+      Object.fromEntries(members().map(({ memberId, assignment }) => [memberId, assignment])),
+    log: () => readGroupLog(groups.shardOf(groupId)?.partition, groupId),
+    findings: () => groups.audit.findings().filter((finding) => finding.groupId === groupId),
+
+    async waitForCommit(given, options): Promise<void> {
+      const positions = [given].flat()
+      checkOptions('waitForCommit', positionsSchema, positions)
+      const isBehind = ({ topic, partition, nextOffset }: Position): boolean =>
+        (committed(topic, partition) ?? -1n) < nextOffset
+      const missing = (): string[] =>
+        positions.filter(isBehind).map((each) => `${partitionKey(each)} at ${each.nextOffset}`)
+      await wait(
+        () => !positions.some(isBehind),
+        () => `a commit of ${missing().join(', ')}`,
+        options,
+      )
+    },
+
+    async waitUntilStable(options = {}): Promise<void> {
+      checkOptions('waitUntilStable', stableSchema, options)
+      const { members: size, ...waitOptions } = options
+      const goal = size === 0 ? 'an empty group' : `a stable group${size === undefined ? '' : ` of ${size}`}`
+      const holds = (): boolean => {
+        const shard = groups.shardOf(groupId)
+        const group = shard?.state.group(groupId)
+        if (size === 0) return group?.isEmpty ?? true
+        if (
+          !shard?.serving ||
+          group?.state !== 'Stable' ||
+          group.members.size !== (size ?? group.members.size)
+        )
+          return false
+        return members().every(({ waitingFor }) => waitingFor === null)
+      }
+      await wait(holds, () => goal, waitOptions)
+    },
+
+    async moveCoordinator(nodeId, options = {}): Promise<void> {
+      checkOptions('moveCoordinator', moveSchema, options)
+      if (cluster.closed) throw closedError()
+      groups.move(groupId, nodeId, options.loadingMs)
+    },
+
+    expireMember(id): void {
+      if (cluster.closed) throw closedError()
+      const group = describe()
+      const member = group?.members.find(({ memberId, instanceId }) => memberId === id || instanceId === id)
+      if (group === null || member === undefined)
+        throw new KafkaError('UNKNOWN_MEMBER_ID', `There is no member "${id}" to expire. ${explain()}`, {
+          groupId,
+        })
+      if (group.coordinator === null || group.loading)
+        throw new KafkaError('COORDINATOR_NOT_AVAILABLE', `No session can end now. ${explain()}`, { groupId })
+      groups.serve(group.coordinator, groupId, (shard) => expireMember(shard, groupId, member.memberId))
+    },
+  }
+}
