@@ -26,3 +26,25 @@ export function partitionForKey(
 ): number {
   return (murmur2(key, length) & 0x7fffffff) % partitionCount
 }
+
+/**
+ * Murmur2 as kafkajs computed it before version 2. It multiplies doubles, which drops low bits, and it
+ * mixes in a trailing partial word twice. Both are kept, since they decide where existing keys are.
+ */
+export function kafkajsLegacyPartition(
+  key: Uint8Array,
+  partitionCount: number,
+  length: number = key.length,
+): number {
+  const byte = (at: number): number => (at < length ? (key[at] as number) : 0)
+  const word = (at: number): number =>
+    byte(at) | (byte(at + 1) << 8) | (byte(at + 2) << 16) | (byte(at + 3) << 24)
+  let hash = 0x9747b28c ^ length
+  for (let at = 0; at < length; at += 4) {
+    const mixed = word(at) * MULTIPLIER
+    hash = (hash * MULTIPLIER) ^ ((mixed ^ (mixed >>> 24)) * MULTIPLIER)
+  }
+  if (length % 4 !== 0) hash = (hash ^ word(length & ~3)) * MULTIPLIER
+  hash = (hash ^ (hash >>> 13)) * MULTIPLIER
+  return ((hash ^ (hash >>> 15)) & 0x7fffffff) % partitionCount
+}
