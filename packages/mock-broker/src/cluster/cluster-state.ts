@@ -125,6 +125,16 @@ export class ClusterState {
     return topic
   }
 
+  requirePartition(name: string, index: number): Partition {
+    const { partitions } = this.requireTopic(name)
+    const partition = Number.isInteger(index) ? partitions[index] : undefined
+    if (partition !== undefined) return partition
+    throw new KafkaError(
+      'UNKNOWN_TOPIC_OR_PARTITION',
+      `Topic "${name}" has partitions 0 to ${partitions.length - 1}, not ${index}`,
+    )
+  }
+
   *partitions(): Generator<Partition, void> {
     for (const topic of this.#topics.values()) yield* topic.partitions
   }
@@ -308,4 +318,8 @@ export class ClusterState {
       topic.partitions.push(new Partition(topic, { replicas, leader }, this.usage, this.clock))
     }
   }
+}
+
+export function closedError(): KafkaError {
+  return new KafkaError('CLOSED', 'The mock cluster is closed')
 }

@@ -1,6 +1,6 @@
 import { abortedError, type Clock, checkOptions, KafkaError, setDeadline } from '@tidemark/shared'
 import * as v from 'valibot'
-import type { ClusterState } from '../cluster/cluster-state.ts'
+import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
 
 /** Just under the five seconds that test runners allow, so that the explanation is what a test shows. */
 const DEFAULT_TIMEOUT_MS = 4500
@@ -73,8 +73,4 @@ export function waitUntil<T>(
     const stopWatchingClose = cluster.events.closed.on(() => fail(closedError()))
     signal?.addEventListener('abort', abort)
   })
-}
-
-export function closedError(): KafkaError {
-  return new KafkaError('CLOSED', 'The mock cluster is closed')
 }

@@ -129,6 +129,13 @@ export class ProducerStates {
     return found
   }
 
+  isAborted({ transactional, producerId, baseOffset }: RecordBatch): boolean {
+    return (
+      transactional &&
+      this.abortedBetween(baseOffset, baseOffset + 1n).some((a) => a.producerId === producerId)
+    )
+  }
+
   keepAborted(keeps: (abort: AbortedTransaction) => boolean): void {
     this.#aborted = this.#aborted.filter(keeps)
   }

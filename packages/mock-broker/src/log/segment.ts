@@ -6,6 +6,8 @@ export class Segment {
   readonly batches: RecordBatch[] = []
   readonly createdAtMs: number
   sizeBytes = 0
+  /** When compaction can first drop a tombstone or a marker here. */
+  earliestDeleteHorizonMs: number = Number.POSITIVE_INFINITY
   #maxTimestampMs = -1
   #modifiedAtMs: number
 
@@ -26,6 +28,8 @@ export class Segment {
     this.sizeBytes += batch.bytes.length
     this.#modifiedAtMs = nowMs
     if (batch.maxTimestampMs > this.#maxTimestampMs) this.#maxTimestampMs = batch.maxTimestampMs
+    if (batch.deleteHorizon)
+      this.earliestDeleteHorizonMs = Math.min(this.earliestDeleteHorizonMs, batch.baseTimestampMs)
   }
 
   /** The index of the first batch that ends at or after `offset`. */

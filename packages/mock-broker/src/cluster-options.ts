@@ -1,0 +1,115 @@
+import type { TlsOptions } from 'node:tls'
+import { checkOptions, invalidOption, type Logger, type Runtime } from '@tidemark/shared'
+import * as v from 'valibot'
+import type { BrokerConfigInput } from './cluster/broker-config.ts'
+import type { TopicSpec } from './cluster/cluster-state.ts'
+import { formatSetting } from './cluster/setting.ts'
+import type { TopicOverrides } from './cluster/topic-config.ts'
+import { type MockSaslOptions, saslSchema } from './server/sasl/sasl-options.ts'
+
+export const MAX_NODES = 100
+const MAX_PORT = 65_535
+
+/** Topic settings under Kafka's names, such as `{ 'cleanup.policy': 'compact' }`. */
+export type MockTopicConfig = Readonly<Record<string, string | number | boolean>>
+
+/** A topic to create. What is left out comes from the broker's settings. */
+export interface MockTopicOptions {
+  partitions?: number
+  replicationFactor?: number
+  config?: MockTopicConfig
+}
+
+export interface MockClusterOptions {
+  /** How many brokers, with ids from 1. One by default. */
+  nodes?: number
+  /** Topics to start with: a partition count or options, by name. */
+  topics?: Readonly<Record<string, number | MockTopicOptions>>
+  /** Broker settings under Kafka's property names. */
+  config?: BrokerConfigInput
+  /** Kafka's own defaults and first-request failures, in place of those that suit tests. */
+  strict?: boolean
+  /** The address to listen on; `127.0.0.1` by default. */
+  host?: string
+  /** The first node's port; the others follow it. By default, and with 0, each takes a free one. */
+  port?: number
+  /** The host that clients are told to use. By default `host`, or loopback if that is a wildcard. */
+  advertisedHost?: string
+  /** The port that clients are told to use for the first node, where ports are forwarded; the others follow it. */
+  advertisedPort?: number
+  /** Random by default. */
+  clusterId?: string
+  /** Options of Node's TLS server, at least `key` and `cert`. Add `ca` and `requestCert: true` for mutual TLS. */
+  tls?: TlsOptions
+  sasl?: MockSaslOptions
+  /** By default, warnings and errors go to standard error. */
+  logger?: Logger
+  /** The clock, randomness and transport; the system's by default. */
+  runtime?: Runtime
+}
+
+const whole = (min: number, max: number = 2 ** 31 - 1): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max))
+const text = v.pipe(v.string(), v.minLength(1), v.maxLength(255))
+const configSchema = v.record(v.string(), v.union([v.string(), v.number(), v.boolean()]))
+const topicSchema = v.strictObject({
+  partitions: v.optional(whole(1)),
+  replicationFactor: v.optional(whole(1)),
+  config: v.optional(configSchema),
+})
+const notAnArray = v.custom((input) => !Array.isArray(input), 'must be an object, such as { orders: 3 }')
+
+const clusterSchema = v.strictObject({
+  nodes: v.optional(whole(1, MAX_NODES)),
+  topics: v.optional(
+    v.pipe(
+      notAnArray,
+      v.record(
+        v.string(),
+        v.lazy((input) => (typeof input === 'object' ? topicSchema : whole(1))),
+      ),
+    ),
+  ),
+  config: v.optional(v.looseObject({})),
+  strict: v.optional(v.boolean()),
+  host: v.optional(text),
+  port: v.optional(whole(0, MAX_PORT)),
+  advertisedHost: v.optional(text),
+  advertisedPort: v.optional(whole(1, MAX_PORT)),
+  clusterId: v.optional(text),
+  tls: v.optional(v.looseObject({})),
+  sasl: v.optional(saslSchema),
+  logger: v.optional(
+    v.object({ debug: v.function(), info: v.function(), warn: v.function(), error: v.function() }),
+  ),
+  runtime: v.optional(v.object({ clock: v.object({}), random: v.object({}), transport: v.object({}) })),
+})
+
+export function checkClusterOptions(options: MockClusterOptions): void {
+  checkOptions('startMockCluster', clusterSchema, options)
+  const { nodes = 1, tls } = options
+  for (const name of ['port', 'advertisedPort'] as const) {
+    if ((options[name] ?? 0) + nodes - 1 > MAX_PORT) {
+      throw invalidOption(
+        'startMockCluster',
+        `option "${name}" leaves no room for the ports of ${nodes} nodes`,
+      )
+    }
+  }
+  if (tls !== undefined && !((tls.key && tls.cert) || tls.pfx || tls.SNICallback)) {
+    throw invalidOption('startMockCluster', 'option "tls" needs "key" and "cert", or "pfx"')
+  }
+}
+
+export function topicSpecOf(name: string, given: number | MockTopicOptions): TopicSpec {
+  const options = typeof given === 'number' ? { partitions: given } : given
+  if (typeof name !== 'string') throw invalidOption('createTopic', 'the name must be a string')
+  checkOptions('createTopic', topicSchema, options)
+  const { partitions, replicationFactor, config = {} } = options
+  return { name, partitions, replicationFactor, overrides: topicOverridesOf('createTopic', config) }
+}
+
+export function topicOverridesOf(owner: string, config: MockTopicConfig): TopicOverrides {
+  checkOptions(owner, configSchema, config)
+  return new Map(Object.entries(config).map(([name, value]) => [name, formatSetting(value)]))
+}

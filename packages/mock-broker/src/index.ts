@@ -1,0 +1,19 @@
+export type { ApiName, ConsumerRecord, KafkaErrorCode, Logger } from '@tidemark/shared'
+export { KafkaError } from '@tidemark/shared'
+export type { BrokerConfigInput } from './cluster/broker-config.ts'
+export type { MockClusterOptions, MockTopicConfig, MockTopicOptions } from './cluster-options.ts'
+export type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
+export type { JournalEntry } from './faults/journal.ts'
+export type { MockRequest, RequestMatch } from './faults/request-match.ts'
+export type { ReadOptions, WaitForRecordsOptions } from './inspect/records.ts'
+export type { AppendedRecord, AppendOptions, SeedRecord } from './inspect/seed.ts'
+export type { MockPartition, MockTopic } from './inspect/topics.ts'
+export type { WaitOptions } from './inspect/wait.ts'
+export type { MockCluster, MockNode, MoveLeaderOptions } from './mock-cluster.ts'
+export type {
+  MockSaslOptions,
+  SaslMechanismName,
+  TokenValidator,
+  TokenVerdict,
+} from './server/sasl/sasl-options.ts'
+export { startMockCluster } from './start-mock-cluster.ts'

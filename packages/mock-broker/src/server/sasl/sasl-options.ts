@@ -1,0 +1,39 @@
+import { invalidOption } from '@tidemark/shared'
+import * as v from 'valibot'
+
+export type SaslMechanismName = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512' | 'OAUTHBEARER'
+
+/** Whether a token is good. With `expiresAtMs`, the client must authenticate again by that time. */
+export type TokenVerdict = boolean | { expiresAtMs: number }
+
+export type TokenValidator = (
+  token: string,
+  extensions: Readonly<Record<string, string>>,
+) => TokenVerdict | Promise<TokenVerdict>
+
+/** Makes every connection authenticate. `connections.max.reauth.ms` limits how long that lasts. */
+export interface MockSaslOptions {
+  /** Passwords by user name, for PLAIN and SCRAM. */
+  users?: Readonly<Record<string, string>>
+  /** For OAUTHBEARER: the good tokens, a function that judges them, or any unsigned JWT that has not expired. */
+  tokens?: readonly string[] | TokenValidator | 'unsecured-jwt'
+  /** By default, all that `users` and `tokens` make possible. */
+  mechanisms?: readonly SaslMechanismName[]
+}
+
+const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const
+
+export const saslSchema: v.GenericSchema = v.strictObject({
+  users: v.optional(v.record(v.string(), v.pipe(v.string(), v.minLength(1)))),
+  tokens: v.optional(v.union([v.array(v.string()), v.function(), v.literal('unsecured-jwt')])),
+  mechanisms: v.optional(v.pipe(v.array(v.picklist(MECHANISMS)), v.minLength(1))),
+})
+
+export function enabledMechanisms(options: MockSaslOptions): readonly SaslMechanismName[] {
+  const needs = (name: SaslMechanismName): 'tokens' | 'users' => (name === 'OAUTHBEARER' ? 'tokens' : 'users')
+  const enabled = options.mechanisms ?? MECHANISMS.filter((name) => options[needs(name)] !== undefined)
+  if (enabled.length === 0) throw invalidOption('startMockCluster', 'option "sasl" needs "users" or "tokens"')
+  const lacking = enabled.find((name) => options[needs(name)] === undefined)
+  if (lacking === undefined) return enabled
+  throw invalidOption('startMockCluster', `option "sasl.${needs(lacking)}" must be given for ${lacking}`)
+}

@@ -1,0 +1,62 @@
+import { stderrLogger, systemRuntime } from '@tidemark/shared'
+import { ClusterState } from './cluster/cluster-state.ts'
+import { startLogUpkeep } from './cluster/log-upkeep.ts'
+import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
+import { Faults } from './faults/faults.ts'
+import { Journal } from './faults/journal.ts'
+import { apiVersionsHandler } from './handlers/cluster/api-versions.ts'
+import { coreHandlers } from './handlers/core-handlers.ts'
+import { MockCluster } from './mock-cluster.ts'
+import type { BrokerServices } from './server/broker-services.ts'
+import { NodeServer } from './server/node-server.ts'
+import { SASL_APIS } from './server/sasl/authentication.ts'
+import { SaslMechanisms } from './server/sasl/mechanisms.ts'
+import { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
+
+const LOOPBACK_OF_WILDCARD = new Map([
+  ['0.0.0.0', '127.0.0.1'],
+  ['::', '::1'],
+])
+
+/** Starts an in-memory Kafka cluster. It resolves once every node accepts connections. */
+export async function startMockCluster(options: MockClusterOptions = {}): Promise<MockCluster> {
+  checkClusterOptions(options)
+  const { runtime = systemRuntime, logger = stderrLogger('tidemark mock'), topics = {}, sasl } = options
+  const cluster = new ClusterState({ ...options, runtime, logger })
+  let servers: NodeServer[] = []
+  try {
+    for (const [name, topic] of Object.entries(topics)) cluster.createTopic(topicSpecOf(name, topic))
+    startLogUpkeep(cluster)
+    const transactions = new TransactionCoordinator(cluster)
+    const handlers = [...coreHandlers(cluster, transactions)]
+    handlers.push(apiVersionsHandler(cluster, [...handlers, ...SASL_APIS]))
+    const services: BrokerServices = {
+      cluster,
+      handlers: new Map(handlers.map((handler) => [handler.api.key, handler])),
+      faults: new Faults(cluster),
+      journal: new Journal(cluster.config['tidemark.request.journal.size']),
+      sasl: sasl === undefined ? null : new SaslMechanisms(cluster, sasl),
+    }
+    servers = nodeServers(services, options)
+    await Promise.all(servers.map((server) => server.start()))
+    return new MockCluster({ ...services, servers, transactions, realClock: runtime.clock })
+  } catch (error) {
+    cluster.close()
+    await Promise.all(servers.map((server) => server.stop()))
+    throw error
+  }
+}
+
+function nodeServers(services: BrokerServices, options: MockClusterOptions): NodeServer[] {
+  const { host = '127.0.0.1', port = 0, advertisedPort = port, tls, runtime = systemRuntime } = options
+  const advertisedHost = options.advertisedHost ?? LOOPBACK_OF_WILDCARD.get(host) ?? host
+  return services.cluster.nodes.map((node, index) => {
+    const portFrom = (first: number): number => (first === 0 ? 0 : first + index)
+    node.advertised = { host: advertisedHost, port: portFrom(advertisedPort) }
+    return new NodeServer(services, node, {
+      transport: runtime.transport,
+      bind: { host, port: portFrom(port) },
+      tls,
+    })
+  })
+}
