@@ -16,9 +16,12 @@ import {
   topicOverridesOf,
   topicSpecOf,
 } from './cluster-options.ts'
+import type { GroupCoordinator } from './coordinator/group-coordinator.ts'
+import type { CommitFinding } from './coordinator/offsets/commit-audit.ts'
 import type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
 import type { JournalEntry } from './faults/journal.ts'
 import type { RequestMatch } from './faults/request-match.ts'
+import { groupHandle, groupHandles, type MockGroup } from './inspect/group.ts'
 import {
   type ReadOptions,
   readRecords,
@@ -65,6 +68,7 @@ export interface MoveLeaderOptions {
 /** What a running cluster is made of. */
 export interface ClusterParts extends BrokerServices {
   readonly servers: readonly NodeServer[]
+  readonly groups: GroupCoordinator
   readonly transactions: TransactionCoordinator
   /** The injected clock, which `advanceTime` does not move. */
   readonly realClock: Clock
@@ -171,6 +175,31 @@ export class MockCluster implements AsyncDisposable {
     const cluster = this.#open()
     if (topic === OFFSETS_TOPIC && !cluster.topics.has(topic)) return 0
     return compactTopic(cluster, cluster.requireTopic(topic))
+  }
+
+  /** Reads and steers one group, which need not exist yet. */
+  group(groupId: string): MockGroup {
+    return groupHandle(this.#parts, groupId)
+  }
+
+  /** Every group that exists, by id. */
+  groups(): MockGroup[] {
+    return groupHandles(this.#parts)
+  }
+
+  /** The commits that Kafka accepts but that point to a bug: backwards, past the log's end, or by a non-owner. */
+  findings(): CommitFinding[] {
+    return this.#parts.groups.audit.findings()
+  }
+
+  /** Throws an error that lists the findings, if there are any. */
+  assertNoFindings(): void {
+    this.#parts.groups.audit.assertNone()
+  }
+
+  /** Forgets the findings so far, for a test that makes such a commit on purpose. */
+  clearFindings(): void {
+    this.#parts.groups.audit.clear()
   }
 
   /** Makes matching requests fail, wait or lose their connection. */

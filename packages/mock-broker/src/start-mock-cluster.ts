@@ -2,10 +2,12 @@ import { stderrLogger, systemRuntime } from '@tidemark/shared'
 import { ClusterState } from './cluster/cluster-state.ts'
 import { startLogUpkeep } from './cluster/log-upkeep.ts'
 import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
+import { GroupCoordinator } from './coordinator/group-coordinator.ts'
 import { Faults } from './faults/faults.ts'
 import { Journal } from './faults/journal.ts'
 import { apiVersionsHandler } from './handlers/cluster/api-versions.ts'
 import { coreHandlers } from './handlers/core-handlers.ts'
+import { groupHandlers } from './handlers/group/index.ts'
 import { MockCluster } from './mock-cluster.ts'
 import type { BrokerServices } from './server/broker-services.ts'
 import { NodeServer } from './server/node-server.ts'
@@ -28,7 +30,11 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
     for (const [name, topic] of Object.entries(topics)) cluster.createTopic(topicSpecOf(name, topic))
     startLogUpkeep(cluster)
     const transactions = new TransactionCoordinator(cluster)
-    const handlers = [...coreHandlers(cluster, transactions)]
+    const groups = new GroupCoordinator(cluster)
+    const handlers = [
+      ...coreHandlers(cluster, transactions),
+      ...groupHandlers({ cluster, groups, transactions }),
+    ]
     handlers.push(apiVersionsHandler(cluster, [...handlers, ...SASL_APIS]))
     const services: BrokerServices = {
       cluster,
@@ -39,7 +45,7 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
     }
     servers = nodeServers(services, options)
     await Promise.all(servers.map((server) => server.start()))
-    return new MockCluster({ ...services, servers, transactions, realClock: runtime.clock })
+    return new MockCluster({ ...services, servers, groups, transactions, realClock: runtime.clock })
   } catch (error) {
     cluster.close()
     await Promise.all(servers.map((server) => server.stop()))

@@ -7,7 +7,7 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import type { ClusterState } from '../cluster/cluster-state.ts'
+import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
 import type { GroupCoordinator } from '../coordinator/group-coordinator.ts'
 import { expireMember } from '../coordinator/member-requests.ts'
 import type { CommitFinding } from '../coordinator/offsets/commit-audit.ts'
@@ -18,7 +18,7 @@ import {
   type MockGroupMember,
 } from './group-description.ts'
 import { type MockGroupLogEntry, readGroupLog } from './group-log.ts'
-import { closedError, type WaitOptions, waitUntil } from './wait.ts'
+import { type WaitOptions, waitUntil } from './wait.ts'
 
 /** Reads and steers one group. The group need not exist yet. */
 export interface MockGroup {

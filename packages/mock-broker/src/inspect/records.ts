@@ -25,6 +25,12 @@ export interface WaitForRecordsOptions extends ReadOptions, WaitOptions {
   where?: (record: ConsumerRecord) => boolean
 }
 
+interface Progress {
+  epoch: number
+  nextOffset: bigint
+  found: ConsumerRecord[]
+}
+
 const readEntries = {
   partition: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
   isolation: v.optional(v.picklist(['read_committed', 'read_uncommitted'])),
@@ -57,7 +63,7 @@ export async function waitForRecords(
   checkOptions('waitForRecords', waitSchema, options)
   const { cluster } = world
   const { count = 1, where = (): boolean => true } = options
-  const progress = new Map<Partition, { epoch: number; nextOffset: bigint; found: ConsumerRecord[] }>()
+  const progress = new Map<Partition, Progress>()
   const partitions = (): Partition[] =>
     (cluster.topics.get(name)?.partitions ?? []).filter(
       (p) => (options.partition ?? p.partition) === p.partition,
@@ -66,7 +72,7 @@ export async function waitForRecords(
   function scan(partition: Partition): ConsumerRecord[] {
     const known = progress.get(partition)
     // A new epoch may have truncated the log.
-    const { nextOffset, found } =
+    const { nextOffset, found }: Omit<Progress, 'epoch'> =
       known?.epoch === partition.leaderEpoch ? known : { nextOffset: 0n, found: [] }
     const more = recordsFrom(partition, nextOffset, options)
     for (const record of more.records) if (where(record)) found.push(record)
