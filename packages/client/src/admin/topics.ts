@@ -210,13 +210,14 @@ export async function listTopics(
 export async function describeTopics(
   cluster: Cluster,
   topics?: readonly string[],
-  options: CallOptions = {},
+  options: CallOptions & { autoCreate?: boolean } = {},
 ): Promise<TopicDescription[]> {
-  checkCall('describeTopics', { topics: [v.optional(topicNames), topics] }, options)
+  checkCall('describeTopics', { topics: [v.optional(topicNames), topics] }, options, { autoCreate: flag })
+  const { signal, autoCreate = false } = options
   const found =
     topics === undefined
-      ? (await listTopics(cluster, options)).flatMap((name) => cluster.metadata.topic(name) ?? [])
-      : await cluster.requireTopics(topics, { ...options, fresh: true, autoCreate: false })
+      ? (await listTopics(cluster, { signal })).flatMap((name) => cluster.metadata.topic(name) ?? [])
+      : await cluster.requireTopics(topics, { signal, autoCreate, fresh: true })
   return found.map(({ name, id, internal, partitions }) => ({
     topic: name,
     topicId: id,

@@ -1,4 +1,10 @@
-import { type Bytes, type HeaderInput, murmur2, partitionForKey } from '@tidemark/shared'
+import {
+  type Bytes,
+  type HeaderInput,
+  kafkajsLegacyPartition,
+  murmur2,
+  partitionForKey,
+} from '@tidemark/shared'
 
 /** Picks a partition for a serialized record, or returns `null` to leave the choice to the producer. */
 export type Partitioner = (
@@ -44,27 +50,8 @@ const jumpHash: KeyPlacement = (key, partitionCount, length) => {
   return partition
 }
 
-/**
- * Murmur2 as kafkajs computed it before version 2. It multiplies doubles, which drops low bits, and it
- * mixes in a trailing partial word twice. Both are kept, since they decide where existing keys are.
- */
-const kafkajsLegacy: KeyPlacement = (key, partitionCount, length) => {
-  const multiplier = 0x5bd1e995
-  const byte = (at: number): number => (at < length ? (key[at] as number) : 0)
-  const word = (at: number): number =>
-    byte(at) | (byte(at + 1) << 8) | (byte(at + 2) << 16) | (byte(at + 3) << 24)
-  let hash = 0x9747b28c ^ length
-  for (let at = 0; at < length; at += 4) {
-    const mixed = word(at) * multiplier
-    hash = (hash * multiplier) ^ ((mixed ^ (mixed >>> 24)) * multiplier)
-  }
-  if (length % 4 !== 0) hash = (hash ^ word(length & ~3)) * multiplier
-  hash = (hash ^ (hash >>> 13)) * multiplier
-  return ((hash ^ (hash >>> 15)) & 0x7fffffff) % partitionCount
-}
-
 export const PARTITIONERS: Record<PartitionerName, Partitioner> = {
   murmur2: byKey(partitionForKey),
   'consistent-hash': byKey(jumpHash),
-  'kafkajs-legacy': byKey(kafkajsLegacy),
+  'kafkajs-legacy': byKey(kafkajsLegacyPartition),
 }
