@@ -43,8 +43,11 @@ async function buildEntry(directory: string, entry: string): Promise<void> {
   const { metafile } = await build({ ...common, format: 'esm', write: false, metafile: true })
   const names = Object.values(metafile.outputs).flatMap((file) => file.exports)
   const named = names.filter((name) => name !== 'default').join(', ')
-  writeFileSync(`${output}.mjs`, `import entry from './${entry}.js'\nexport const { ${named} } = entry\n`)
-  writeFileSync(`${output}.d.mts`, `export * from './${entry}.js'\n`)
+  // An entry with a default export offers itself there, as Node does for any CommonJS module.
+  const from = `'./${entry}.js'\n`
+  const itself = names.includes('default') ? 'export default entry\n' : ''
+  writeFileSync(`${output}.mjs`, `import entry from ${from}export const { ${named} } = entry\n${itself}`)
+  writeFileSync(`${output}.d.mts`, `export * from ${from}${itself && `import entry from ${from}${itself}`}`)
 }
 
 if (withTypes) {
