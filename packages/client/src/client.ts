@@ -4,6 +4,7 @@ import type { ClientOptions } from './cluster/client-options.ts'
 import { Cluster } from './cluster/cluster.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
+import { createPullConsumer, type PullConsumer, type PullConsumerOptions } from './pull/pull-consumer.ts'
 import { createExchange, type Exchange, type ExchangeOptions } from './routing/exchange.ts'
 import {
   createTransactionalProducer,
@@ -23,6 +24,10 @@ export interface Client extends AsyncDisposable {
   transactionalProducer<K = Bytes, V = Bytes>(
     options: TransactionalProducerOptions<K, V>,
   ): TransactionalProducer<K, V>
+  /** Makes a consumer that the program polls or iterates. Resolves once it is joined, assigned and positioned. */
+  pullConsumer<K = Buffer, V = Buffer>(
+    options: PullConsumerOptions<K, V>,
+  ): Promise<PullConsumer<K | null, V | null>>
   /** Makes a router from routing keys to topics. */
   exchange(options: ExchangeOptions): Exchange
   /** Closes everything that this client made: consumers first, then producers, then connections. */
@@ -42,6 +47,7 @@ export function createClient(options: ClientOptions): Client {
     producer: ((producerOptions?: ProducerOptions) =>
       createProducer(cluster, producerOptions)) as Client['producer'],
     transactionalProducer: (producerOptions) => createTransactionalProducer(cluster, producerOptions),
+    pullConsumer: (consumerOptions) => createPullConsumer(cluster, consumerOptions),
     exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
     close: () => cluster.close(),
     [Symbol.asyncDispose]: () => cluster.close(),

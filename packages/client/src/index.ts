@@ -1,17 +1,33 @@
 export type {
+  Assignment,
+  AssignmentInput,
+  Assignor,
+  ConsistentHashAssignorOptions,
+  ConsumerRecord,
+  GroupMember,
+  JoiningMember,
   KafkaErrorCode,
   Logger,
   Position,
+  RecordHeader,
   SaslMechanism,
   SaslSession,
   TopicPartition,
 } from '@tidemark/shared'
-export { KafkaError } from '@tidemark/shared'
+export {
+  consistentHashAssignor,
+  cooperativeStickyAssignor,
+  KafkaError,
+  rangeAssignor,
+  roundRobinAssignor,
+  stickyAssignor,
+} from '@tidemark/shared'
 export type { Admin } from './admin/admin.ts'
 export type { NewPartitions, NewTopic, TopicDescription } from './admin/topics.ts'
 export { type Client, createClient } from './client.ts'
 export type { ClientOptions } from './cluster/client-options.ts'
 export type { CallOptions } from './cluster/retry.ts'
+export type { JoinedGroup } from './group/membership.ts'
 export type { SaslOptions } from './network/sasl-options.ts'
 export type { ProducerMetrics } from './producer/ledger.ts'
 export type { Partitioner } from './producer/partitioners.ts'
@@ -19,6 +35,19 @@ export type { Producer, RecordSink } from './producer/producer.ts'
 export type { ProducerOptions } from './producer/producer-options.ts'
 export type { ProducerRecord, Receipt } from './producer/producer-record.ts'
 export { SendManyError } from './producer/receiver.ts'
+export type {
+  Consumer,
+  ConsumerEvents,
+  ConsumerHealth,
+  ConsumerMetrics,
+  GroupMetadata,
+  PartitionMetrics,
+  SeekTarget,
+} from './pull/consumer.ts'
+export type { ConsumerOptions, RebalanceCallback } from './pull/consumer-options.ts'
+export { DeserializationError } from './pull/deserialize.ts'
+export type { PollOptions, PullConsumer, PullConsumerOptions } from './pull/pull-consumer.ts'
+export { header, positionAfter } from './pull/record-access.ts'
 export type { Binding, Exchange, ExchangeOptions, RoutedMessage } from './routing/exchange.ts'
 export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
 export type {

@@ -17,6 +17,8 @@ export interface Lease extends Readonly<TopicPartition> {
   readonly readable: boolean
   /** The decompressed size of the records that the last `take` returned. */
   readonly takenBytes: number
+  /** Whether a decompressed batch is half read. Finishing it before turning to another lease saves memory. */
+  readonly inflated: boolean
   /** Whether any reason pauses the lease. */
   readonly paused: boolean
   /**

@@ -9,7 +9,7 @@ import {
 import * as v from 'valibot'
 import type { Deserializer } from '../serde/serde.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
-import type { Consumer } from './consumer.ts'
+import type { Consumer, ConsumerEvents } from './consumer.ts'
 
 /** Called with the partitions concerned. The consumer is passed because the first call precedes its creation. */
 export type RebalanceCallback = (partitions: TopicPartition[], consumer: Consumer) => unknown
@@ -46,6 +46,8 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   serverAssignor?: string
   /** Makes the member static: a restart within the session time-out keeps its partitions. */
   instanceId?: string
+  /** Tells the assignor where this member runs. */
+  rack?: string
   /** Default 45000. Under the consumer protocol the broker decides, and this should match its setting. */
   sessionTimeoutMs?: number
   /** Classic protocol. Default 3000, or a third of the session time-out if that is less. */
@@ -56,8 +58,6 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   drainTimeoutMs?: number
   /** How long creation may take. Default: `sessionTimeoutMs` plus `rebalanceTimeoutMs`. */
   startTimeoutMs?: number
-  /** How often to look for new partitions and topics. Default 30000. */
-  metadataRefreshMs?: number
   /** The budget for fetched and unfinished records, over all partitions. Default 16 MiB. */
   maxBufferedBytes?: number
   /** The most to ask of one partition in one fetch. Default 1 MiB. */
@@ -76,6 +76,8 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   onRevoked?: RebalanceCallback
   /** Runs after partitions were lost. A commit is not valid here. */
   onLost?: RebalanceCallback
+  /** Listeners by event name. Unlike those added with `consumer.on`, they also hear the first join. */
+  on?: { [Name in keyof ConsumerEvents]?: (event: ConsumerEvents[Name]) => unknown }
   /** Abandons creation. It has no effect afterwards. */
   signal?: AbortSignal
 }
@@ -88,6 +90,8 @@ type NoDefault =
   | 'assignors'
   | 'serverAssignor'
   | 'instanceId'
+  | 'rack'
+  | 'on'
   | 'key'
   | 'value'
   | 'onAssigned'
@@ -149,12 +153,12 @@ const entries: v.ObjectEntries = {
   ),
   serverAssignor: v.optional(name),
   instanceId: v.optional(name),
+  rack: v.optional(name),
   sessionTimeoutMs: whole(3),
   heartbeatIntervalMs: whole(1),
   rebalanceTimeoutMs: whole(2),
   drainTimeoutMs: whole(0),
   startTimeoutMs: whole(1),
-  metadataRefreshMs: whole(1),
   maxBufferedBytes: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(1))),
   maxPartitionFetchBytes: whole(1),
   fetchMinBytes: whole(1),
@@ -164,6 +168,7 @@ const entries: v.ObjectEntries = {
   onAssigned: v.optional(v.function()),
   onRevoked: v.optional(v.function()),
   onLost: v.optional(v.function()),
+  on: v.optional(v.record(v.string(), v.optional(v.function()))),
   signal: v.optional(having('addEventListener', 'an AbortSignal')),
 }
 
@@ -172,6 +177,7 @@ const MEMBERSHIP_OPTIONS = [
   'assignors',
   'serverAssignor',
   'instanceId',
+  'rack',
   'sessionTimeoutMs',
   'heartbeatIntervalMs',
   'rebalanceTimeoutMs',
@@ -201,7 +207,6 @@ export function consumerSettings(
     rebalanceTimeoutMs,
     drainTimeoutMs: Math.floor(rebalanceTimeoutMs / 2),
     startTimeoutMs: sessionTimeoutMs + rebalanceTimeoutMs,
-    metadataRefreshMs: 30_000,
     maxBufferedBytes: 16 * 1024 * 1024,
     maxPartitionFetchBytes: 1024 * 1024,
     fetchMinBytes: 1,

@@ -1,9 +1,6 @@
 import type { KafkaError, Position, TopicPartition } from '@tidemark/shared'
-
-/** Lets the caller stop waiting. */
-export interface WaitOptions {
-  signal?: AbortSignal
-}
+import type { CallOptions } from '../cluster/retry.ts'
+import type { JoinedGroup } from '../group/membership.ts'
 
 /** Where `seek` can go. A time with no record at or after it means the end of the log. */
 export type SeekTarget = bigint | 'earliest' | 'latest' | { timestampMs: number }
@@ -19,7 +16,7 @@ export interface ConsumerEvents {
   /** The member has to rejoin its group, or to give up partitions. */
   rebalancing: { reason: string }
   /** The member has its assignment for a new generation or member epoch. */
-  joined: { memberId: string; generation: number; assignor: string | null; leader: boolean }
+  joined: JoinedGroup
   /** The coordinator acknowledged a heartbeat. */
   heartbeat: { memberId: string; generation: number }
   /** Positions were stored. */
@@ -38,11 +35,25 @@ export interface ConsumerEvents {
   error: KafkaError
 }
 
+export const CONSUMER_EVENTS: readonly (keyof ConsumerEvents)[] = [
+  'assigned',
+  'revoked',
+  'lost',
+  'rebalancing',
+  'joined',
+  'heartbeat',
+  'committed',
+  'commitFailed',
+  'committedBackwards',
+  'offsetReset',
+  'error',
+]
+
 /** A consumer's state, for a readiness probe. */
 export interface ConsumerHealth {
   /** True while consuming or in a normal rebalance. */
   healthy: boolean
-  state: 'consuming' | 'rebalancing' | 'lost' | 'closing' | 'closed' | 'failed'
+  state: 'consuming' | 'rebalancing' | 'stalled' | 'lost' | 'closing' | 'closed' | 'failed'
   /** Why the consumer is not healthy, or null. */
   reason: string | null
   /** Time since the coordinator last confirmed the membership, or null outside a group. */
@@ -101,19 +112,19 @@ export interface Consumer<Events extends ConsumerEvents = ConsumerEvents> extend
   /** The partitions that `pause` holds. */
   paused(): TopicPartition[]
   /** Moves an assigned partition and drops what was buffered for it. It commits nothing. */
-  seek(partition: TopicPartition, to: SeekTarget, options?: WaitOptions): Promise<void>
+  seek(partition: TopicPartition, to: SeekTarget, options?: CallOptions): Promise<void>
   /** Reads the stored positions of these partitions, or of all assigned ones. Those with none are left out. */
-  committed(partitions?: TopicPartition[], options?: WaitOptions): Promise<Position[]>
+  committed(partitions?: TopicPartition[], options?: CallOptions): Promise<Position[]>
   /** Stores positions after earlier commits, retrying until `commitTimeoutMs`. Rejects unless they were stored. */
-  commitSync(positions?: Position[], options?: WaitOptions): Promise<void>
+  commitSync(positions?: Position[], options?: CallOptions): Promise<void>
   /** Stores positions in the background and never retries. A failure goes to `done`, else to `commitFailed`. */
   commitAsync(positions?: Position[], done?: (error: KafkaError | null) => void): void
   /** Adds a listener, and returns the function that removes it. */
   on<Name extends keyof Events & string>(event: Name, listener: (event: Events[Name]) => unknown): () => void
   health(): ConsumerHealth
   metrics(): ConsumerMetrics
-  /** The present membership, for committing offsets inside a transaction. */
+  /** The present membership, for committing offsets inside a transaction. Throws while it is lost. */
   groupMetadata(): GroupMetadata
   /** Drains, commits and leaves the group. The signal cuts those steps short. */
-  close(options?: WaitOptions): Promise<void>
+  close(options?: CallOptions): Promise<void>
 }

@@ -1,0 +1,78 @@
+import { corruptBatch, markerOutcome, nextOffsetAfter, type RecordBatch, readBatch } from '@tidemark/shared'
+
+export interface AbortedTransaction {
+  producerId: bigint
+  firstOffset: bigint
+}
+
+/** A view keeps its whole frame alive, so data that is less than this share of its frame is copied out. */
+const LEAST_SHARE_OF_FRAME = 1 / 5
+
+/** The whole batches that one fetch brought for one partition, and which of them were aborted. */
+export class FetchedBatches {
+  readonly broker: string
+  readonly sizeBytes: number = 0
+  readonly #batches: RecordBatch[] = []
+  /** Latest first, so that the next to begin is at the end. */
+  readonly #abortsAhead: AbortedTransaction[]
+  readonly #aborting = new Set<bigint>()
+  #index = 0
+
+  /** Throws if the first batch is corrupt. A later corrupt one is left to be the first of the next fetch. */
+  constructor(broker: string, records: Buffer, aborted: readonly AbortedTransaction[]) {
+    this.broker = broker
+    this.#abortsAhead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset))
+    const data = pinsFrame(records) ? copyOf(records) : records
+    try {
+      for (let batch = readBatch(data); batch !== null; batch = readBatch(data, this.sizeBytes)) {
+        const { last } = this
+        if (batch.lastOffsetDelta < 0 || (last !== undefined && batch.baseOffset < nextOffsetAfter(last))) {
+          throw corruptBatch('its offsets are out of order')
+        }
+        this.#batches.push(batch)
+        this.sizeBytes += batch.bytes.length
+      }
+    } catch (error) {
+      if (this.#batches.length === 0) throw error
+    }
+  }
+
+  get current(): RecordBatch | undefined {
+    return this.#batches[this.#index]
+  }
+
+  get last(): RecordBatch | undefined {
+    return this.#batches.at(-1)
+  }
+
+  advance(): void {
+    this.#index++
+  }
+
+  /** Whether a batch holds records for the program. Ask for each batch in order; asking again is harmless. */
+  isDeliverable(batch: RecordBatch): boolean {
+    if (!batch.transactional) return !batch.control
+    const end = nextOffsetAfter(batch)
+    for (
+      let next = this.#abortsAhead.at(-1);
+      next && next.firstOffset < end;
+      next = this.#abortsAhead.at(-1)
+    ) {
+      this.#aborting.add(next.producerId)
+      this.#abortsAhead.pop()
+    }
+    if (!batch.control) return !this.#aborting.has(batch.producerId)
+    if (markerOutcome(batch) === 'abort') this.#aborting.delete(batch.producerId)
+    return false
+  }
+}
+
+function copyOf(data: Buffer): Buffer {
+  const copy = Buffer.allocUnsafeSlow(data.length)
+  copy.set(data)
+  return copy
+}
+
+function pinsFrame({ length, buffer }: Buffer): boolean {
+  return buffer.byteLength > 65_536 && length < buffer.byteLength * LEAST_SHARE_OF_FRAME
+}

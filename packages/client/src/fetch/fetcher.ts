@@ -1,0 +1,433 @@
+// Keeps the leases' buffers filled, with at most one fetch in flight to each broker.
+//
+// | A lease that is | When                                         | Becomes                           |
+// | --------------- | -------------------------------------------- | --------------------------------- |
+// | fetching        | its data is from an earlier leader's epoch   | checking for truncation           |
+// | fetching        | a fetch is out of range                      | suspect, until all is delivered   |
+// | suspect         | nothing of it is buffered or held            | checking the log's bounds         |
+// | checking        | its position is in the log                   | fetching                          |
+// | checking        | it is not                                    | displaced; a new lease follows    |
+// | any             | its topic has a new id                       | displaced                         |
+// | any             | a passing error, or no leader                | the same, after a back-off        |
+import { setMaxListeners } from 'node:events'
+import {
+  apis,
+  ErrorCode,
+  type FetchResponse,
+  type FetchResponsePartitionData,
+  formatAddress,
+  type KafkaError,
+  partitionKey,
+  type Timer,
+} from '@tidemark/shared'
+import { asKafkaError, brokerError } from '../cluster/broker-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import type { Broker } from '../cluster/metadata-cache.ts'
+import { backoffMs } from '../cluster/retry.ts'
+import { isPassing } from '../group/coordinator-link.ts'
+import type { ConnectionPool } from '../network/connection-pool.ts'
+import { ByteBudget } from './byte-budget.ts'
+import { requestBytes, shareBytes } from './fetch-plan.ts'
+import { FetchSession, type FetchTarget } from './fetch-session.ts'
+import { epochEnds, type LogBounds, logBounds } from './log-checks.ts'
+import { type LeaseHost, type LeaseStart, PartitionLease } from './partition-lease.ts'
+import { Throughput } from './throughput.ts'
+
+export interface FetchSettings {
+  readonly isolation: 'read_committed' | 'read_uncommitted'
+  readonly maxBufferedBytes: number
+  readonly maxPartitionFetchBytes: number
+  readonly fetchMinBytes: number
+  readonly fetchMaxWaitMs: number
+}
+
+/** Why a lease's position is no longer in the log. */
+export type Displacement =
+  | { reason: 'out-of-range'; bounds: LogBounds }
+  | { reason: 'truncated'; endOffset: bigint }
+  | { reason: 'topic-recreated' }
+
+export interface FetchListener {
+  arrived(lease: PartitionLease): void
+  /** The lease is fetched no more. */
+  displaced(lease: PartitionLease, displacement: Displacement): void
+  fail(error: KafkaError): void
+}
+
+interface Progress {
+  readonly lease: PartitionLease
+  state: 'fetching' | 'suspect' | 'checking'
+  /** The leader epoch under which the position is known not to be truncated. */
+  checkedEpoch: number | null
+  failures: number
+  lastError: KafkaError | null
+  notBeforeMs: number
+  servedAtMs: number
+}
+
+interface Source {
+  readonly session: FetchSession
+  fetching: boolean
+  servedAtMs: number
+}
+
+interface Round {
+  wanting: Progress[]
+  unchecked: Progress[]
+  /** Whether the broker leads a partition that sits this round out. */
+  partial: boolean
+}
+
+const SHORTEST_WAIT_MS = 10
+/** With the usual back-off, about five seconds of failures. */
+const FAILURES_BEFORE_WARNING = 10
+
+export class Fetcher implements LeaseHost {
+  readonly budget: ByteBudget
+  readonly throughput: Throughput
+  readonly #cluster: Cluster
+  readonly #settings: FetchSettings
+  readonly #listener: FetchListener
+  readonly #lifetime = new AbortController()
+  readonly #progress = new Map<PartitionLease, Progress>()
+  readonly #sources = new Map<number, Source>()
+  #pool: ConnectionPool | undefined
+  #retryTimer: Timer | undefined
+  #addedAtMs = 0
+  #scheduled = false
+
+  constructor(cluster: Cluster, settings: FetchSettings, listener: FetchListener) {
+    this.#cluster = cluster
+    this.#settings = settings
+    this.#listener = listener
+    this.budget = new ByteBudget(settings.maxBufferedBytes)
+    this.throughput = new Throughput(cluster.clock)
+    setMaxListeners(0, this.#lifetime.signal)
+  }
+
+  /** The error that has kept some partition from being fetched for a while, or null. */
+  get trouble(): KafkaError | null {
+    for (const { lease, failures, lastError } of this.#progress.values()) {
+      if (failures >= FAILURES_BEFORE_WARNING && !lease.paused) return lastError
+    }
+    return null
+  }
+
+  /** Makes a lease and fetches for it until it ends. */
+  lease(start: LeaseStart): PartitionLease {
+    const lease = new PartitionLease(this, start)
+    const fresh = { checkedEpoch: null, failures: 0, lastError: null, notBeforeMs: 0, servedAtMs: 0 }
+    this.#progress.set(lease, { lease, state: 'fetching', ...fresh })
+    for (const { session } of this.#sources.values()) session.stale = true
+    this.#addedAtMs = this.#cluster.clock.monotonic()
+    this.wantsFetch()
+    return lease
+  }
+
+  wantsFetch(): void {
+    if (this.#scheduled || this.#lifetime.signal.aborted) return
+    this.#scheduled = true
+    this.#cluster.clock.defer(() => {
+      this.#scheduled = false
+      this.#pump()
+    })
+  }
+
+  fail(error: KafkaError): void {
+    this.#listener.fail(error)
+  }
+
+  stop(): void {
+    this.#lifetime.abort()
+    this.#retryTimer?.cancel()
+    this.#pool?.close()
+  }
+
+  #pump(): void {
+    if (this.#lifetime.signal.aborted) return
+    const share = shareBytes(this.budget, this.#progress.keys())
+    const rounds = [...this.#survey(share)].map(([leader, round]) => ({
+      leader,
+      round,
+      source: this.#source(leader),
+    }))
+    rounds.sort((a, b) => a.source.servedAtMs - b.source.servedAtMs)
+    for (const { leader, round, source } of rounds) {
+      if (round.unchecked.length > 0) void this.#checkEpochs(leader, round.unchecked)
+      if (source.fetching || round.wanting.length === 0) continue
+      const leases = round.wanting.map(({ lease }) => lease)
+      const maxBytes = requestBytes(this.budget, rounds.length, leases, this.#progress.keys())
+      if (maxBytes > 0) void this.#fetch(leader, round, share, maxBytes)
+    }
+  }
+
+  /** Sorts the leases by leader and by what they need next. */
+  #survey(share: number): Map<Broker, Round> {
+    const { metadata, clock } = this.#cluster
+    const nowMs = clock.monotonic()
+    const rounds = new Map<Broker, Round>()
+    let retryAtMs = Number.POSITIVE_INFINITY
+    for (const progress of this.#progress.values()) {
+      const { lease } = progress
+      const topic = metadata.topic(lease.topic)
+      if (lease.ended) this.#progress.delete(lease)
+      else if (isRecreated(lease, topic?.id ?? null)) this.#displace(lease, { reason: 'topic-recreated' })
+      else {
+        const { leader = null, leaderEpoch = -1 } = topic?.partitions[lease.partition] ?? {}
+        if (leader === null && progress.notBeforeMs <= nowMs) this.#leaderless(progress)
+        if (progress.notBeforeMs > nowMs) retryAtMs = Math.min(retryAtMs, progress.notBeforeMs)
+        if (leader === null) continue
+        const round = rounds.get(leader) ?? { wanting: [], unchecked: [], partial: false }
+        rounds.set(leader, round)
+        if (progress.notBeforeMs > nowMs || !this.#enrol(progress, round, leaderEpoch, share))
+          round.partial = true
+      }
+    }
+    this.#retryTimer?.cancel()
+    if (Number.isFinite(retryAtMs) && !this.#lifetime.signal.aborted)
+      this.#retryTimer = clock.setTimer(retryAtMs - nowMs, () => this.#pump())
+    return rounds
+  }
+
+  /** Returns whether the lease takes part in the round's fetch. */
+  #enrol(progress: Progress, round: Round, leaderEpoch: number, share: number): boolean {
+    const { lease, state } = progress
+    if (!lease.fetchable || state === 'checking') return false
+    if (
+      lease.fetchEpoch !== null &&
+      lease.fetchEpoch < leaderEpoch &&
+      progress.checkedEpoch !== leaderEpoch
+    ) {
+      round.unchecked.push(progress)
+      return false
+    }
+    if (state === 'suspect' && lease.bufferedBytes + lease.chargedBytes === 0)
+      void this.#checkBounds(progress)
+    if (state === 'suspect' || lease.bufferedBytes >= share) return false
+    round.wanting.push(progress)
+    return true
+  }
+
+  async #fetch(leader: Broker, round: Round, share: number, maxBytes: number): Promise<void> {
+    const { clock, settings } = this.#cluster
+    const source = this.#source(leader)
+    // A broker fills a response in the order asked, so those served longest ago go first.
+    const asked = round.wanting
+      .sort((a, b) => a.servedAtMs - b.servedAtMs)
+      .map((progress) => ({ progress, target: this.#target(progress.lease, share) }))
+    const targets = asked.map(({ target }) => target)
+    const maxWaitMs = this.#waitMs(source, round)
+    const request = {
+      ...source.session.request(targets),
+      maxWaitMs,
+      minBytes: Math.min(this.#settings.fetchMinBytes, maxBytes),
+      maxBytes,
+      isolationLevel: this.#settings.isolation === 'read_committed' ? 1 : 0,
+    }
+    const maxVersion = targets.every(({ topicId }) => topicId !== null) ? 16 : 12
+    const options = { minVersion: 4, maxVersion, timeoutMs: maxWaitMs + settings.requestTimeoutMs }
+    let arrived: PartitionLease[] = []
+    source.fetching = true
+    this.budget.requestedBytes += maxBytes
+    try {
+      this.#pool ??= this.#cluster.openPool()
+      const response = await this.#pool.request(leader, apis.Fetch, request, options)
+      const broker = formatAddress(leader)
+      if (response.errorCode !== ErrorCode.NONE)
+        throw brokerError(response.errorCode, `fetch from ${broker}`, { broker })
+      source.session.accept(response.sessionId)
+      this.throughput.fetches++
+      arrived = this.#receive(broker, response, asked)
+      if (arrived.length > 0) source.servedAtMs = clock.monotonic()
+    } catch (error) {
+      source.session.reset()
+      this.#setBack(round.wanting, asKafkaError(error))
+    }
+    source.fetching = false
+    this.budget.requestedBytes -= maxBytes
+    // The next fetch goes out first, so that the broker works while the program does.
+    this.#pump()
+    for (const lease of arrived) if (!lease.ended) this.#listener.arrived(lease)
+  }
+
+  /**
+   * A long poll holds up partitions that are not in it. So while some sit out, or more may be about to be
+   * assigned, the wait is only as long as things have been quiet.
+   */
+  #waitMs(source: Source, { partial }: Round): number {
+    const quietSinceMs = Math.max(this.#addedAtMs, partial ? source.servedAtMs : 0)
+    const quietMs = Math.ceil(this.#cluster.clock.monotonic() - quietSinceMs)
+    return Math.min(this.#settings.fetchMaxWaitMs, Math.max(SHORTEST_WAIT_MS, quietMs))
+  }
+
+  #target(lease: PartitionLease, share: number): FetchTarget {
+    const { key, topic, partition, fetchOffset, lastBatchBytes } = lease
+    const topicId = lease.topicId ?? this.#cluster.metadata.topic(topic)?.id ?? null
+    const partitionMaxBytes = Math.min(this.#settings.maxPartitionFetchBytes, Math.max(share, lastBatchBytes))
+    return {
+      key,
+      topic,
+      topicId,
+      partition,
+      fetchOffset,
+      currentLeaderEpoch: this.#epoch(lease),
+      partitionMaxBytes,
+    }
+  }
+
+  #receive(
+    broker: string,
+    response: FetchResponse,
+    asked: { progress: Progress; target: FetchTarget }[],
+  ): PartitionLease[] {
+    const names = new Map(asked.map(({ target }) => [target.topicId, target.topic]))
+    const unanswered = new Map(asked.map((entry) => [entry.target.key, entry]))
+    const arrived: PartitionLease[] = []
+    let first = true
+    for (const { topic, topicId, partitions } of response.responses) {
+      for (const data of partitions) {
+        const key = partitionKey({ topic: names.get(topicId) ?? topic, partition: data.partitionIndex })
+        const entry = unanswered.get(key)
+        unanswered.delete(key)
+        const { lease } = entry?.progress ?? {}
+        const wanted =
+          lease?.ended === false &&
+          lease.fetchOffset === entry?.target.fetchOffset &&
+          this.#epoch(lease) === entry.target.currentLeaderEpoch
+        if (wanted && this.#absorb(broker, entry.progress, data, first)) arrived.push(lease)
+        if (data.records?.length) first = false
+      }
+    }
+    // A session's reply leaves out the partitions that have no news.
+    for (const { progress } of unanswered.values()) progress.failures = 0
+    return arrived
+  }
+
+  #absorb(broker: string, progress: Progress, data: FetchResponsePartitionData, first: boolean): boolean {
+    const { lease } = progress
+    const { topic, partition, key, fetchOffset: offset } = lease
+    if (data.errorCode === ErrorCode.OFFSET_OUT_OF_RANGE) progress.state = 'suspect'
+    else if (data.errorCode !== ErrorCode.NONE) {
+      const retriable = data.errorCode === ErrorCode.CORRUPT_MESSAGE ? false : undefined
+      const details = { broker, topic, partition, offset, retriable }
+      this.#setBack(
+        [progress],
+        brokerError(data.errorCode, `fetch ${key} at offset ${offset} from ${broker}`, details),
+      )
+    }
+    if (data.errorCode !== ErrorCode.NONE) return false
+    const committedOnly = this.#settings.isolation === 'read_committed'
+    lease.endOffset =
+      committedOnly && data.lastStableOffset >= 0n ? data.lastStableOffset : data.highWatermark
+    progress.failures = 0
+    if (!data.records?.length) return false
+    lease.append(broker, data.records, (committedOnly && data.abortedTransactions) || [], first)
+    if (lease.fetchOffset === offset) return !lease.fetchable
+    progress.checkedEpoch = this.#epoch(lease)
+    progress.servedAtMs = this.#cluster.clock.monotonic()
+    return true
+  }
+
+  async #checkEpochs(leader: Broker, unchecked: Progress[]): Promise<void> {
+    const queries = unchecked.map(({ lease }) => ({
+      topic: lease.topic,
+      partition: lease.partition,
+      fetchOffset: lease.fetchOffset,
+      leaderEpoch: lease.fetchEpoch ?? -1,
+      currentLeaderEpoch: this.#epoch(lease),
+    }))
+    for (const progress of unchecked) progress.state = 'checking'
+    const ends = await epochEnds(this.#cluster, leader, queries, this.#lifetime.signal).catch(
+      (error: unknown) => this.#setBack(unchecked, asKafkaError(error)),
+    )
+    for (const [index, progress] of unchecked.entries()) {
+      const { lease } = progress
+      const [end, query] = [ends?.[index], queries[index]]
+      progress.state = 'fetching'
+      if (end === undefined || lease.ended || lease.fetchOffset !== query?.fetchOffset) continue
+      const { errorCode, endOffset } = end
+      const { topic, partition } = lease
+      if (errorCode !== ErrorCode.NONE)
+        this.#setBack(
+          [progress],
+          brokerError(errorCode, `check ${lease.key} for truncation`, { topic, partition }),
+        )
+      else if (endOffset === null || endOffset >= lease.fetchOffset)
+        progress.checkedEpoch = query.currentLeaderEpoch
+      // If only prefetched data is gone, nothing that the program saw is; the next round tells.
+      else if (lease.fetchOffset > lease.nextOffset) lease.discardBuffer()
+      else this.#displace(lease, { reason: 'truncated', endOffset })
+    }
+    this.#pump()
+  }
+
+  async #checkBounds(progress: Progress): Promise<void> {
+    const { lease } = progress
+    const epoch = this.#epoch(lease)
+    progress.state = 'checking'
+    try {
+      const bounds = await logBounds(this.#cluster, lease, this.#lifetime.signal)
+      const { fetchOffset, key } = lease
+      // Under another leader or topic id the position is first checked for what that may mean.
+      const sameLog =
+        this.#epoch(lease) === epoch &&
+        !isRecreated(lease, this.#cluster.metadata.topic(lease.topic)?.id ?? null)
+      if (sameLog && (fetchOffset < bounds.start || fetchOffset > bounds.end))
+        this.#displace(lease, { reason: 'out-of-range', bounds })
+      else
+        throw brokerError(ErrorCode.OFFSET_OUT_OF_RANGE, `fetch ${key} at offset ${fetchOffset}`, {
+          retriable: true,
+        })
+    } catch (error) {
+      this.#setBack([progress], asKafkaError(error))
+    }
+    progress.state = 'fetching'
+    this.#pump()
+  }
+
+  #leaderless(progress: Progress): void {
+    const { metadata } = this.#cluster
+    const { topic, partition, key } = progress.lease
+    const code = metadata.topic(topic) ? ErrorCode.LEADER_NOT_AVAILABLE : metadata.topicError(topic)
+    this.#setBack([progress], brokerError(code, `fetch ${key}`, { topic, partition }))
+  }
+
+  /** Backs off after a passing error, and fails the consumer after any other. */
+  #setBack(affected: readonly Progress[], error: KafkaError): undefined {
+    if (this.#lifetime.signal.aborted) return
+    if (!isPassing(error)) return void this.#listener.fail(error)
+    const { clock, runtime, logger } = this.#cluster
+    const failures = 1 + affected.reduce((most, progress) => Math.max(most, progress.failures), 0)
+    const notBeforeMs = clock.monotonic() + backoffMs(runtime.random, failures)
+    for (const progress of affected) {
+      Object.assign(progress, { failures, notBeforeMs, lastError: error })
+      this.#cluster.invalidate(progress.lease.topic)
+    }
+    if (failures === FAILURES_BEFORE_WARNING)
+      logger.warn({ err: error }, `Fetching keeps failing. ${error.message}`)
+  }
+
+  #displace(lease: PartitionLease, displacement: Displacement): void {
+    this.#progress.delete(lease)
+    if (!lease.ended && !this.#lifetime.signal.aborted) this.#listener.displaced(lease, displacement)
+  }
+
+  #epoch(lease: PartitionLease): number {
+    return this.#cluster.metadata.partition(lease)?.leaderEpoch ?? -1
+  }
+
+  #source({ nodeId }: Broker): Source {
+    const source = this.#sources.get(nodeId) ?? {
+      session: new FetchSession(),
+      fetching: false,
+      servedAtMs: 0,
+    }
+    this.#sources.set(nodeId, source)
+    return source
+  }
+}
+
+/** Whether the topic now has another id than the one that the lease was made for. */
+export function isRecreated(lease: PartitionLease, topicId: string | null): boolean {
+  return lease.topicId !== null && topicId !== null && topicId !== lease.topicId
+}

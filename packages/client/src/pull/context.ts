@@ -1,0 +1,21 @@
+import type { KafkaError } from '@tidemark/shared'
+import type { Cluster } from '../cluster/cluster.ts'
+import type { Condition } from '../cluster/condition.ts'
+import type { ConsumerEvents } from './consumer.ts'
+import type { ConsumerSettings } from './consumer-options.ts'
+import type { Emitter } from './emitter.ts'
+
+/** What the parts of one consumer engine share. */
+export interface EngineContext {
+  readonly cluster: Cluster
+  readonly settings: ConsumerSettings
+  readonly events: Emitter<ConsumerEvents>
+  /** Notified whenever the assignment, the positions or the membership change. */
+  readonly changed: Condition
+  /** Aborts when closing begins. */
+  readonly closing: AbortSignal
+  /** Aborts when the caller of `close` will wait no longer. */
+  readonly hurry: AbortSignal
+  isOwnTopic(topic: string): boolean
+  fail(error: KafkaError): void
+}

@@ -1,0 +1,102 @@
+import type { ConsumerRecord, Position } from '@tidemark/shared'
+import { invalidArgument } from '../cluster/broker-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import { optionalInteger } from '../cluster/option-schemas.ts'
+import type { CallOptions } from '../cluster/retry.ts'
+import type { Consumer, GroupMetadata } from './consumer.ts'
+import { type ConsumerOptions, consumerSettings, joinsGroup } from './consumer-options.ts'
+import { ConsumerEngine } from './engine.ts'
+import { EngineConsumer } from './engine-consumer.ts'
+import { PollDelivery } from './poll-delivery.ts'
+
+/** The options of `pullConsumer`. */
+export interface PullConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOptions<K, V> {
+  /** After this long without a poll, a member leaves its group until the next one. Default 300000. */
+  maxPollIntervalMs?: number
+}
+
+/** The options of `poll`. */
+export interface PollOptions extends CallOptions {
+  /** How long to wait for the first record. Default 1000. */
+  timeoutMs?: number
+  /** Default 500. */
+  maxRecords?: number
+}
+
+/** A consumer that the program asks for records. Asking again marks the earlier ones as finished. */
+export interface PullConsumer<K = Buffer | null, V = Buffer | null>
+  extends Consumer,
+    AsyncIterable<ConsumerRecord<K, V>> {
+  /** The next records, in order within each partition, or `[]` on a time-out or a close. */
+  poll(options?: PollOptions): Promise<ConsumerRecord<K, V>[]>
+}
+
+class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V> {
+  readonly #delivery: PollDelivery
+
+  constructor(engine: ConsumerEngine, delivery: PollDelivery) {
+    super(engine)
+    this.#delivery = delivery
+  }
+
+  poll(options: PollOptions = {}): Promise<ConsumerRecord<K, V>[]> {
+    const problem = pollProblem(options)
+    if (problem !== null) return Promise.reject(invalidArgument(`Cannot poll: ${problem}`))
+    const { timeoutMs = 1000, maxRecords = 500, signal } = options
+    return this.#delivery.poll(timeoutMs, maxRecords, signal) as Promise<ConsumerRecord<K, V>[]>
+  }
+
+  /** With no argument this promises everything handed over, so it rejects if some of that was taken away. */
+  override async commitSync(positions?: Position[], options?: CallOptions): Promise<void> {
+    const forfeit = positions === undefined ? this.#delivery.forfeit : null
+    await super.commitSync(positions, options)
+    if (forfeit !== null) throw forfeit
+  }
+
+  /** A partition may be lost and regained between two polls, and its new generation must not vouch for old records. */
+  override groupMetadata(): GroupMetadata {
+    const metadata = super.groupMetadata()
+    if (this.#delivery.forfeit !== null) throw this.#delivery.forfeit
+    return metadata
+  }
+
+  [Symbol.asyncIterator](): AsyncIterableIterator<ConsumerRecord<K, V>> {
+    const delivery = this.#delivery
+    return {
+      next: () => delivery.next() as Promise<IteratorResult<ConsumerRecord<K, V>>>,
+      async return(): Promise<IteratorResult<ConsumerRecord<K, V>>> {
+        delivery.walkAway()
+        return { done: true, value: undefined }
+      },
+      [Symbol.asyncIterator](): AsyncIterableIterator<ConsumerRecord<K, V>> {
+        return this
+      },
+    }
+  }
+}
+
+export async function createPullConsumer<K = Buffer, V = Buffer>(
+  cluster: Cluster,
+  options: PullConsumerOptions<K, V>,
+): Promise<PullConsumer<K | null, V | null>> {
+  const settings = consumerSettings('pullConsumer', options, { maxPollIntervalMs: optionalInteger(1) })
+  const engine = new ConsumerEngine(cluster, settings)
+  const delivery = new PollDelivery(engine, options.maxPollIntervalMs ?? 300_000)
+  const consumer = new PollingConsumer<K | null, V | null>(engine, delivery)
+  await engine.start(consumer, delivery)
+  if (joinsGroup(settings)) delivery.begin()
+  return consumer
+}
+
+function pollProblem(options: PollOptions): string | null {
+  if (typeof options !== 'object' || options === null)
+    return 'the argument must be an object, such as { timeoutMs }'
+  const { timeoutMs = 0, maxRecords = 1, signal, ...others } = options
+  const [unknown] = Object.keys(others)
+  if (unknown !== undefined) return `option "${unknown}" is not known`
+  if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) return 'option "timeoutMs" must be a number from 0'
+  if (signal !== undefined && typeof signal?.addEventListener !== 'function')
+    return 'option "signal" must be an AbortSignal'
+  const whole = Number.isInteger(maxRecords) || maxRecords === Number.POSITIVE_INFINITY
+  return whole && maxRecords >= 1 ? null : 'option "maxRecords" must be a whole number from 1'
+}
