@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - e2e
+  - e2e/drop-in/nest
   - bench
   - examples
 verifyDepsBeforeRun: install
