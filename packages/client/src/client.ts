@@ -5,6 +5,9 @@ import { Cluster } from './cluster/cluster.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
 import { createPullConsumer, type PullConsumer, type PullConsumerOptions } from './pull/pull-consumer.ts'
+import { createPushConsumer } from './push/create-push-consumer.ts'
+import type { PushConsumer } from './push/push-consumer.ts'
+import type { PushConsumerOptions } from './push/push-options.ts'
 import { createExchange, type Exchange, type ExchangeOptions } from './routing/exchange.ts'
 import {
   createTransactionalProducer,
@@ -30,6 +33,8 @@ export interface Client extends AsyncDisposable {
   ): Promise<PullConsumer<K | null, V | null>>
   /** Makes a router from routing keys to topics. */
   exchange(options: ExchangeOptions): Exchange
+  /** Starts a consumer that calls a handler. It resolves once joined, assigned and positioned. */
+  pushConsumer<K = Buffer, V = Buffer>(options: PushConsumerOptions<K, V>): Promise<PushConsumer>
   /** Closes everything that this client made: consumers first, then producers, then connections. */
   close(): Promise<void>
 }
@@ -49,6 +54,7 @@ export function createClient(options: ClientOptions): Client {
     transactionalProducer: (producerOptions) => createTransactionalProducer(cluster, producerOptions),
     pullConsumer: (consumerOptions) => createPullConsumer(cluster, consumerOptions),
     exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
+    pushConsumer: (pushOptions) => createPushConsumer(cluster, pushOptions),
     close: () => cluster.close(),
     [Symbol.asyncDispose]: () => cluster.close(),
   }

@@ -48,6 +48,19 @@ export type { ConsumerOptions, RebalanceCallback } from './pull/consumer-options
 export { DeserializationError } from './pull/deserialize.ts'
 export type { PollOptions, PullConsumer, PullConsumerOptions } from './pull/pull-consumer.ts'
 export { header, positionAfter } from './pull/record-access.ts'
+export type { Ordering } from './push/key-scheduler.ts'
+export type {
+  BatchContext,
+  HandlerContext,
+  PartitionProgress,
+  PushConsumer,
+  PushConsumerEvents,
+  PushConsumerMetrics,
+} from './push/push-consumer.ts'
+export type { PushConsumerOptions } from './push/push-options.ts'
+export type { DeadLetter, ListDeadLettersOptions, ReplayDeadLettersOptions } from './retry/dead-letters.ts'
+export { giveUp, retryAfter } from './retry/handler-verdict.ts'
+export { type RetryOptions, ROCKETMQ_DELAYS_MS } from './retry/retry-policy.ts'
 export type { Binding, Exchange, ExchangeOptions, RoutedMessage } from './routing/exchange.ts'
 export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
 export type {

@@ -23,6 +23,8 @@ export class Chunk<R extends { offset: bigint }> {
   readonly leaderEpoch: number | null
   readonly priorLeaderEpoch: number | null
   unfinished: number
+  /** What the chunk counts against the byte budget until all of it is finished. */
+  bytes = 0
 
   constructor(records: readonly R[], leaderEpoch: number | null, priorLeaderEpoch: number | null) {
     this.records = records
@@ -56,6 +58,11 @@ export class CompletionTracker<R extends { offset: bigint }> {
     if (map === null || map.baseOffset !== start.nextOffset || map.topicId !== start.topicId) return
     this.#inherited = map.finished.toReversed()
     this.#inheritedEpoch = map.leaderEpoch
+  }
+
+  /** The offset after everything that was added. */
+  get position(): bigint {
+    return this.#position
   }
 
   get unfinished(): number {
@@ -154,7 +161,8 @@ export class CompletionTracker<R extends { offset: bigint }> {
     }
     append(from, this.#position)
     for (const { start, end } of this.#inherited.toReversed()) {
-      append(start > this.#position ? start : this.#position, end)
+      if (start > this.#position) append(start, end)
+      else append(this.#position, end)
     }
     return ranges
   }

@@ -34,6 +34,11 @@ export class KeyScheduler<T extends Schedulable<T>> {
     this.#source = source
   }
 
+  /** Whether nothing can start before a `release`. */
+  get blocked(): boolean {
+    return this.#holds > 0
+  }
+
   /** Items taken with no `hold` between them are in order, and together make a valid batch. */
   next(): T | null {
     if (this.#holds > 0) return null

@@ -3,12 +3,7 @@ import { topicNameProblem } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readRetryHeaders, withRetryHeaders } from './headers.ts'
-import {
-  deadLetterTopicName,
-  isRetryOrDeadLetterTopic,
-  retryTopicName,
-  retryTopicPattern,
-} from './topic-names.ts'
+import { deadLetterTopicName, retryTopicName, retryTopicPattern, withoutRetryTopics } from './topic-names.ts'
 
 const fixture = JSON.parse(readFileSync(new URL('fixtures/retry-v1.json', import.meta.url), 'utf8'))
 const toHeaders = (pairs) =>
@@ -74,7 +69,7 @@ test('any group id gives legal names that belong to it alone', () => {
     fc.property(ids, ids, fc.maxSafeNat(), (groupId, other, delayMs) => {
       const name = retryTopicName(groupId, delayMs)
       expect([name, deadLetterTopicName(groupId)].map(topicNameProblem)).toEqual([null, null])
-      expect(isRetryOrDeadLetterTopic(name)).toBe(true)
+      expect(withoutRetryTopics(/./).test(name)).toBe(false)
       expect(retryTopicPattern(groupId).exec(name)[1]).toBe(String(delayMs))
       expect(retryTopicPattern(other).test(name)).toBe(other === groupId)
     }),

@@ -4,7 +4,6 @@ import { MAX_TOPIC_NAME_LENGTH, topicNameProblem } from '@tidemark/shared'
 const HASH_CHARACTERS = 16
 /** Leaves room for `.retry.` and the digits of any safe integer. */
 const MAX_STEM_LENGTH = MAX_TOPIC_NAME_LENGTH - '.retry.'.length - 16
-const RESERVED_SUFFIX = /\.(?:retry\.(?:0|[1-9]\d*)|dlq)$/
 
 /** Replayed dead letters go to the retry topic with this delay. */
 export const REPLAY_DELAY_MS = 0
@@ -32,7 +31,8 @@ export function retryTopicPattern(groupId: string): RegExp {
   return new RegExp(`^${stem(groupId).replaceAll('.', '\\.')}\\.retry\\.(0|[1-9]\\d{0,15})$`)
 }
 
-/** Whether a name has the form of any group's retry or dead-letter topic. */
-export function isRetryOrDeadLetterTopic(topic: string): boolean {
-  return RESERVED_SUFFIX.test(topic)
+/** What `pattern` matches, less every group's retry and dead-letter topics: groups would feed each other. */
+export function withoutRetryTopics(pattern: RegExp): RegExp {
+  const lead = pattern.sticky ? '' : '.*?'
+  return new RegExp(`^(?!.*\\.(?:retry\\.\\d+|dlq)$)${lead}(?:${pattern.source})`, pattern.flags)
 }

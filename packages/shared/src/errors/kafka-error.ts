@@ -52,7 +52,12 @@ export class KafkaError extends Error {
 export function messageOf(thrown: unknown): string {
   const { message, code } = (thrown ?? {}) as { message?: unknown; code?: unknown }
   if (typeof message === 'string' && message !== '') return message
-  return typeof code === 'string' ? code : String(thrown)
+  if (typeof code === 'string') return code
+  try {
+    return String(thrown)
+  } catch {
+    return Object.prototype.toString.call(thrown)
+  }
 }
 
 export function abortedError(signal: AbortSignal): KafkaError {

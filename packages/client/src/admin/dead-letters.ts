@@ -1,0 +1,45 @@
+import { invalidOption } from '@tidemark/shared'
+import * as v from 'valibot'
+import type { Cluster } from '../cluster/cluster.ts'
+import { optionalInteger } from '../cluster/option-schemas.ts'
+import * as deadLetters from '../retry/dead-letters.ts'
+import { checkCall, flag, groupIdSchema, offsetSchema, partitionEntries } from './arguments.ts'
+
+const selection: v.ObjectEntries = { topic: v.optional(v.string()), limit: optionalInteger(1) }
+const bytes = v.nullable(v.custom(ArrayBuffer.isView, 'must be bytes or null'))
+const letter = v.object({
+  error: v.string(),
+  record: v.object({
+    ...partitionEntries,
+    offset: offsetSchema,
+    timestampMs: v.pipe(v.number(), v.integer()),
+    key: bytes,
+    value: bytes,
+    headers: v.array(v.object({ key: v.string(), value: bytes })),
+  }),
+})
+
+export async function listDeadLetters(
+  cluster: Cluster,
+  groupId: string,
+  options: deadLetters.ListDeadLettersOptions = {},
+): Promise<deadLetters.DeadLetter[]> {
+  checkCall('listDeadLetters', { groupId: [groupIdSchema, groupId] }, options, {
+    ...selection,
+    includeReplayed: flag,
+  })
+  return deadLetters.listDeadLetters(cluster, groupId, options)
+}
+
+export async function replayDeadLetters(
+  cluster: Cluster,
+  groupId: string,
+  options: deadLetters.ReplayDeadLettersOptions = {},
+): Promise<number> {
+  const entries = { ...selection, letters: v.optional(v.array(letter)) }
+  checkCall('replayDeadLetters', { groupId: [groupIdSchema, groupId] }, options, entries)
+  if (options.letters !== undefined && (options.topic ?? options.limit) !== undefined) {
+    throw invalidOption('replayDeadLetters', 'option "letters" cannot go with "topic" or "limit"')
+  }
+  return deadLetters.replayDeadLetters(cluster, groupId, options)
+}
