@@ -58,6 +58,21 @@ export function transactionCases(target: { readonly brokers: string[] }): void {
     expect(await readValues(target.brokers, topic)).toEqual(['one', 'two'])
   })
 
+  test('a transaction that outlives its time-out cannot commit, and its producer is fenced', async () => {
+    const client = clientFor(target.brokers)
+    const topic = await newTopic(client)
+    const producer = client.transactionalProducer({
+      transactionalId: uniqueName('tx'),
+      transactionTimeoutMs: 1500,
+    })
+    const slow = await producer.begin()
+    await slow.send({ topic, value: 'slow' })
+    const stableEnd = async () =>
+      (await client.admin.listOffsets(topic, 'latest', { isolation: 'read_committed' }))[0]?.offset
+    await expect.poll(stableEnd, { timeout: 60_000 }).toBe(2n)
+    await expect(slow.commit()).rejects.toMatchObject({ code: 'PRODUCER_FENCED', outcomeUnknown: false })
+  })
+
   test('offsets move only with a commit, and a member that the group does not know is refused', async () => {
     const client = clientFor(target.brokers)
     const topic = await newTopic(client)

@@ -1,9 +1,11 @@
 import {
+  ErrorCode,
   type ErrorCodeName,
   errorName,
   KafkaError,
   type KafkaErrorDetails,
   messageOf,
+  type TopicPartition,
 } from '@tidemark/shared'
 
 const ADVICE: Partial<Record<ErrorCodeName, string>> = {
@@ -48,6 +50,20 @@ export function brokerError(
   const code = errorName(errorCode)
   const advice = errorMessage || ADVICE[code]
   return new KafkaError(code, `Cannot ${action}: ${advice ? `${advice} (${code})` : code}`, details)
+}
+
+export function noSuchPartition(
+  verb: string,
+  { topic, partition }: TopicPartition,
+  partitionCount: number,
+): KafkaError {
+  const errorMessage = `the topic has only partitions 0 to ${partitionCount - 1}`
+  return brokerError(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, `${verb} ${topic}-${partition}`, {
+    errorMessage,
+    topic,
+    partition,
+    retriable: false,
+  })
 }
 
 /** A copy of `error` with another message or other details. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { abortedError, KafkaError } from '@tidemark/shared'
-import { asKafkaError, restate } from '../cluster/broker-error.ts'
+import { asKafkaError, noSuchPartition, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
 import type { Ledger } from './ledger.ts'
@@ -94,7 +94,7 @@ export class Accumulator {
     signal: AbortSignal | undefined,
   ): WaitingRecord {
     const lane = this.lane(topic)
-    const at = this.#cluster.clock.monotonic()
+    const at = lane.last?.receiver === receiver ? lane.last.at : this.#cluster.clock.monotonic()
     const waiting = {
       record: undefined,
       at,
@@ -170,7 +170,15 @@ export class Accumulator {
     if (metadata === undefined || !knowsPartition(metadata, record)) {
       // The partition may be new, so it is refused only by metadata that is no older than the record.
       if (metadata !== undefined && lane.lookedUpAt >= waiting.at)
-        return this.#fail(receiver, slot, lane.noSuchPartition(record.partition ?? 0))
+        return this.#fail(
+          receiver,
+          slot,
+          noSuchPartition(
+            'send to',
+            { topic: lane.name, partition: record.partition ?? 0 },
+            metadata.partitions.length,
+          ),
+        )
       this.#lookUp(lane)
       return false
     }

@@ -1,5 +1,4 @@
-import { ErrorCode, type KafkaError, messageOf, type Random } from '@tidemark/shared'
-import { brokerError } from '../cluster/broker-error.ts'
+import { type KafkaError, messageOf, type Random } from '@tidemark/shared'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
 import type { PartitionQueue } from './partition-queue.ts'
 import type { Partitioner } from './partitioners.ts'
@@ -34,7 +33,7 @@ export class TopicLane {
   /** Indexed by partition, and made on first use. */
   readonly queues: (PartitionQueue | undefined)[] = []
   first: WaitingRecord | undefined
-  #last: WaitingRecord | undefined
+  last: WaitingRecord | undefined
   #sticky = -1
   #stickyUntilBytes = 0
 
@@ -44,14 +43,17 @@ export class TopicLane {
   }
 
   push(waiting: WaitingRecord): void {
-    if (this.#last === undefined) this.first = waiting
-    else this.#last.next = waiting
-    this.#last = waiting
+    if (this.last === undefined) this.first = waiting
+    else this.last.next = waiting
+    this.last = waiting
   }
 
   shift(): void {
-    this.first = this.first?.next
-    if (this.first === undefined) this.#last = undefined
+    const { first } = this
+    this.first = first?.next
+    // A dead entry in the old generation would otherwise keep all that follow it from being collected.
+    if (first !== undefined) first.next = undefined
+    if (this.first === undefined) this.last = undefined
   }
 
   /** Throws if the partitioner fails. An explicit partition is returned unchecked. */
@@ -71,12 +73,6 @@ export class TopicLane {
       this.name,
       `the partitioner returned ${shown}, not null or a partition from 0 to ${count - 1}`,
     )
-  }
-
-  noSuchPartition(partition: number): KafkaError {
-    const errorMessage = `the topic has only partitions 0 to ${(this.metadata?.partitions.length ?? 0) - 1}`
-    const details = { errorMessage, topic: this.name, partition, retriable: false }
-    return brokerError(ErrorCode.UNKNOWN_TOPIC_OR_PARTITION, `send to ${this.name}-${partition}`, details)
   }
 
   #stickyPartition({ partitions }: TopicMetadata, random: Random): number {

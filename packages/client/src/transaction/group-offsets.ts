@@ -1,5 +1,6 @@
 import { KafkaError, type Position, partitionKey } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
+import { positionProblem } from '../offsets/position-checks.ts'
 import type { Consumer, GroupMetadata } from '../pull/consumer.ts'
 
 /**
@@ -14,18 +15,10 @@ export function furthest(positions: Iterable<Position>): Position[] {
     throw invalidArgument('sendOffsets needs a list of positions')
   const best = new Map<string, Position>()
   for (const position of positions) {
-    const { topic, partition, nextOffset } = position ?? {}
-    if (
-      typeof topic !== 'string' ||
-      !Number.isInteger(partition) ||
-      typeof nextOffset !== 'bigint' ||
-      nextOffset < 0n
-    )
-      throw invalidArgument(
-        'sendOffsets needs positions such as { topic, partition, nextOffset: 1n }; positionAfter(record) makes one',
-      )
+    const problem = positionProblem(position)
+    if (problem !== null) throw invalidArgument(`Cannot add a position to the transaction: ${problem}`)
     const key = partitionKey(position)
-    if (nextOffset >= (best.get(key)?.nextOffset ?? 0n)) best.set(key, position)
+    if (position.nextOffset >= (best.get(key)?.nextOffset ?? 0n)) best.set(key, position)
   }
   return [...best.values()]
 }

@@ -8,6 +8,8 @@ import type { TransactionCoordinator } from './transaction-coordinator.ts'
 /** From version 12 a Produce request enrols its partitions by itself. */
 const MAX_EXPLICIT_PRODUCE_VERSION = 11
 
+const NOT_OPEN = new Set(['INVALID_TXN_STATE', 'TRANSACTION_ABORTABLE'])
+
 /** What the coordinator knows of a transactional producer: its epoch, and what its open transaction has touched. */
 export class TransactionSession implements ProducerSession {
   readonly sequencing = 'transactional'
@@ -69,9 +71,10 @@ export class TransactionSession implements ProducerSession {
           signal,
         )
     } catch (error) {
-      const neverBegan =
-        outcome === 'abort' && error instanceof KafkaError && error.code === 'INVALID_TXN_STATE'
-      if (!neverBegan) throw error
+      if (!(error instanceof KafkaError && NOT_OPEN.has(error.code))) throw error
+      // A commit that is refused is never asked for again. An abort that is refused had nothing to abort.
+      this.#ending = 'abort'
+      if (outcome === 'commit') throw error
       this.#needsNewEpoch = true
     }
     this.#ending = undefined

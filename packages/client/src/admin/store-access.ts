@@ -1,0 +1,132 @@
+import { ErrorCode, KafkaError, type Position, type TopicPartition } from '@tidemark/shared'
+import * as v from 'valibot'
+import { brokerError, invalidArgument, restate } from '../cluster/broker-error.ts'
+import type { Cluster } from '../cluster/cluster.ts'
+import { withMethods } from '../cluster/option-schemas.ts'
+import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { commitGroupOffsets, fetchGroupOffsets } from '../offsets/group-offsets.ts'
+import type {
+  OffsetStore,
+  OffsetStoreContext,
+  OpenOffsetStore,
+  StoredPosition,
+} from '../stores/offset-store.ts'
+
+/** Says where a group's offsets are kept. */
+export interface StoreOptions extends CallOptions {
+  /** Default `'broker'`. */
+  store?: OffsetStore | 'broker'
+}
+
+export const storeSchema: v.GenericSchema = v.union(
+  [v.literal('broker'), withMethods('open')],
+  "must be 'broker' or an offset store",
+)
+
+/** `requireStable` waits for offsets that an open transaction holds. */
+export function resolveStore(
+  cluster: Cluster,
+  store: OffsetStore | 'broker',
+  options: CallOptions & { requireStable: boolean },
+): OffsetStore {
+  if (store !== 'broker') return store
+  const { signal, requireStable } = options
+  return {
+    open({ groupId }): OpenOffsetStore {
+      const read = (partitions: readonly TopicPartition[] | null): Promise<Position[]> =>
+        cluster.retry(
+          `read the offsets of group "${groupId}"`,
+          (signal) => fetchGroupOffsets(cluster, groupId, partitions, { signal, requireStable }),
+          { signal },
+        )
+      return {
+        load: read,
+        list: () => read(null),
+        save: (positions) => commitFromOutside(cluster, groupId, positions, { signal }),
+      }
+    },
+  }
+}
+
+/** A store tells a recreated topic by its id, so the ids must be fresh. */
+export async function storeContext(
+  cluster: Cluster,
+  groupId: string,
+  { signal }: CallOptions,
+): Promise<Omit<OffsetStoreContext, 'readOnly'>> {
+  await cluster.retry('read the metadata', (signal) => cluster.refresh('all', { signal }), { signal })
+  return knownContext(cluster, groupId)
+}
+
+export async function withStore<T>(
+  cluster: Cluster,
+  groupId: string,
+  options: StoreOptions & { readOnly: boolean },
+  use: (open: OpenOffsetStore) => T | Promise<T>,
+): Promise<T> {
+  const { store = 'broker', readOnly, signal } = options
+  const context =
+    store === 'broker' ? knownContext(cluster, groupId) : await storeContext(cluster, groupId, options)
+  const work = async (): Promise<T> => {
+    const open = await resolveStore(cluster, store, { signal, requireStable: !readOnly }).open({
+      ...context,
+      readOnly,
+    })
+    try {
+      return await use(open)
+    } finally {
+      await open.close?.()
+    }
+  }
+  // A store takes no signal, and a write to one cannot be taken back, so only reads are abandoned.
+  return abortable(work(), readOnly ? signal : undefined)
+}
+
+export function listStored(
+  cluster: Cluster,
+  groupId: string,
+  options: StoreOptions,
+): Promise<StoredPosition[]> {
+  return withStore(cluster, groupId, { ...options, readOnly: true }, (open) => {
+    if (open.list) return open.list()
+    throw invalidArgument(`Cannot read the offsets of group "${groupId}": the offset store has no list()`)
+  })
+}
+
+function knownContext(
+  { metadata, logger, runtime }: Cluster,
+  groupId: string,
+): Omit<OffsetStoreContext, 'readOnly'> {
+  return {
+    groupId,
+    clusterId: metadata.clusterId,
+    topicId: (topic) => metadata.topic(topic)?.id ?? null,
+    logger,
+    runtime,
+  }
+}
+
+async function commitFromOutside(
+  cluster: Cluster,
+  groupId: string,
+  positions: readonly Position[],
+  options: CallOptions,
+): Promise<void> {
+  const action = `set the offsets of group "${groupId}"`
+  const refused = await cluster
+    .retry(action, (signal) => commitGroupOffsets(cluster, groupId, null, positions, { signal }), options)
+    .catch((error: unknown) => {
+      if (!(error instanceof KafkaError && error.code === 'UNKNOWN_MEMBER_ID')) throw error
+      throw brokerError(ErrorCode.NON_EMPTY_GROUP, action, {
+        groupId,
+        cause: error,
+        outcomeUnknown: error.outcomeUnknown,
+      })
+    })
+  const [first] = refused.values()
+  if (first === undefined) return
+  const stored = positions.length - refused.size
+  throw restate(first, `${first.message}. ${stored} of ${positions.length} offsets were stored`, {
+    outcomeUnknown: stored > 0,
+  })
+}
