@@ -23,6 +23,7 @@ const LAYERS: Record<string, readonly (readonly string[])[]> = {
     ['fetch', 'group', 'offsets', 'producer'],
     ['cluster'],
     ['network', 'serde', 'stores', 'telemetry'],
+    ['libraries'],
   ],
   'mock-broker': [
     ['.', 'control', 'inspect'],

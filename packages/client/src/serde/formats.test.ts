@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import * as v from 'valibot'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
-import { loadPeer } from '../load-library.ts'
+import { loadPeer } from '../libraries/load-library.ts'
 import { jsonSerde, msgpackSerde, stringSerde } from './formats.ts'
 import { validatedSerde } from './validated.ts'
 

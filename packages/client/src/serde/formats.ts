@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import type * as Msgpackr from 'msgpackr'
-import { loadLibrary } from '../load-library.ts'
+import { loadLibrary } from '../libraries/load-library.ts'
 import type { Serde } from './serde.ts'
 
 const BYTE_ORDER_MARK = 0xfeff

@@ -1,5 +1,5 @@
 import type * as Avsc from 'avsc'
-import { loadPeer } from '../../load-library.ts'
+import { loadPeer } from '../../libraries/load-library.ts'
 import { boundsCheck } from './avro-bounds.ts'
 import type { Format, SchemaSource } from './format.ts'
 

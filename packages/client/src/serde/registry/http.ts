@@ -1,6 +1,6 @@
 import { invalidOption, KafkaError, messageOf } from '@tidemark/shared'
 import type * as Undici from 'undici'
-import { loadLibrary } from '../../load-library.ts'
+import { loadLibrary } from '../../libraries/load-library.ts'
 import type { SchemaRegistryOptions } from './options.ts'
 
 interface Endpoint {

@@ -1,5 +1,5 @@
 import type { Ajv, Options } from 'ajv'
-import { loadPeer } from '../../load-library.ts'
+import { loadPeer } from '../../libraries/load-library.ts'
 import { readJson, writeJson } from '../formats.ts'
 import type { Format, SchemaSource } from './format.ts'
 

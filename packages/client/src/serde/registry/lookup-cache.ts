@@ -1,5 +1,5 @@
 import type * as Lru from 'lru-cache'
-import { loadLibrary } from '../../load-library.ts'
+import { loadLibrary } from '../../libraries/load-library.ts'
 
 /** Remembers the latest answers to a slow question. Callers share a look-up, and a failure is not kept. */
 export class LookupCache<Key extends string | number, Value extends object> {

@@ -1,7 +1,7 @@
 // A Protobuf payload starts with the path of its message type in the schema's file: a count and that many
 // indexes, all zigzag varints. The path [0], the first message, is written as a single 0.
 import type * as Protobuf from 'protobufjs'
-import { loadPeer } from '../../load-library.ts'
+import { loadPeer } from '../../libraries/load-library.ts'
 import type { Format, SchemaSource } from './format.ts'
 import { toMessage } from './protobuf-message.ts'
 

@@ -1,5 +1,5 @@
 import { messageOf, sleep } from '@tidemark/shared'
-import { loadPeer } from '../../load-library.ts'
+import { loadPeer } from '../../libraries/load-library.ts'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import { storeError } from '../store-error.ts'
 import { Connection, ConnectionLost, exceptionName, type Library, type Request } from './connection.ts'
