@@ -12,7 +12,7 @@ import {
   syncConsumerGroup,
 } from './consumer/classic-members.ts'
 import { removeMembers } from './consumer/membership.ts'
-import { Refusal } from './refusal.ts'
+import { attempt, Refusal } from './refusal.ts'
 import type { Shard } from './shard.ts'
 import type { Group } from './shard-state.ts'
 
@@ -22,7 +22,11 @@ export function joinGroup(shard: Shard, join: Join): void {
   if (group?.type === 'classic') {
     joinClassicGroup(shard, group, join)
   } else if (group !== undefined && !group.isEmpty) {
-    joinConsumerGroup(shard, group, join)
+    // Only a classic group's refusal repeats the member's id.
+    attempt(
+      () => joinConsumerGroup(shard, group, join),
+      ({ errorCode }) => join.reply({ errorCode, memberId: '' }),
+    )
   } else {
     if (memberId !== '') throw new Refusal('UNKNOWN_MEMBER_ID')
     // An empty consumer group gives way to a classic one, and its offsets stay.

@@ -10,7 +10,7 @@ import { errorCodeOf, Refusal } from '../refusal.ts'
 import type { Shard } from '../shard.ts'
 import type { ConsumerGroup } from './consumer-group.ts'
 import type { Profile } from './consumer-records.ts'
-import { classicAssignment, downgradeIfOnlyClassic } from './downgrade.ts'
+import { canDowngrade, classicAssignment, downgrade } from './downgrade.ts'
 import {
   advanceMember,
   BLANK_PROFILE,
@@ -19,11 +19,14 @@ import {
   demand,
   excuse,
   isDemanded,
+  reconcileMember,
   removeMembers,
   renewMemberSession,
   replaceMember,
+  storeProfile,
 } from './membership.ts'
 import { toRefs } from './partition-set.ts'
+import type { Progress } from './reconcile.ts'
 
 export function joinConsumerGroup(shard: Shard, group: ConsumerGroup, join: Join): void {
   const { request, caller, reply } = join
@@ -45,8 +48,6 @@ export function joinConsumerGroup(shard: Shard, group: ConsumerGroup, join: Join
   if (formerId !== undefined) replaceMember(shard, group, formerId, memberId)
   else if (request.memberId !== '' && instanceId !== null) group.identify(request)
 
-  const wasStable = group.epoch === group.targetEpoch && allOthersReconciled(group, memberId)
-  const formerEpoch = group.epoch
   const profile: Profile = {
     ...BLANK_PROFILE,
     instanceId: instanceId ?? group.members.get(memberId)?.instanceId ?? null,
@@ -57,13 +58,24 @@ export function joinConsumerGroup(shard: Shard, group: ConsumerGroup, join: Join
     rebalanceTimeoutMs,
     classicMemberMetadata: { sessionTimeoutMs, supportedProtocols: protocols },
   }
-  const { epoch } = advanceMember(shard, group, memberId, profile, toRefs(shard.topics, subscription.owned))
-  excuse(shard, group, memberId, 'join')
-  demand(shard, group, memberId, 'sync', rebalanceTimeoutMs)
-  // The static member that was replaced may have been the last to speak the consumer protocol.
-  if (formerId !== undefined)
-    downgradeIfOnlyClassic(shard, group, { rebalance: !wasStable || group.epoch !== formerEpoch })
-  reply({ memberId, generationId: epoch, protocolType: CONSUMER_PROTOCOL, protocolName: protocols[0]?.name })
+  const answer = ({ epoch }: Progress): void =>
+    reply({
+      memberId,
+      generationId: epoch,
+      protocolType: CONSUMER_PROTOCOL,
+      protocolName: protocols[0]?.name,
+    })
+  const owned = toRefs(shard.topics, subscription.owned)
+  if (formerId !== undefined && canDowngrade(shard, group, memberId)) {
+    // The static member that it replaces was the last to speak the consumer protocol.
+    const changed = storeProfile(shard, group, memberId, profile)
+    answer(changed ? group.progressOf(memberId) : reconcileMember(shard, group, memberId, profile, owned))
+    downgrade(shard, group, { rebalance: changed })
+  } else {
+    answer(advanceMember(shard, group, memberId, profile, owned))
+    excuse(shard, group, memberId, 'join')
+    demand(shard, group, memberId, 'sync', rebalanceTimeoutMs)
+  }
 }
 
 export function syncConsumerGroup(
@@ -99,7 +111,11 @@ export function heartbeatConsumerGroup(shard: Shard, group: ConsumerGroup, claim
   const canReceive =
     state === 'unreleased' &&
     ![...group.targetOf(memberId)].some((ref) => group.isHeldByAnother(ref, memberId))
-  const mustRejoin = epoch < group.epoch || state === 'unrevoked' || canReceive
+  // With no member whose heartbeat computes the next target, a join must.
+  const lacksTarget =
+    group.epoch > group.targetEpoch &&
+    [...group.members.values()].every((profile) => profile.classicMemberMetadata !== null)
+  const mustRejoin = epoch < group.targetEpoch || lacksTarget || state === 'unrevoked' || canReceive
   if (mustRejoin) demandRejoin(shard, group, claim)
   return mustRejoin
 }
@@ -135,8 +151,4 @@ function identifyClassic(
 function demandRejoin(shard: Shard, group: ConsumerGroup, member: MemberIdentity): void {
   if (!isDemanded(shard, group, member.memberId, 'join'))
     demand(shard, group, member.memberId, 'join', group.identify(member).rebalanceTimeoutMs)
-}
-
-function allOthersReconciled(group: ConsumerGroup, memberId: string): boolean {
-  return [...group.members.keys()].every((other) => other === memberId || group.isReconciled(other))
 }

@@ -151,7 +151,8 @@ export class ConsumerGroup {
   }
 }
 
-function heldIn({ assigned, revoking }: Progress): PartitionRef[] {
+/** What a member is assigned, and what it has yet to give up. */
+export function heldIn({ assigned, revoking }: Progress): PartitionRef[] {
   return [...assigned.keys(), ...revoking.keys()]
 }
 

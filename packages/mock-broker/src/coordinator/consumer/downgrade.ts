@@ -8,22 +8,23 @@ import { type PartitionRef, toNames } from './partition-set.ts'
 
 const NEWEST_ASSIGNMENT_VERSION = 3
 
-/** Makes a classic group of one whose members all speak the classic protocol. Returns whether it did. */
-export function downgradeIfOnlyClassic(
-  shard: Shard,
-  group: ConsumerGroup,
-  then: { rebalance: boolean },
-): boolean {
-  const policy = shard.config['group.consumer.migration.policy']
+/** Whether the group may become a classic one, once the member `exceptId` speaks that protocol too. */
+export function canDowngrade({ config }: Shard, group: ConsumerGroup, exceptId?: string): boolean {
+  const policy = config['group.consumer.migration.policy']
   if (policy !== 'bidirectional' && policy !== 'downgrade') return false
-  if (group.isEmpty || group.members.size > shard.config['group.max.size']) return false
+  if (group.isEmpty || group.members.size > config['group.max.size']) return false
+  return [...group.members].every(
+    ([id, profile]) => id === exceptId || profile.classicMemberMetadata !== null,
+  )
+}
+
+/** Makes a classic group of one whose members all speak the classic protocol. Its epoch becomes the generation. */
+export function downgrade(shard: Shard, group: ConsumerGroup, then: { rebalance: boolean }): void {
   const members = [...group.members].flatMap(([memberId, profile]) =>
     profile.classicMemberMetadata === null
       ? []
       : [{ memberId, ...profile, ...profile.classicMemberMetadata }],
   )
-  if (members.length < group.members.size) return false
-
   const protocol = electProtocol(members.map((member) => member.supportedProtocols))
   const record = classicGroupRecord(group.id, {
     protocolType: CONSUMER_PROTOCOL,
@@ -53,7 +54,6 @@ export function downgradeIfOnlyClassic(
     renewSession(shard, classic, member)
   }
   if (then.rebalance) rebalance(shard, classic)
-  return true
 }
 
 /** An assignment as a classic leader would write it, in the version of the member's subscription. */

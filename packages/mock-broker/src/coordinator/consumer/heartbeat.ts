@@ -48,11 +48,8 @@ export function consumerHeartbeat(shard: Shard, request: Request, caller: Caller
   if (request.subscribedTopicRegex) compileTopicPattern(request.subscribedTopicRegex)
   const joining = request.memberEpoch === JOIN_EPOCH
   const group = joining ? openConsumerGroup(shard, request.groupId) : shard.state.group(request.groupId)
-  if (group?.type !== 'consumer') {
-    // Leaving a group that is gone is not worth an alarm: the member is simply unknown.
-    const code = request.memberEpoch < 0 ? 'UNKNOWN_MEMBER_ID' : 'GROUP_ID_NOT_FOUND'
-    throw new Refusal(code, `There is no consumer group ${request.groupId}.`)
-  }
+  if (group?.type !== 'consumer')
+    throw new Refusal('GROUP_ID_NOT_FOUND', `There is no consumer group ${request.groupId}.`)
   const memberId = request.memberId || randomKafkaUuid(shard.random)
   const owned = request.topicPartitions && flatten(request.topicPartitions)
   if (joining) {
@@ -104,7 +101,7 @@ function admit(shard: Shard, group: ConsumerGroup, memberId: string, instanceId:
   const holderId = group.staticMemberId(instanceId)
   if (holderId === undefined) return
   const holderIsClassic = Boolean(group.members.get(holderId)?.classicMemberMetadata)
-  if (holderId !== memberId && !holderIsClassic && group.progressOf(holderId).epoch !== AWAY_EPOCH)
+  if (!holderIsClassic && group.progressOf(holderId).epoch !== AWAY_EPOCH)
     throw new Refusal('UNRELEASED_INSTANCE_ID', `Member ${holderId} still holds instance id ${instanceId}.`)
   replaceMember(shard, group, holderId, memberId)
 }

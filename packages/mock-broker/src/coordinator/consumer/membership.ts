@@ -9,9 +9,10 @@ import {
   type Profile,
   profileRecord,
   progressRecord,
+  targetEpochRecord,
   targetRecord,
 } from './consumer-records.ts'
-import { downgradeIfOnlyClassic } from './downgrade.ts'
+import { canDowngrade, downgrade } from './downgrade.ts'
 import { type PartitionRef, topicIdOf } from './partition-set.ts'
 import { type Progress, reconcile } from './reconcile.ts'
 import { assignorOf, refreshEpoch, refreshTarget } from './target.ts'
@@ -90,7 +91,13 @@ export function replaceMember(shard: Shard, group: ConsumerGroup, formerId: stri
 export function removeMembers(shard: Shard, group: ConsumerGroup, memberIds: readonly string[]): void {
   shard.write(memberIds.flatMap((memberId) => memberTombstones(group.id, memberId)))
   for (const memberId of memberIds) for (const duty of DUTIES) excuse(shard, group, memberId, duty)
-  if (!downgradeIfOnlyClassic(shard, group, { rebalance: true })) refreshEpoch(shard, group, true)
+  if (canDowngrade(shard, group)) {
+    downgrade(shard, group, { rebalance: true })
+    return
+  }
+  refreshEpoch(shard, group, true)
+  // No heartbeat will come to compute the target of an empty group.
+  if (group.isEmpty) shard.write([targetEpochRecord(group.id, group.epoch, 0)])
 }
 
 /** Stores the member's profile, brings the group's target up to date, and moves the member towards it. */
@@ -101,23 +108,41 @@ export function advanceMember(
   profile: Profile,
   owned: ReadonlySet<PartitionRef> | null,
 ): Progress {
+  const changed = storeProfile(shard, group, memberId, profile)
+  renewMemberSession(shard, group, memberId)
+  refreshEpoch(shard, group, changed)
+  refreshTarget(shard, group)
+  const settled = group.isReconciled(memberId) && !changed
+  return settled ? group.progressOf(memberId) : reconcileMember(shard, group, memberId, profile, owned)
+}
+
+/** Returns whether the change calls for a new assignment. */
+export function storeProfile(
+  shard: Shard,
+  group: ConsumerGroup,
+  memberId: string,
+  profile: Profile,
+): boolean {
   const former = group.members.get(memberId)
-  const resubscribed =
+  if (isDeepStrictEqual(former, profile)) return false
+  const assignor = assignorOf(group, shard.config)
+  shard.write([profileRecord(group.id, memberId, profile)])
+  return (
     former === undefined ||
     former.subscribedTopicRegex !== profile.subscribedTopicRegex ||
-    !isDeepStrictEqual(former.subscribedTopicNames, profile.subscribedTopicNames)
-  let assignorChanged = false
-  if (!isDeepStrictEqual(former, profile)) {
-    const assignor = assignorOf(group, shard.config)
-    shard.write([profileRecord(group.id, memberId, profile)])
-    assignorChanged = assignor !== assignorOf(group, shard.config)
-  }
-  renewMemberSession(shard, group, memberId)
-  refreshEpoch(shard, group, resubscribed || assignorChanged)
-  refreshTarget(shard, group)
+    !isDeepStrictEqual(former.subscribedTopicNames, profile.subscribedTopicNames) ||
+    assignor !== assignorOf(group, shard.config)
+  )
+}
 
+export function reconcileMember(
+  shard: Shard,
+  group: ConsumerGroup,
+  memberId: string,
+  profile: Profile,
+  owned: ReadonlySet<PartitionRef> | null,
+): Progress {
   const current = group.progressOf(memberId)
-  if (group.isReconciled(memberId) && !resubscribed) return current
   const topicIds = new Set(group.topicsOf(profile).map((name) => shard.topics.byName(name)?.id))
   const next = reconcile(current, {
     epoch: group.targetEpoch,

@@ -47,6 +47,8 @@ export function reconcile(current: Progress, goal: Goal): Progress {
   const unchanged =
     next.state === current.state &&
     next.epoch === current.epoch &&
+    // A member that waits at its new epoch has shown that it knows it, so the previous one lapses.
+    (next.state !== 'unreleased' || next.previousEpoch === current.previousEpoch) &&
     samePartitions(next.assigned, current.assigned) &&
     samePartitions(next.revoking, current.revoking)
   return unchanged ? current : next

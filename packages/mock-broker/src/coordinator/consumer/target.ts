@@ -30,7 +30,7 @@ export function refreshEpoch(shard: Shard, group: ConsumerGroup, membersChanged:
   if (!membersChanged && group.checkedCatalogVersion === shard.topics.version) return
   const patternRecords = resolvePatterns(shard, group)
   shard.write(patternRecords)
-  const metadataHash = hashTopics(shard, group)
+  const metadataHash = hashTopics(shard, group.subscribedTopics())
   if (membersChanged || patternRecords.length > 0 || metadataHash !== group.metadataHash)
     shard.write([epochRecord(group.id, group.epoch + 1, metadataHash)])
   group.checkedCatalogVersion = shard.topics.version
@@ -80,8 +80,9 @@ function resolvePatterns(shard: Shard, group: ConsumerGroup): CoordinatorRecordD
   return records
 }
 
-function hashTopics(shard: Shard, group: ConsumerGroup): bigint {
-  const shapes = [...group.subscribedTopics()].sort().flatMap((name) => {
+/** Changes when one of the topics is created, grown or deleted. */
+export function hashTopics(shard: Shard, names: Iterable<string>): bigint {
+  const shapes = [...names].sort().flatMap((name) => {
     const topic = shard.topics.byName(name)
     return topic === undefined ? [] : [`${name} ${topic.id} ${topic.partitions.length}`]
   })

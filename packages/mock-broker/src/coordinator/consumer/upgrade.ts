@@ -14,6 +14,7 @@ import {
 } from './consumer-records.ts'
 import { BLANK_PROFILE, startMemberTimers } from './membership.ts'
 import { toRefs } from './partition-set.ts'
+import { hashTopics } from './target.ts'
 
 /** The consumer group for a joining member: the one that exists, a new one, or a classic one converted. */
 export function openConsumerGroup(shard: Shard, groupId: string): ConsumerGroup {
@@ -39,7 +40,7 @@ function convert(shard: Shard, group: ClassicGroup): CoordinatorRecordDraft[] {
   if (group.members.size > shard.config['group.consumer.max.size'])
     throw cannotConvert(group, 'it has more members than group.consumer.max.size')
   return [
-    epochRecord(group.id, group.generation, 0n),
+    epochRecord(group.id, group.generation, hashTopics(shard, group.subscribedTopics ?? [])),
     targetEpochRecord(group.id, group.generation, 0),
     ...[...group.members.values()].flatMap((member) => convertMember(shard, group, member)),
   ]

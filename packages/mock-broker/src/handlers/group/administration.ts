@@ -89,7 +89,7 @@ export function deleteGroupsHandler({ groups }: GroupServices): Handler {
   })
 }
 
-/** The protocol and the members' bytes are told only once they are settled. */
+/** The protocol and the members' metadata are told only once they are settled. */
 function describeClassic(group: ClassicGroup): Described {
   const stable = group.state === 'Stable'
   return {
@@ -102,7 +102,7 @@ function describeClassic(group: ClassicGroup): Described {
       clientId: member.clientId,
       clientHost: member.clientHost,
       memberMetadata: stable ? group.metadataOf(member) : NO_BYTES,
-      memberAssignment: stable ? member.assignment : NO_BYTES,
+      memberAssignment: member.assignment,
     })),
   }
 }

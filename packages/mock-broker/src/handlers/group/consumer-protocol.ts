@@ -5,7 +5,7 @@ import {
   type Draft,
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import type { ConsumerGroup } from '../../coordinator/consumer/consumer-group.ts'
+import { type ConsumerGroup, heldIn } from '../../coordinator/consumer/consumer-group.ts'
 import { checkHeartbeat, consumerHeartbeat } from '../../coordinator/consumer/heartbeat.ts'
 import { nest, type PartitionRef } from '../../coordinator/consumer/partition-set.ts'
 import { assignorOf } from '../../coordinator/consumer/target.ts'
@@ -91,7 +91,7 @@ function describeConsumerGroup(cluster: ClusterState, group: ConsumerGroup): Des
       ...profile,
       memberId,
       memberEpoch: group.progressOf(memberId).epoch,
-      assignment: assignmentOf(group.progressOf(memberId).assigned.keys()),
+      assignment: assignmentOf(heldIn(group.progressOf(memberId))),
       targetAssignment: assignmentOf(group.targetOf(memberId)),
       memberType: MEMBER_TYPE[profile.classicMemberMetadata === null ? 'consumer' : 'classic'],
     })),
