@@ -1,11 +1,11 @@
 import { fileURLToPath } from 'node:url'
 import { Kafka, logLevel } from 'kafkajs'
 import { expect, test } from 'vitest'
-import { describeJava, describeKafka, kafkaBrokers, runJava, spawnJava, uniqueName } from './index.ts'
+import { describeEachBroker, describeJava, runJava, spawnJava, uniqueName } from './index.ts'
 
-describeKafka('the shared broker', () => {
+describeEachBroker('a test broker', (target) => {
   test('serves an independent client', async () => {
-    const admin = new Kafka({ brokers: kafkaBrokers(), logLevel: logLevel.NOTHING }).admin()
+    const admin = new Kafka({ brokers: target.brokers, logLevel: logLevel.NOTHING }).admin()
     const topic = uniqueName()
     await admin.connect()
     await admin.createTopics({ topics: [{ topic }], waitForLeaders: false })

@@ -1,6 +1,7 @@
 export type { ConformanceOptions, ConformanceSasl } from './broker-options.ts'
 export { CONFORMANCE_BROKER_CONFIG } from './cases/broker/suite-config.ts'
 export { type CatalogueEntry, listBrokerCases } from './catalogue.ts'
+export { mockControls, type SteerableMock } from './mock-controls.ts'
 export type { BrokerControls } from './probe/controls.ts'
 export {
   type ComparedCase,

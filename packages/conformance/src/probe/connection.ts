@@ -100,10 +100,12 @@ export class Connection {
     const correlationId = this.#nextCorrelationId++
     const summary = `${api.name} v${version} to ${formatAddress(this.#address)}`
     const record = untraced ? undefined : this.#settings.trace.step(summary, readable(request))
-    const frame = await this.#exchange(
-      encodeRequest(api, { version, correlationId, clientId }, request),
-      summary,
-    )
+    const chunks = encodeRequest(api, { version, correlationId, clientId }, request)
+    const frame = await this.#exchange(chunks, summary).catch((error) => {
+      if (error instanceof ConnectionClosed)
+        throw new ConnectionClosed(`${summary} was answered by closing the connection`)
+      throw error
+    })
     equal(`the correlation id in the answer to ${api.name}`, decodeCorrelationId(frame), correlationId)
     const response = decodeResponse(api, version, frame)
     record?.(readable(response))

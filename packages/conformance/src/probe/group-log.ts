@@ -8,7 +8,7 @@ import {
   OFFSETS_TOPIC,
   type RecordBatch,
 } from '@tidemark/shared'
-import { Unsupported } from '../run/verdict.ts'
+import { equal, Unsupported } from '../run/verdict.ts'
 import type { Group } from './group.ts'
 import { Partition, recordsOf } from './partition.ts'
 import { describeTopic } from './topics.ts'
@@ -23,16 +23,17 @@ export interface LoggedRecord {
 /** One group's records in `__consumer_offsets`, from the moment of `open`. */
 export class GroupLog {
   readonly partition: Partition
-  readonly #groupId: string
+  readonly #group: Group
   #nextOffset: number
 
-  private constructor(groupId: string, partition: Partition, nextOffset: number) {
-    this.#groupId = groupId
+  private constructor(group: Group, partition: Partition, nextOffset: number) {
+    this.#group = group
     this.partition = partition
     this.#nextOffset = nextOffset
   }
 
-  static async open({ probe, id }: Group): Promise<GroupLog> {
+  static async open(group: Group): Promise<GroupLog> {
+    const { probe, id } = group
     const { errorCode, topicId, partitions } = await describeTopic(probe, OFFSETS_TOPIC)
     if (errorCode !== ErrorCode.NONE) throw new Unsupported(`needs to read ${OFFSETS_TOPIC}`)
     const partition = new Partition(
@@ -41,29 +42,44 @@ export class GroupLog {
       coordinatorPartitionFor(id, partitions.length),
     )
     await partition.locate()
-    return new GroupLog(id, partition, await partition.end())
+    return new GroupLog(group, partition, await partition.end())
   }
 
-  /** The records since the last call. Those of other groups are passed over, and never reach a report. */
-  async take(): Promise<LoggedRecord[]> {
+  /** The records since the last call. A broker may answer before it writes, so this waits for `count` of them. */
+  async take(count = 1): Promise<LoggedRecord[]> {
+    const taken: LoggedRecord[] = []
+    await this.#group.probe.time.poll(
+      async () => taken.push(...(await this.#readOn())),
+      (length) => length >= count,
+      10_000,
+    )
+    return taken
+  }
+
+  /** The records of other groups are passed over, and never reach a report. */
+  async #readOn(): Promise<LoggedRecord[]> {
     const taken: LoggedRecord[] = []
     for (const batch of await this.partition.read(this.#nextOffset)) {
       this.#nextOffset = Number(nextOffsetAfter(batch))
       for (const { key, value } of batch.control ? [] : recordsOf(batch)) {
-        const decoded = key?.includes(this.#groupId) ? decodeCoordinatorRecord({ key, value }) : null
-        if (key && decoded && groupIdOf(decoded) === this.#groupId) taken.push({ key, value, decoded, batch })
+        const decoded = key?.includes(this.#group.id) ? decodeCoordinatorRecord({ key, value }) : null
+        if (key && decoded && groupIdOf(decoded) === this.#group.id)
+          taken.push({ key, value, decoded, batch })
       }
     }
     return taken
   }
 
-  /** The records since the last call in brief: `offset 0=5`, `offset 0 deleted`, `group 1 with 2` or `group deleted`. */
-  async takeSummary(): Promise<string[]> {
-    return (await this.take()).map(({ decoded: { type, key, value } }) => {
-      if (type === 'OffsetCommit') return `offset ${key.partition}${value ? `=${value.offset}` : ' deleted'}`
-      if (type === 'GroupMetadata')
-        return value ? `group ${value.generation} with ${value.members.length}` : 'group deleted'
-      return type
-    })
+  /** Fails unless the records since the last call are these, in the form that `brief` gives. */
+  async expect(check: string, expected: string[]): Promise<void> {
+    equal(check, (await this.take(expected.length)).map(brief), expected)
   }
+}
+
+/** `offset 0=5`, `offset 0 deleted`, `group 1 with 2` (generation and members) or `group deleted`. */
+function brief({ decoded: { type, key, value } }: LoggedRecord): string {
+  if (type === 'OffsetCommit') return `offset ${key.partition}${value ? `=${value.offset}` : ' deleted'}`
+  if (type === 'GroupMetadata')
+    return value ? `group ${value.generation} with ${value.members.length}` : 'group deleted'
+  return type
 }

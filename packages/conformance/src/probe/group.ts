@@ -144,7 +144,9 @@ export class Group {
       const { error, nodeId } = await findCoordinator(this.probe, this.id, 0)
       if (error !== 'NONE') return error
       this.coordinator = nodeId
-      return (await this.#fetch([], {})).error
+      // Any answer but these two shows a coordinator at work. Whether it is the right answer is for a case to say.
+      const answer = (await this.#fetch([], {})).error
+      return answer === 'NOT_COORDINATOR' || answer === 'COORDINATOR_LOAD_IN_PROGRESS' ? answer : 'NONE'
     }
     const isFinal = (error: string): boolean => !/COORDINATOR/.test(error)
     equal("finding the group's coordinator", await this.probe.time.poll(attempt, isFinal), 'NONE')
@@ -203,8 +205,12 @@ export class Group {
     return present('the fetched offset', offsets[0])
   }
 
+  /** The stored offset or -1. An error for an unknown group is FETCH-02's to report, and fails no other case. */
   async committed(place: Place): Promise<number> {
-    const { error, offset } = await this.fetch(place)
+    const { error: groupError, offsets } = await this.fetchMany([place])
+    if (groupError === 'GROUP_ID_NOT_FOUND') return -1
+    equal("the group's error in OffsetFetch", groupError, 'NONE')
+    const { error, offset } = present('the fetched offset', offsets[0])
     equal("the partition's error in OffsetFetch", error, 'NONE')
     return offset
   }
@@ -212,6 +218,7 @@ export class Group {
   /** Every offset that an all-topics fetch lists, as sorted `topic[partition]=offset`. */
   async fetchAll(options: OffsetFetchOptions = {}): Promise<string[]> {
     const { error, topics } = await this.#fetch(null, options)
+    if (error === 'GROUP_ID_NOT_FOUND') return []
     equal("the group's error in OffsetFetch", error, 'NONE')
     return topics
       .flatMap(({ name, partitions }) =>

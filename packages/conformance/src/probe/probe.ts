@@ -6,13 +6,20 @@ import { Connection } from './connection.ts'
 import { commonVersion, type Target } from './target.ts'
 import { type TargetClock, Timeline } from './timeline.ts'
 
-/** Unless a case names a version, requests stop short of topic ids and of the second transaction protocol. */
+/**
+ * Unless a case names a version, requests stay with those that most clients speak. So a broker's fault in one
+ * newer version fails the cases about that version, and not all the others too.
+ */
 const USUAL_LIMITS: Partial<Record<ApiName, number>> = {
   Produce: 11,
   Fetch: 12,
   Metadata: 12,
   OffsetCommit: 9,
   OffsetFetch: 9,
+  JoinGroup: 5,
+  SyncGroup: 3,
+  Heartbeat: 3,
+  LeaveGroup: 3,
   DescribeGroups: 5,
   ApiVersions: 3,
   DeleteGroups: 2,
@@ -37,6 +44,7 @@ export class Probe {
   readonly anyNode: number
   readonly #clock: TargetClock
   readonly #trace: Trace
+  readonly #connecting = new Set<Promise<Connection>>()
   #closing = new AbortController()
   #signal: AbortSignal
   #time: Timeline
@@ -49,7 +57,7 @@ export class Probe {
     this.#clock = clock
     this.#trace = trace
     this.#signal = this.#link(signal)
-    this.#time = new Timeline(clock, this.#signal)
+    this.#time = new Timeline(clock, this.#signal, () => this.#catchUp())
   }
 
   get time(): Timeline {
@@ -69,16 +77,10 @@ export class Probe {
   }
 
   /** A logged-in connection of the caller's own. */
-  async connect(nodeId: number = this.anyNode): Promise<Connection> {
-    const address = present(`node ${nodeId} in the metadata`, this.target.nodes.get(nodeId))
-    const { access } = this.target
-    const connection = await Connection.open(address, {
-      tls: access.tls,
-      trace: this.#trace,
-      signal: this.#signal,
-    })
-    if (access.sasl) await connection.logIn(access.sasl)
-    return connection
+  connect(nodeId: number = this.anyNode): Promise<Connection> {
+    const connecting = this.#open(nodeId).finally(() => this.#connecting.delete(connecting))
+    this.#connecting.add(connecting)
+    return connecting
   }
 
   async send<Name extends ApiName>(
@@ -107,11 +109,28 @@ export class Probe {
     this.close()
     this.#closing = new AbortController()
     this.#signal = this.#link(signal)
-    this.#time = new Timeline(this.#clock, this.#signal)
+    this.#time = new Timeline(this.#clock, this.#signal, () => this.#catchUp())
   }
 
   close(): void {
     this.#closing.abort()
+  }
+
+  async #open(nodeId: number): Promise<Connection> {
+    const address = present(`node ${nodeId} in the metadata`, this.target.nodes.get(nodeId))
+    const { access } = this.target
+    const connection = await Connection.open(address, {
+      tls: access.tls,
+      trace: this.#trace,
+      signal: this.#signal,
+    })
+    if (access.sasl) await connection.logIn(access.sasl)
+    return connection
+  }
+
+  async #catchUp(): Promise<void> {
+    await Promise.allSettled(this.#connecting)
+    await this.send(this.anyNode, 'ApiVersions', {}, { version: 0, untraced: true })
   }
 
   #link(signal: AbortSignal): AbortSignal {

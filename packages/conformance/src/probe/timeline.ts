@@ -32,8 +32,11 @@ export class TargetClock {
 export class Timeline {
   readonly #clock: TargetClock
   readonly #signal: AbortSignal
+  readonly #catchUp: () => Promise<void>
 
-  constructor(clock: TargetClock, signal: AbortSignal) {
+  /** `catchUp` resolves once the target has had the chance to read what was sent to it; no jump overtakes that. */
+  constructor(clock: TargetClock, signal: AbortSignal, catchUp: () => Promise<void>) {
+    this.#catchUp = catchUp
     this.#clock = clock
     this.#signal = signal
   }
@@ -45,7 +48,9 @@ export class Timeline {
   async sleep(ms: number): Promise<void> {
     this.#signal.throwIfAborted()
     if (ms <= 0) return
-    await (this.#clock.canJump ? this.#clock.jump(Math.ceil(ms)) : sleep(systemClock, ms, this.#signal))
+    if (!this.#clock.canJump) return sleep(systemClock, ms, this.#signal)
+    await this.#catchUp()
+    await this.#clock.jump(Math.ceil(ms))
   }
 
   /** Polls until `isDone`, or until the time is up, and returns the last reading. */
@@ -75,7 +80,7 @@ export class Timeline {
     while (this.#clock.canJump && !(await this.#settlesWithin(answer, 1))) {
       if (this.now() > deadline)
         throw new Mismatch('a waiting request', 'an answer', `none in ${PATIENCE_MS} ms`)
-      await this.sleep(200)
+      await this.sleep(500)
     }
     return answer
   }

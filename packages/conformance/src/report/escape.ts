@@ -1,15 +1,15 @@
 // A report quotes whatever the target sent, so each format keeps that text inert.
+import { printable as printableLine } from '@tidemark/shared'
 
-/** Writes control characters, which could drive a terminal or break XML, as escapes. */
+/** Escapes the characters that could steer a terminal, and keeps the line breaks. */
 export function printable(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\n]|[\p{Cs}\ufffe\uffff]/gu,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+  return text.split('\n').map(printableLine).join('\n')
 }
 
 export function escapeXml(text: string): string {
-  return printable(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`)
+  return printable(text)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd')
+    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`)
 }
 
 /** Text for one line or table cell. */

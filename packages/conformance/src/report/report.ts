@@ -21,6 +21,8 @@ export interface CaseResult {
   durationMs: number
   /** The parts of a passed case that the target gave no way to check, each with its reason. */
   unchecked?: string[]
+  /** The topics and groups that the case used and then failed to delete. */
+  notRemoved?: string[]
   /** This and the following fields are set on a failure. */
   rule?: string
   expected?: string
@@ -70,7 +72,7 @@ export function parseReport(json: string): ConformanceReport {
     }
     if (ids.has(id)) throw new Error(`The report lists ${id} twice`)
     ids.add(id)
-    return { title: '', durationMs: 0, ...result, id, status }
+    return { ...result, id, status, title: result?.title ?? '', durationMs: result?.durationMs ?? 0 }
   })
   return {
     formatVersion: 1,

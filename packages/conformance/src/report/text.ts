@@ -33,6 +33,8 @@ export function toText(report: ConformanceReport): string {
   const failures = report.results
     .filter(({ status }) => status === 'failed')
     .map((result) => `${formatResult(result)}\n${describeFailure(result)}`)
+  const leftOver = report.results.flatMap(({ notRemoved = [] }) => notRemoved)
+  const warning = leftOver.length > 0 ? [printable(['Could not remove:', ...leftOver].join('\n  '))] : []
   const summary = printable(`${report.target}: ${totals(report)}`)
-  return `${[report.results.map(formatResult).join('\n'), ...failures, summary].join('\n\n')}\n`
+  return `${[report.results.map(formatResult).join('\n'), ...failures, ...warning, summary].join('\n\n')}\n`
 }

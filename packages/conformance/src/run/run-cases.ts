@@ -123,7 +123,8 @@ async function runCase<Case extends CaseDescription>(
       outcome = { status: 'failed', reason, rule, ...values, exchange: trace.exchange() }
     }
   }
-  return { id, ...outcome, title, durationMs: Math.round(performance.now() - startedAt) }
+  const leftOver = trace.notRemoved.length > 0 && { notRemoved: trace.notRemoved }
+  return { id, ...outcome, ...leftOver, title, durationMs: Math.round(performance.now() - startedAt) }
 }
 
 /** Runs the selected cases, and reports them in the order of the catalogue. */

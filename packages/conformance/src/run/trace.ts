@@ -10,9 +10,10 @@ interface Step {
   response?: unknown
 }
 
-/** What a running case leaves for its result: its last steps, and the parts it could not check. */
+/** What a running case leaves for its result: its last steps, what it could not check and what it could not remove. */
 export class Trace {
   readonly unchecked: string[] = []
+  readonly notRemoved: string[] = []
   readonly #startedAt = performance.now()
   #steps: Step[] = []
   #isFrozen = false

@@ -1,4 +1,4 @@
-import { ErrorCode, ZERO_UUID } from '@tidemark/shared'
+import { ErrorCode, messageOf, ZERO_UUID } from '@tidemark/shared'
 import { describeConsumerGroup } from '../../probe/consumer-member.ts'
 import type { BrokerControls } from '../../probe/controls.ts'
 import { Group } from '../../probe/group.ts'
@@ -149,7 +149,7 @@ export class CaseContext {
     await this.controls.restartNode?.(nodeId)
   }
 
-  /** Removes what the case made, as far as the target allows. A failure here does not change the verdict. */
+  /** Removes what the case made, as far as the target allows. What remains is reported, and does not change the verdict. */
   async cleanUp(): Promise<void> {
     this.#trace.freeze()
     this.probe.restart(AbortSignal.timeout(CLEAN_UP_TIMEOUT_MS))
@@ -159,17 +159,25 @@ export class CaseContext {
         .filter(({ producerId }) => producerId >= 0n)
         .map((producer) => producer.requestInit()),
     )
-    await Promise.allSettled(this.#groups.map((group) => removeGroup(group)))
-    await Promise.allSettled([...this.#topics].map((name) => deleteTopic(this.probe, name)))
+    await Promise.all(this.#groups.map((group) => this.#remove(`group ${group.id}`, removeGroup(group))))
+    await Promise.all(
+      [...this.#topics].map((name) => this.#remove(`topic ${name}`, deleteTopic(this.probe, name))),
+    )
     this.probe.close()
+  }
+
+  async #remove(what: string, removal: Promise<string>): Promise<void> {
+    const outcome = await removal.catch(messageOf)
+    if (!['NONE', 'GROUP_ID_NOT_FOUND', 'UNKNOWN_TOPIC_OR_PARTITION'].includes(outcome))
+      this.#trace.notRemoved.push(`${what} (${outcome})`)
   }
 }
 
-async function removeGroup(group: Group): Promise<void> {
+async function removeGroup(group: Group): Promise<string> {
   const { probe, id: groupId } = group
   let error = await group.delete()
   if (error === 'NOT_COORDINATOR') error = await (await group.locate()).delete()
-  if (error !== 'NON_EMPTY_GROUP') return
+  if (error !== 'NON_EMPTY_GROUP') return error
   const described = probe.supports('ConsumerGroupDescribe') ? await describeConsumerGroup(group) : undefined
   const isConsumerGroup = described?.errorCode === ErrorCode.NONE
   for (const { memberId } of isConsumerGroup ? described.members : (await group.describe()).members) {
@@ -177,5 +185,5 @@ async function removeGroup(group: Group): Promise<void> {
     if (isConsumerGroup)
       await probe.send(group.coordinator, 'ConsumerGroupHeartbeat', { groupId, memberId, memberEpoch: -1 })
   }
-  await group.delete()
+  return group.delete()
 }

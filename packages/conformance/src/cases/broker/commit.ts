@@ -320,7 +320,7 @@ export const commitCases: BrokerCase[] = [
       await t.part('the repeated record', {}, async () => {
         const log = await GroupLog.open(group)
         await group.store(topic, 0)
-        equal('the records of a repeated commit', await log.takeSummary(), ['offset 0=0'])
+        await log.expect('the records of a repeated commit', ['offset 0=0'])
       })
     },
   },

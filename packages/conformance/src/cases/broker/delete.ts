@@ -46,7 +46,7 @@ export const deleteCases: BrokerCase[] = [
         await group.store(stored, 3, member.identity)
         const log = await GroupLog.open(group)
         await group.deleteOffsets([stored, blank])
-        equal('the records of the deletion', await log.takeSummary(), ['offset 0 deleted'])
+        await log.expect('the records of the deletion', ['offset 0 deleted'])
       })
     },
   },
@@ -70,7 +70,7 @@ export const deleteCases: BrokerCase[] = [
         await (await t.producer()).stage(group, pending, 2)
         const log = await GroupLog.open(group)
         equal('deleting a group with a pending offset', await group.delete(), 'NONE')
-        equal('the records of the deletion', await log.takeSummary(), [
+        await log.expect('the records of the deletion', [
           'offset 0 deleted',
           'offset 1 deleted',
           'group deleted',

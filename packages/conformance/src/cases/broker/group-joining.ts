@@ -124,17 +124,15 @@ export const joiningCases: BrokerCase[] = [
     slow: true,
     async run(t) {
       const group = await t.group()
-      const brief = { rebalanceTimeoutMs: 3000 }
-      const [leader, dynamic, fixed] = await stabilize(group, { rebalanceTimeoutMs: 6000 }, brief, {
+      const brief = { rebalanceTimeoutMs: 5000 }
+      const [leader, dynamic, fixed] = await stabilize(group, { rebalanceTimeoutMs: 8000 }, brief, {
         ...brief,
         instanceId: 'fixed',
       })
-      leader.options.rebalanceTimeoutMs = brief.rebalanceTimeoutMs
-      dynamic.options.rebalanceTimeoutMs = 6000
       const startedAt = t.time.now()
-      dynamic.options.metadata = Buffer.from('changed')
+      dynamic.options.topics = [t.missingTopic()]
       const joined = await dynamic.join()
-      within('the wait in ms for absent members', t.time.now() - startedAt, { min: 6000 - EARLY_MS })
+      within('the wait in ms for absent members', t.time.now() - startedAt, { min: 8000 - EARLY_MS })
       equal('the members of the new generation', joined.members, [dynamic.id, fixed.id].sort())
       equal("the absent dynamic member's heartbeat", await leader.heartbeat(), 'UNKNOWN_MEMBER_ID')
     },
@@ -218,7 +216,7 @@ export const joiningCases: BrokerCase[] = [
       has("the leader's repeated join before the sync", await leader.join(), { generation: generation + 1 })
       await syncAll([leader, follower])
 
-      follower.options.metadata = Buffer.from('changed')
+      follower.options.topics = [t.missingTopic()]
       follower.startJoin()
       await t.time.eventually(
         "the leader's heartbeat after a follower changes",

@@ -29,7 +29,7 @@ export const membershipCases: BrokerCase[] = [
       await t.part('the protocol name', { apis: { SyncGroup: 5 } }, async () => {
         for (const protocol of [null, 'other']) {
           leader.protocol = protocol
-          has(`a v5 sync that names protocol ${protocol}`, await leader.sync(), {
+          has(`a v5 sync that names protocol ${protocol}`, await leader.sync({}, { version: 5 }), {
             error: 'INCONSISTENT_GROUP_PROTOCOL',
           })
         }

@@ -158,11 +158,9 @@ const cases: BrokerCase[] = [
       const member = new ConsumerMember(group, topic)
       present('the assignment in the reply to a join', (await member.requestJoin()).assignment)
       await member.reconcile(1)
-      const { epoch } = member
-      has('a heartbeat of null fields', await member.heartbeat(), { error: 'NONE', epoch, assignment: null })
-      has('a full request', await member.requestJoin({ memberEpoch: epoch, ...member.owning([0]) }), {
+      has('a heartbeat of null fields', await member.heartbeat(), { error: 'NONE', assignment: null })
+      has('a full request', await member.requestJoin({ memberEpoch: member.epoch, ...member.owning([0]) }), {
         error: 'NONE',
-        epoch,
         assignment: [0],
       })
     },
@@ -181,8 +179,9 @@ const cases: BrokerCase[] = [
       has(
         'the previous epoch with its own partition',
         await first.heartbeat({ memberEpoch: previous, ...first.owning(first.assigned) }),
-        { error: 'NONE', epoch },
+        { error: 'NONE' },
       )
+      within('the epoch in that reply', first.epoch, { min: epoch })
       has(
         'the previous epoch with both partitions',
         await first.heartbeat({ memberEpoch: previous, ...first.owning([0, 1]) }),

@@ -25,7 +25,7 @@ function offsetKey(group: Group, { topic, partition }: Place): Buffer {
 }
 
 /** Appends seven characters that give the id Java's string hash `hash`. */
-export function idWithHash(prefix: string, hash: number): string {
+function idWithHash(prefix: string, hash: number): string {
   const base = [...`${prefix}AAAAAAA`].reduce(
     (sum, character) => (Math.imul(sum, 31) + character.charCodeAt(0)) | 0,
     0,
@@ -106,10 +106,10 @@ export const storeCases: BrokerCase[] = [
         equal(
           `the coordinator for hash ${hash}`,
           group.coordinator,
-          partitions.find(({ partitionIndex }) => partitionIndex === index)?.leaderId,
+          partitions.find(({ partitionIndex }) => partitionIndex === index)?.leaderId ?? -1,
         )
         await group.store(topic, 1)
-        equal(`the group's records in partition ${index}`, await log.takeSummary(), ['offset 0=1'])
+        await log.expect(`the group's records in partition ${index}`, ['offset 0=1'])
       }
     },
   },
@@ -126,7 +126,7 @@ export const storeCases: BrokerCase[] = [
         [t.missingTopic(), 1],
         [second, 2],
       ])
-      const keys = (await log.take()).map(({ key }) => key.toString('hex'))
+      const keys = (await log.take(2)).map(({ key }) => key.toString('hex'))
       equal(
         'the keys',
         keys.sort(),
@@ -171,7 +171,7 @@ export const storeCases: BrokerCase[] = [
       const log = await GroupLog.open(group)
       await group.store(topic, 1, { version: 4, retentionMs: 90_000 })
       await group.store(topic, 2)
-      const [retained, plain] = (await log.take()).flatMap(({ decoded }) =>
+      const [retained, plain] = (await log.take(2)).flatMap(({ decoded }) =>
         decoded.type === 'OffsetCommit' ? decoded : [],
       )
       equal('the version with a retention time', retained?.version, 1)
@@ -236,29 +236,19 @@ export const storeCases: BrokerCase[] = [
       const [log, simpleLog] = [await GroupLog.open(group), await GroupLog.open(simple)]
       const member = new ClassicMember(group, { instanceId: 'one' })
       await member.join()
-      await t.time.eventually(
-        'the records of the first join',
-        () => log.takeSummary(),
-        ['group 0 with 0'],
-        5000,
-      )
+      await log.expect('the records of the first join', ['group 0 with 0'])
       await member.sync()
-      equal('the records of the sync', await log.takeSummary(), ['group 1 with 1'])
+      await log.expect('the records of the sync', ['group 1 with 1'])
       await member.heartbeat()
       await group.store(topic, 1, member.identity)
-      equal('the records of a heartbeat and a commit', await log.takeSummary(), ['offset 0=1'])
+      await log.expect('the records of a heartbeat and a commit', ['offset 0=1'])
       const successor = new ClassicMember(group, { instanceId: 'one' })
       await successor.join()
-      equal("the records of a static member's replacement", await log.takeSummary(), ['group 1 with 1'])
+      await log.expect("the records of a static member's replacement", ['group 1 with 1'])
       await successor.leave()
-      await t.time.eventually(
-        'the records of the last leave',
-        () => log.takeSummary(),
-        ['group 2 with 0'],
-        5000,
-      )
+      await log.expect('the records of the last leave', ['group 2 with 0'])
       await simple.store(topic, 1)
-      equal('the records of a simple group', await simpleLog.takeSummary(), ['offset 0=1'])
+      await simpleLog.expect('the records of a simple group', ['offset 0=1'])
     },
   },
   {
@@ -309,7 +299,7 @@ export const storeCases: BrokerCase[] = [
       equal('Produce', (await log.partition.produce(tombstone)).error, 'INVALID_TOPIC_EXCEPTION')
       equal('DeleteRecords', (await log.partition.deleteRecords(0)).error, 'INVALID_TOPIC_EXCEPTION')
       await group.store(topic, 1)
-      equal('the records that a fetch shows', await log.takeSummary(), ['offset 0=1'])
+      await log.expect('the records that a fetch shows', ['offset 0=1'])
       // A write behind its back makes Kafka's coordinator reload the partition, which other groups would notice.
       await t.part('the exception', { controls: ['restartNode'] }, async () => {
         equal(
@@ -317,7 +307,7 @@ export const storeCases: BrokerCase[] = [
           (await log.partition.produce(tombstone, { clientId: '__admin_client' })).error,
           'NONE',
         )
-        equal('the record that it wrote', await log.takeSummary(), ['offset 0 deleted'])
+        await log.expect('the record that it wrote', ['offset 0 deleted'])
         await t.time.eventually('a commit after that write', () => group.commit(topic, 2), 'NONE')
       })
     },

@@ -6,7 +6,7 @@ export const CONFORMANCE_BROKER_CONFIG: Readonly<Record<string, number>> = Objec
   'offsets.retention.minutes': 1,
   'offsets.retention.check.interval.ms': 1000,
   'offsets.topic.num.partitions': 7,
-  'group.initial.rebalance.delay.ms': 1000,
+  'group.initial.rebalance.delay.ms': 2000,
   'group.min.session.timeout.ms': 1000,
   'group.max.size': 4,
   'group.consumer.heartbeat.interval.ms': 500,

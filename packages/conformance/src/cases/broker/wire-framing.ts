@@ -98,6 +98,8 @@ export const framingCases: BrokerCase[] = [
     id: 'WIRE-03',
     title: 'Any other bad request closes the connection',
     rule: 'An unknown API key, an unsupported version or a body that cannot be parsed gets no reply: the broker hangs up.',
+    // A fragile broker crashes here, which would otherwise fail every case that was running.
+    alone: 'last',
     async run(t) {
       const requests = {
         'an unknown API key': rawRequest(9999, 0, []),

@@ -155,7 +155,7 @@ export const recordCases: BrokerCase[] = [
         'a block without a frame': (data) => [data.length << 4, ...data],
       }
       for (const [what, frame] of Object.entries(flawed)) {
-        // Kafka has no error for this, and reports the exception of its decompressor.
+        // Kafka answers the first of these only because its decompressor throws, so any refusal will do.
         oneOf(what, (await log.produce(framedBatch(log, 'x', 'lz4', frame))).error, [
           'UNKNOWN_SERVER_ERROR',
           'CORRUPT_MESSAGE',

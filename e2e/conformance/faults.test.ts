@@ -1,0 +1,24 @@
+import { runConformance } from '@tidemark/conformance'
+import { expect, test } from 'vitest'
+import { startMockTarget } from './mock-target.ts'
+import { BROKER_FAULTS } from './testing/broker-faults.ts'
+import { tamperingRuntime } from './testing/tampering.ts'
+
+test.for(BROKER_FAULTS)('a broker that %s fails %s', async ([, id, check, stage]) => {
+  const fault = stage()
+  await using target = await startMockTarget({ runtime: tamperingRuntime(fault) })
+  const controls = fault.controls?.(target.options.controls) ?? target.options.controls
+  const { results } = await runConformance({ ...target.options, controls, only: [id] })
+  expect(results).toMatchObject([
+    { id, status: 'failed', reason: expect.stringMatching(check), actual: expect.any(String) },
+  ])
+})
+
+test('decoding and encoding every message again, unchanged, fails none of those cases', async () => {
+  const unchanged = new Proxy({}, { get: () => () => {} })
+  await using target = await startMockTarget({
+    runtime: tamperingRuntime({ request: unchanged, response: unchanged }),
+  })
+  const { results } = await runConformance({ ...target.options, only: BROKER_FAULTS.map(([, id]) => id) })
+  expect(results.filter(({ status }) => status !== 'passed')).toEqual([])
+})

@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest'
+import { listBrokerCases } from './catalogue.ts'
+
+test('every published id has exactly one case, in order', () => {
+  const sizes = {
+    COMMIT: 20,
+    FETCH: 8,
+    STORE: 13,
+    COMPACT: 10,
+    EXPIRE: 7,
+    DELETE: 6,
+    GROUP: 15,
+    NEXT: 11,
+    TXN: 14,
+    LIST: 8,
+    WIRE: 18,
+  }
+  const ids = Object.entries(sizes).flatMap(([group, length]) =>
+    Array.from({ length }, (_, index) => `${group}-${String(index + 1).padStart(2, '0')}`),
+  )
+  expect(listBrokerCases().map(({ id }) => id)).toEqual(ids)
+})

@@ -1,0 +1,51 @@
+// Writes docs/conformance-rules.md from the cases. Usage: pnpm conformance-rules
+import { writeFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { type CatalogueEntry, listBrokerCases } from '@tidemark/conformance'
+import { escapeMarkdown, markdownTable } from '../packages/conformance/src/report/escape.ts'
+
+export const RULES_PAGE = fileURLToPath(new URL('../docs/conformance-rules.md', import.meta.url))
+
+const SUBJECTS: Record<string, string> = {
+  COMMIT: 'Committing offsets',
+  FETCH: 'Fetching offsets',
+  STORE: 'The offsets topic',
+  COMPACT: 'Log compaction',
+  EXPIRE: 'Expiry',
+  DELETE: 'Deletion',
+  GROUP: 'Classic groups',
+  NEXT: 'KIP-848 groups',
+  TXN: 'Transactions',
+  LIST: 'Log positions and leader epochs',
+  WIRE: 'The wire protocol',
+}
+
+const INTRODUCTION = `<!-- Generated from the cases by \`pnpm conformance-rules\`. Edit the cases, not this page. -->
+
+# Conformance rules
+
+These are the rules that the [conformance suite](conformance.md) checks, one case each. Ids are stable. A target that lacks
+something under "Needs" has that case skipped.
+
+A *memberless* commit has generation -1 and an empty member id. A *simple* group has only ever had such commits. A
+*classic* group uses JoinGroup and SyncGroup; a *KIP-848* group uses ConsumerGroupHeartbeat.`
+
+function sections(entries: CatalogueEntry[]): string[] {
+  const groupOf = ({ id }: CatalogueEntry): string => id.replace(/-\d+$/, '')
+  return [...new Set(entries.map(groupOf))].map((group) => {
+    const rows = entries
+      .filter((entry) => groupOf(entry) === group)
+      .map(({ id, title, rule, needs }) => [
+        id,
+        `**${escapeMarkdown(title)}.** ${escapeMarkdown(rule)}`,
+        escapeMarkdown(needs.join(', ')),
+      ])
+    return `## ${SUBJECTS[group] ?? group}\n\n${markdownTable(['Id', 'Rule', 'Needs'], rows)}`
+  })
+}
+
+export function rulesPage(): string {
+  return `${[INTRODUCTION, ...sections(listBrokerCases())].join('\n\n')}\n`
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(RULES_PAGE, rulesPage())
