@@ -1,5 +1,5 @@
 import type { TopicPartition } from '../records/position.ts'
-import { partitionKey } from '../records/position.ts'
+import { groupByTopic, partitionKey } from '../records/position.ts'
 import type { Assignment, AssignmentInput, GroupMember, SyncAssignor } from './assignor.ts'
 import { balance, FlowNode, type Share, subscribe } from './balance.ts'
 import { ownersOf, withholdMoving } from './ownership.ts'
@@ -99,9 +99,7 @@ function newPool(subscribers: readonly Seat[], memberNodes: readonly FlowNode[])
 function deal({ stakes, free }: Pool): void {
   const turns: { seat: Seat; missing: number }[] = []
   for (const { seat, share, owned } of stakes.values()) {
-    // In this order a member gives up a few partitions of every topic, and not one topic whole.
-    owned.sort((a, b) => a.partition - b.partition)
-    for (const [rank, partition] of owned.entries())
+    for (const [rank, partition] of interleaved(owned).entries())
       (rank < share.taken ? seat.partitions : free).push(partition)
     if (share.taken > owned.length) turns.push({ seat, missing: share.taken - owned.length })
   }
@@ -111,4 +109,17 @@ function deal({ stakes, free }: Pool): void {
     turn.seat.partitions.push(free[next++] as TopicPartition)
     if (--turn.missing > 0) turns.push(turn)
   }
+}
+
+/**
+ * Cut anywhere, this order leaves the same fraction of every topic, so a member does not keep the
+ * partitions of small, quiet topics while it gives up those of a large one.
+ */
+function interleaved(owned: TopicPartition[]): TopicPartition[] {
+  return groupByTopic(owned.sort(comparePartitions))
+    .flatMap(([, partitions]) =>
+      partitions.map((found, index) => ({ found, at: (index + 0.5) / partitions.length })),
+    )
+    .sort((a, b) => a.at - b.at)
+    .map(({ found }) => found)
 }
