@@ -1,9 +1,9 @@
-import { type Clock, partitionKey } from '@tidemark/shared'
+import { type Clock, partitionKey, type Timer } from '@tidemark/shared'
 import type { Lease } from '../fetch/lease.ts'
 import type { Delivery } from '../pull/delivery.ts'
 import type { ConsumerEngine } from '../pull/engine.ts'
 import type { RetryTopics } from '../retry/retry-topics.ts'
-import type { Call } from './call.ts'
+import { type Call, CallContext } from './call.ts'
 import { callingHandler } from './calling-handler.ts'
 import { FailureRouter } from './failure-route.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
@@ -22,6 +22,8 @@ const TURN_CALLS = 512
 const FAIRNESS_DEPTH = 16
 /** How long a new lease waits for the aborted handlers of the last, and `client.close` for its caller. */
 const GRACE_MS = 1000
+/** How often to look for partitions that sit on fetched data. */
+const STALL_CHECK_MS = 500
 
 interface Drain {
   readonly runs: readonly PartitionRun[]
@@ -59,6 +61,7 @@ export class Dispatcher implements Delivery, RunHost {
   #sliceEnd: number | null = null
   #sliceCallsLeft = 0
   #excused: Call | null = null
+  #stallCheck: Timer | null = null
 
   constructor(
     engine: ConsumerEngine,
@@ -78,18 +81,21 @@ export class Dispatcher implements Delivery, RunHost {
   attach(lease: Lease): PartitionRun {
     const run = new PartitionRun(lease, this)
     this.runs.set(lease, run)
-    const key = partitionKey(lease)
-    const stragglers = this.#stragglers.get(key)
-    this.#stragglers.delete(key)
-    if (stragglers !== undefined) void run.suspend(Promise.race([stragglers, run.timers.sleep(GRACE_MS)]))
+    this.#awaitStragglers(run)
     return run
   }
 
-  ended(run: PartitionRun, abandoned: readonly Call[]): void {
+  abandon(lease: Lease, calls: readonly Call[]): void {
+    for (const { context } of calls) CallContext.abort(context, lease.signal.reason)
+    if (calls.length === 0 || this.settings.ordering === 'none') return
+    const key = partitionKey(lease)
+    this.#stragglers.set(key, Promise.all(calls.map((call) => call.ended)))
+    // A handler that seeks before it returns its promise already has a successor.
+    for (const run of this.runs.values()) if (partitionKey(run.lease) === key) this.#awaitStragglers(run)
+  }
+
+  ended(run: PartitionRun): void {
     this.runs.delete(run.lease)
-    if (abandoned.length > 0 && this.settings.ordering !== 'none') {
-      this.#stragglers.set(partitionKey(run.lease), Promise.all(abandoned.map((call) => call.ended)))
-    }
     // The engine is in the middle of ending leases, so the freed handlers are put to work afterwards.
     queueMicrotask(() => this.dispatch())
   }
@@ -138,6 +144,7 @@ export class Dispatcher implements Delivery, RunHost {
   }
 
   async close(): Promise<void> {
+    this.#stallCheck?.cancel()
     await this.retryTopics?.close()
   }
 
@@ -173,9 +180,20 @@ export class Dispatcher implements Delivery, RunHost {
     this.#sliceCallsLeft = SLICE_CALLS
     this.#clock.defer(() => {
       this.#sliceEnd = null
+      this.#watchForStalls()
       this.dispatch()
     })
     return true
+  }
+
+  /** The timer runs only while records are unfinished, so an idle consumer has none. */
+  #watchForStalls(): void {
+    if (this.#stallCheck !== null || this.heldBytes.total === 0) return
+    this.#stallCheck = this.#clock.setTimer(STALL_CHECK_MS, () => {
+      this.#stallCheck = null
+      for (const run of this.runs.values()) run.intake.pauseIfStalled()
+      this.#watchForStalls()
+    })
   }
 
   /** The fewest running handlers go first, so that a slow partition cannot gather every one of them. */
@@ -205,6 +223,13 @@ export class Dispatcher implements Delivery, RunHost {
       now = this.#clock.monotonic()
     }
     if (!run.blocked) this.enqueue(run)
+  }
+
+  #awaitStragglers(run: PartitionRun): void {
+    const key = partitionKey(run.lease)
+    const stragglers = this.#stragglers.get(key)
+    this.#stragglers.delete(key)
+    if (stragglers !== undefined) void run.suspend(Promise.race([stragglers, run.timers.sleep(GRACE_MS)]))
   }
 
   #checkDrains(): void {

@@ -22,6 +22,10 @@ export class HeldBytes {
     this.#engine = engine
   }
 
+  get total(): number {
+    return this.#total
+  }
+
   /** Reading on in a decompressed batch only moves bytes; opening another adds them. */
   admits(waiter: ByteWaiter): boolean {
     return this.#total < this.#limit && (waiter.inflated || !this.#engine.overBudget)

@@ -24,6 +24,8 @@ export class Intake implements ByteWaiter {
   #chunk = NO_CHUNK
   #index = 0
   #limited = false
+  /** Looks by `pauseIfStalled` since the last take. */
+  #idleLooks = 0
   #exempt = false
 
   constructor(
@@ -86,6 +88,11 @@ export class Intake implements ByteWaiter {
     return { topic, partition, nextOffset, metadata, ...(leaderEpoch === null ? {} : { leaderEpoch }) }
   }
 
+  /** Called now and then. The engine may give the buffer of a paused lease to a partition that can use it. */
+  pauseIfStalled(): void {
+    if (this.heldBytes > 0 && this.#lease.readable && ++this.#idleLooks > 1) this.#lease.pause('stalled')
+  }
+
   bytesFreed(exempt: boolean): void {
     this.#exempt = exempt
     this.#enqueue()
@@ -103,12 +110,14 @@ export class Intake implements ByteWaiter {
     this.#exempt = false
     this.#chunk = NO_CHUNK
     this.#index = 0
+    if (this.#idleLooks > 1) lease.resume('stalled')
     const room = this.#room()
     if (room <= 0) return false
     if (lease.readable && !exempt && !this.#budget.admits(this)) {
       this.#budget.wait(this)
       return false
     }
+    this.#idleLooks = 0
     const records = lease.take(room)
     if (lease.signal.aborted) return false
     if (records.length === 0) {

@@ -35,8 +35,9 @@ export interface RunHost {
   enqueue(run: PartitionRun): void
   /** Starts whatever can start. */
   dispatch(): void
-  /** `abandoned` are the calls that were running when the lease ended. */
-  ended(run: PartitionRun, abandoned: readonly Call[]): void
+  ended(run: PartitionRun): void
+  /** Aborts calls that have outlived their lease. */
+  abandon(lease: Lease, calls: readonly Call[]): void
 }
 
 /** Runs the handler over one lease. Once the lease is over, no result changes anything. */
@@ -57,7 +58,7 @@ export class PartitionRun implements LeaseReader, GateHost {
   #sharedContext = new CallContext(1)
   #sharedCalls = 0
   #copying = 0
-  #suspended = false
+  #suspensions = 0
   #over = false
 
   constructor(lease: Lease, host: RunHost) {
@@ -106,15 +107,15 @@ export class PartitionRun implements LeaseReader, GateHost {
 
   /** Starts nothing until `until` resolves. */
   async suspend(until: Promise<unknown>): Promise<void> {
-    this.#suspended = true
+    this.#suspensions++
     await until
-    this.#suspended = false
+    this.#suspensions--
     this.wake()
   }
 
   /** Calls the handler once, at time `now`. False if there is nothing to start. */
   startNext(now: number): boolean {
-    if (this.#over || this.#suspended || (this.lease.paused && this.#stopped())) return false
+    if (this.#over || this.#suspensions > 0 || (this.lease.paused && this.#stopped())) return false
     const again = this.#again.shift()
     const first = again === undefined ? this.#scheduler.next() : (again[0] as Task)
     if (first === null) return false
@@ -182,7 +183,7 @@ export class PartitionRun implements LeaseReader, GateHost {
       (error) => this.#settle(call, true, error, null),
     )
     if (this.#over) {
-      CallContext.abort(call.context, this.lease.signal.reason)
+      this.#host.abandon(this.lease, [call])
       return
     }
     this.#hold(call.tasks)
@@ -317,7 +318,7 @@ export class PartitionRun implements LeaseReader, GateHost {
       call.slot = -1
       call.timer?.cancel()
     }
-    for (const { context } of abandoned) CallContext.abort(context, this.lease.signal.reason)
-    this.#host.ended(this, abandoned)
+    this.#host.ended(this)
+    this.#host.abandon(this.lease, abandoned)
   }
 }
