@@ -45,7 +45,7 @@ const PARTITIONS = [0, 1, 2, 3]
 const COUNT = 40
 
 describe.each(CLIENTS)('$name', ({ install, codecs, protocols, headers, transactionalOffsets }) => {
-  let command
+  let command: [string, ...string[]]
   beforeAll(async () => {
     command = await install()
   })

@@ -36,7 +36,7 @@ export async function javaCommand(name: 'JavaClient' | 'WordCount'): Promise<[st
     '-Xmx256m',
     '-XX:TieredStopAtLevel=1',
     '-XX:+UseSerialGC',
-    '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+    '-Dorg.slf4j.simpleLogger.defaultLogLevel=error',
     '-cp',
     classes + delimiter + jars,
     name,
