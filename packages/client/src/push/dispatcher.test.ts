@@ -180,7 +180,7 @@ describe('time-outs', () => {
     'fire at the deadline, counted from the start of the handler',
     inWorld(async ({ produce, consume, sleep, until, clock }) => {
       await produce(2)
-      let elapsed
+      let elapsed = null
       const consumer = await consume({
         handlerTimeoutMs: 900,
         retry: { delaysMs: [], whenExhausted: 'skip' },

@@ -118,7 +118,7 @@ describe('seek', () => {
     inWorld(async ({ produce, consume, sleep, until, committed }) => {
       await produce(10)
       const held = latch()
-      let signal
+      let signal = null
       const consumer = await consume({
         ordering: 'none',
         onRecord({ offset }, context) {
@@ -285,7 +285,7 @@ describe('close', () => {
     'aborts a handler at the drain deadline, and does not wait for a retry',
     inWorld(async ({ produce, consume, until, clock, committed }) => {
       await produce(3)
-      let signal
+      let signal = null
       const consumer = await consume({
         ordering: 'none',
         retry: { delaysMs: [3_600_000] },
