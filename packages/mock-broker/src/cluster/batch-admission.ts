@@ -19,6 +19,8 @@ import type { Partition } from './topic.ts'
 /** Records are checked a few at a time, so that they die young. */
 const RECORDS_PER_STEP = 256
 const MAX_RECORD_ERRORS = 1000
+const LZ4_FLAGS_AT = BATCH_HEADER_BYTES + 4
+const LZ4_INDEPENDENT_BLOCKS = 0x20
 
 export interface RecordError {
   batchIndex: number
@@ -108,8 +110,8 @@ function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, m
     if (errors.length < MAX_RECORD_ERRORS)
       errors.push({ batchIndex: Number(offset), batchIndexErrorMessage: reason })
   }
+  const decoder = openRecords(partition, batch, maxBytes)
   try {
-    const decoder = new RecordDecoder(batch, partition, maxBytes)
     while (decoder.recordsLeft > 0) {
       const records: ConsumerRecord[] = []
       decoder.decode(records, RECORDS_PER_STEP)
@@ -132,6 +134,22 @@ function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, m
   }
   if (errors.length > 0) throw new RecordsRefused(code, errors)
   return newestMs
+}
+
+/** Kafka has no error code of its own for data that it cannot decompress. */
+function openRecords(partition: Partition, batch: RecordBatch, maxBytes: number): RecordDecoder {
+  const unreadable = (reason: string): KafkaError =>
+    new KafkaError('UNKNOWN_SERVER_ERROR', `The batch was refused: ${reason}`)
+  let decoder: RecordDecoder
+  try {
+    decoder = new RecordDecoder(batch, partition, maxBytes)
+  } catch (cause) {
+    throw unreadable(messageOf(cause))
+  }
+  if (batch.compression === 'lz4' && ((batch.bytes[LZ4_FLAGS_AT] ?? 0) & LZ4_INDEPENDENT_BLOCKS) === 0) {
+    throw unreadable('its LZ4 blocks are linked, and Kafka reads only independent ones')
+  }
+  return decoder
 }
 
 function storedCompression(

@@ -130,12 +130,15 @@ export class PartitionLog {
     return slice
   }
 
-  /** Moves the log start up to `offset` and frees the segments that lie wholly below it. */
+  /** Moves the log start up to `offset` and frees the batches that lie wholly below it. */
   deleteBefore(offset: bigint, nowMs: number): void {
     if (offset <= this.#startOffset) return
     if (offset === this.#endOffset) this.roll(nowMs)
     this.#startOffset = offset
-    this.replaceSegments(firstIndex(this.#segments, (segment) => segment.baseOffset > offset) - 1, [])
+    const count = firstIndex(this.#segments, (segment) => segment.baseOffset > offset)
+    const first = this.#segments[count - 1] as Segment
+    const rest = first.batches.slice(first.indexOf(offset))
+    this.replaceSegments(count, [new Segment(first.baseOffset, first.createdAtMs, rest)])
     this.#epochs.forgetBefore(offset)
     this.#producers.keepAborted((abort) => abort.markerOffset >= offset)
   }
