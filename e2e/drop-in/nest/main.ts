@@ -12,9 +12,9 @@ const orders = new ReplaySubject<string>()
 @Controller()
 class ShopController {
   @MessagePattern('sum')
-  sum({ numbers }: { numbers: number[] }): number {
+  sum({ numbers }: { numbers: number[] }): { total: number } {
     if (numbers.length === 0) throw new RpcException('nothing to add')
-    return numbers.reduce((total, number) => total + number)
+    return { total: numbers.reduce((total, number) => total + number) }
   }
 
   @EventPattern('ordered')
