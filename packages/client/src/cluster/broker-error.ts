@@ -80,3 +80,8 @@ export function asKafkaError(thrown: unknown): KafkaError {
   if (thrown instanceof KafkaError) return thrown
   return new KafkaError('UNKNOWN_SERVER_ERROR', messageOf(thrown), { cause: thrown })
 }
+
+/** Whether work that has no deadline should try again. A broker's own unexplained error counts as passing. */
+export function isPassing(error: KafkaError): boolean {
+  return error.retriable || (error.code === 'UNKNOWN_SERVER_ERROR' && error.cause === undefined)
+}

@@ -1,14 +1,4 @@
 // Keeps the leases' buffers filled, with at most one fetch in flight to each broker.
-//
-// | A lease that is | When                                         | Becomes                           |
-// | --------------- | -------------------------------------------- | --------------------------------- |
-// | fetching        | its data is from an earlier leader's epoch   | checking for truncation           |
-// | fetching        | a fetch is out of range                      | suspect, until all is delivered   |
-// | suspect         | nothing of it is buffered or held            | checking the log's bounds         |
-// | checking        | its position is in the log                   | fetching                          |
-// | checking        | it is not                                    | displaced; a new lease follows    |
-// | any             | its topic has a new id                       | displaced                         |
-// | any             | a passing error, or no leader                | the same, after a back-off        |
 import { setMaxListeners } from 'node:events'
 import {
   apis,
@@ -20,17 +10,17 @@ import {
   partitionKey,
   type Timer,
 } from '@tidemark/shared'
-import { asKafkaError, brokerError } from '../cluster/broker-error.ts'
+import { asKafkaError, brokerError, isPassing } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { backoffMs } from '../cluster/retry.ts'
-import { isPassing } from '../group/coordinator-link.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import { ByteBudget } from './byte-budget.ts'
 import { requestBytes, shareBytes } from './fetch-plan.ts'
 import { FetchSession, type FetchTarget } from './fetch-session.ts'
-import { epochEnds, type LogBounds, logBounds } from './log-checks.ts'
+import { type Displacement, isRecreated, leaderEpochOf, type Progress } from './lease-progress.ts'
 import { type LeaseHost, type LeaseStart, PartitionLease } from './partition-lease.ts'
+import { PositionVerifier } from './position-verifier.ts'
 import { Throughput } from './throughput.ts'
 
 export interface FetchSettings {
@@ -41,28 +31,11 @@ export interface FetchSettings {
   readonly fetchMaxWaitMs: number
 }
 
-/** Why a lease's position is no longer in the log. */
-export type Displacement =
-  | { reason: 'out-of-range'; bounds: LogBounds }
-  | { reason: 'truncated'; endOffset: bigint }
-  | { reason: 'topic-recreated' }
-
 export interface FetchListener {
   arrived(lease: PartitionLease): void
   /** The lease is fetched no more. */
   displaced(lease: PartitionLease, displacement: Displacement): void
   fail(error: KafkaError): void
-}
-
-interface Progress {
-  readonly lease: PartitionLease
-  state: 'fetching' | 'suspect' | 'checking'
-  /** The leader epoch under which the position is known not to be truncated. */
-  checkedEpoch: number | null
-  failures: number
-  lastError: KafkaError | null
-  notBeforeMs: number
-  servedAtMs: number
 }
 
 interface Source {
@@ -79,6 +52,7 @@ interface Round {
 }
 
 const SHORTEST_WAIT_MS = 10
+const RETRY_STEP_MS = 25
 /** With the usual back-off, about five seconds of failures. */
 const FAILURES_BEFORE_WARNING = 10
 
@@ -91,6 +65,7 @@ export class Fetcher implements LeaseHost {
   readonly #lifetime = new AbortController()
   readonly #progress = new Map<PartitionLease, Progress>()
   readonly #sources = new Map<number, Source>()
+  readonly #verifier: PositionVerifier
   #pool: ConnectionPool | undefined
   #retryTimer: Timer | undefined
   #addedAtMs = 0
@@ -102,6 +77,11 @@ export class Fetcher implements LeaseHost {
     this.#listener = listener
     this.budget = new ByteBudget(settings.maxBufferedBytes)
     this.throughput = new Throughput(cluster.clock)
+    this.#verifier = new PositionVerifier(cluster, this.#lifetime.signal, {
+      setBack: (affected, error) => this.#setBack(affected, error),
+      displace: (lease, displacement) => this.#displace(lease, displacement),
+      checked: () => this.#pump(),
+    })
     setMaxListeners(0, this.#lifetime.signal)
   }
 
@@ -153,7 +133,7 @@ export class Fetcher implements LeaseHost {
     }))
     rounds.sort((a, b) => a.source.servedAtMs - b.source.servedAtMs)
     for (const { leader, round, source } of rounds) {
-      if (round.unchecked.length > 0) void this.#checkEpochs(leader, round.unchecked)
+      if (round.unchecked.length > 0) void this.#verifier.checkEpochs(leader, round.unchecked)
       if (source.fetching || round.wanting.length === 0) continue
       const leases = round.wanting.map(({ lease }) => lease)
       const maxBytes = requestBytes(this.budget, rounds.length, leases, this.#progress.keys())
@@ -202,7 +182,7 @@ export class Fetcher implements LeaseHost {
       return false
     }
     if (state === 'suspect' && lease.bufferedBytes + lease.chargedBytes === 0)
-      void this.#checkBounds(progress)
+      void this.#verifier.checkBounds(progress)
     if (state === 'suspect' || lease.bufferedBytes >= share) return false
     round.wanting.push(progress)
     return true
@@ -270,7 +250,7 @@ export class Fetcher implements LeaseHost {
       topicId,
       partition,
       fetchOffset,
-      currentLeaderEpoch: this.#epoch(lease),
+      currentLeaderEpoch: leaderEpochOf(this.#cluster, lease),
       partitionMaxBytes,
     }
   }
@@ -293,7 +273,7 @@ export class Fetcher implements LeaseHost {
         const wanted =
           lease?.ended === false &&
           lease.fetchOffset === entry?.target.fetchOffset &&
-          this.#epoch(lease) === entry.target.currentLeaderEpoch
+          leaderEpochOf(this.#cluster, lease) === entry.target.currentLeaderEpoch
         if (wanted && this.#absorb(broker, entry.progress, data, first)) arrived.push(lease)
         if (data.records?.length) first = false
       }
@@ -323,66 +303,9 @@ export class Fetcher implements LeaseHost {
     if (!data.records?.length) return false
     lease.append(broker, data.records, (committedOnly && data.abortedTransactions) || [], first)
     if (lease.fetchOffset === offset) return !lease.fetchable
-    progress.checkedEpoch = this.#epoch(lease)
+    progress.checkedEpoch = leaderEpochOf(this.#cluster, lease)
     progress.servedAtMs = this.#cluster.clock.monotonic()
     return true
-  }
-
-  async #checkEpochs(leader: Broker, unchecked: Progress[]): Promise<void> {
-    const queries = unchecked.map(({ lease }) => ({
-      topic: lease.topic,
-      partition: lease.partition,
-      fetchOffset: lease.fetchOffset,
-      leaderEpoch: lease.fetchEpoch ?? -1,
-      currentLeaderEpoch: this.#epoch(lease),
-    }))
-    for (const progress of unchecked) progress.state = 'checking'
-    const ends = await epochEnds(this.#cluster, leader, queries, this.#lifetime.signal).catch(
-      (error: unknown) => this.#setBack(unchecked, asKafkaError(error)),
-    )
-    for (const [index, progress] of unchecked.entries()) {
-      const { lease } = progress
-      const [end, query] = [ends?.[index], queries[index]]
-      progress.state = 'fetching'
-      if (end === undefined || lease.ended || lease.fetchOffset !== query?.fetchOffset) continue
-      const { errorCode, endOffset } = end
-      const { topic, partition } = lease
-      if (errorCode !== ErrorCode.NONE)
-        this.#setBack(
-          [progress],
-          brokerError(errorCode, `check ${lease.key} for truncation`, { topic, partition }),
-        )
-      else if (endOffset === null || endOffset >= lease.fetchOffset)
-        progress.checkedEpoch = query.currentLeaderEpoch
-      // If only prefetched data is gone, nothing that the program saw is; the next round tells.
-      else if (lease.fetchOffset > lease.nextOffset) lease.discardBuffer()
-      else this.#displace(lease, { reason: 'truncated', endOffset })
-    }
-    this.#pump()
-  }
-
-  async #checkBounds(progress: Progress): Promise<void> {
-    const { lease } = progress
-    const epoch = this.#epoch(lease)
-    progress.state = 'checking'
-    try {
-      const bounds = await logBounds(this.#cluster, lease, this.#lifetime.signal)
-      const { fetchOffset, key } = lease
-      // Under another leader or topic id the position is first checked for what that may mean.
-      const sameLog =
-        this.#epoch(lease) === epoch &&
-        !isRecreated(lease, this.#cluster.metadata.topic(lease.topic)?.id ?? null)
-      if (sameLog && (fetchOffset < bounds.start || fetchOffset > bounds.end))
-        this.#displace(lease, { reason: 'out-of-range', bounds })
-      else
-        throw brokerError(ErrorCode.OFFSET_OUT_OF_RANGE, `fetch ${key} at offset ${fetchOffset}`, {
-          retriable: true,
-        })
-    } catch (error) {
-      this.#setBack([progress], asKafkaError(error))
-    }
-    progress.state = 'fetching'
-    this.#pump()
   }
 
   #leaderless(progress: Progress): void {
@@ -398,7 +321,9 @@ export class Fetcher implements LeaseHost {
     if (!isPassing(error)) return void this.#listener.fail(error)
     const { clock, runtime, logger } = this.#cluster
     const failures = 1 + affected.reduce((most, progress) => Math.max(most, progress.failures), 0)
-    const notBeforeMs = clock.monotonic() + backoffMs(runtime.random, failures)
+    // Rounding lets the many partitions of one outage share a timer.
+    const notBeforeMs =
+      Math.ceil((clock.monotonic() + backoffMs(runtime.random, failures)) / RETRY_STEP_MS) * RETRY_STEP_MS
     for (const progress of affected) {
       Object.assign(progress, { failures, notBeforeMs, lastError: error })
       this.#cluster.invalidate(progress.lease.topic)
@@ -412,10 +337,6 @@ export class Fetcher implements LeaseHost {
     if (!lease.ended && !this.#lifetime.signal.aborted) this.#listener.displaced(lease, displacement)
   }
 
-  #epoch(lease: PartitionLease): number {
-    return this.#cluster.metadata.partition(lease)?.leaderEpoch ?? -1
-  }
-
   #source({ nodeId }: Broker): Source {
     const source = this.#sources.get(nodeId) ?? {
       session: new FetchSession(),
@@ -425,9 +346,4 @@ export class Fetcher implements LeaseHost {
     this.#sources.set(nodeId, source)
     return source
   }
-}
-
-/** Whether the topic now has another id than the one that the lease was made for. */
-export function isRecreated(lease: PartitionLease, topicId: string | null): boolean {
-  return lease.topicId !== null && topicId !== null && topicId !== lease.topicId
 }

@@ -12,13 +12,13 @@ import {
   sleep,
   type TopicPartition,
 } from '@tidemark/shared'
-import { asKafkaError, brokerError } from '../cluster/broker-error.ts'
+import { asKafkaError, brokerError, isPassing } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { Condition } from '../cluster/condition.ts'
 import { backoffMs } from '../cluster/retry.ts'
 import { assignorFailed, type Plan, planAssignment, shapeOf } from './classic-leader.ts'
 import { ClassicState, isFencing } from './classic-state.ts'
-import { CoordinatorLink, isPassing, sessionExpired } from './coordinator-link.ts'
+import { CoordinatorLink, sessionExpired } from './coordinator-link.ts'
 import { HeartbeatTimer } from './heartbeat-timer.ts'
 import type {
   GroupSettings,
@@ -186,7 +186,10 @@ export class ClassicMembership implements Membership {
     const identity = { memberId, generation, instanceId }
     state.joined(identity)
     this.#heartbeats.quicken()
-    const partitions = await this.#sync(response, assignor)
+    const granted = await this.#sync(response, assignor)
+    const partitions = this.#subscribedOf(granted)
+    // A restarted static member inherits its old assignment, even if its subscription has changed.
+    const outdated = instanceId !== null && state.lastAssigned === null && partitions.length < granted.length
     // The reply's age is unknown, so it renews only a session that has not run out meanwhile.
     if (this.#listener.owned().length > 0) this.#session.check()
     if (state.identity !== identity) return
@@ -203,7 +206,18 @@ export class ClassicMembership implements Membership {
     await this.#listener.assign(without(partitions, this.#listener.owned()))
     this.#listener.joined({ memberId, generation, assignor: assignor.name, leaderId: leader })
     if (revoked.length > 0) this.#rejoin('partitions are ready to be handed over')
+    if (outdated) this.#rejoin('the subscribed topics changed')
     this.metadataChanged()
+  }
+
+  #subscribedOf(partitions: TopicPartition[]): TopicPartition[] {
+    const { groupId } = this.#settings
+    const topics = new Set(this.#joinedTopics?.split(','))
+    const foreign = [...new Set(partitions.map(({ topic }) => topic))].filter((topic) => !topics.has(topic))
+    if (foreign.length === 0) return partitions
+    const message = `Group "${groupId}" assigned partitions of ${foreign.join(', ')}, which this member does not subscribe to and ignores`
+    this.#cluster.logger.warn({ groupId, topics: foreign }, message)
+    return partitions.filter(({ topic }) => topics.has(topic))
   }
 
   async #join(): Promise<JoinGroupResponse> {

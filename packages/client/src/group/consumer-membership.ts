@@ -15,9 +15,9 @@ import {
   randomKafkaUuid,
   type TopicPartition,
 } from '@tidemark/shared'
-import { asKafkaError } from '../cluster/broker-error.ts'
+import { asKafkaError, isPassing } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { CoordinatorLink, isPassing, sessionExpired } from './coordinator-link.ts'
+import { CoordinatorLink, sessionExpired } from './coordinator-link.ts'
 import { HeartbeatTimer } from './heartbeat-timer.ts'
 import type {
   GroupSettings,
@@ -54,6 +54,7 @@ export class ConsumerMembership implements Membership {
   #memberId: string
   #announced: MemberIdentity | null = null
   #sentTopics = ''
+  #groupIntervalMs = 0
   #losing: Promise<void> = Promise.resolve()
   #lastError: KafkaError | null = null
   /** Whether the coordinator may know this member. */
@@ -84,7 +85,7 @@ export class ConsumerMembership implements Membership {
 
   /** An owner hears that it must give a partition up at its next heartbeat. */
   get handoverMs(): number {
-    return this.#sentTopics === '' ? 0 : this.#heartbeats.intervalMs + 2000
+    return this.#sentTopics === '' ? 0 : this.#groupIntervalMs + 2000
   }
 
   start(): void {
@@ -174,9 +175,10 @@ export class ConsumerMembership implements Membership {
 
   #accept(response: ConsumerGroupHeartbeatResponse, sentAt: number): void {
     const { memberEpoch: generation, heartbeatIntervalMs, assignment } = response
-    const { instanceId = null, sessionTimeoutMs } = this.#settings
+    const { instanceId = null, heartbeatIntervalMs: longestMs } = this.#settings
     this.#memberId = response.memberId ?? this.#memberId
-    this.#heartbeats.intervalMs = Math.max(10, Math.min(heartbeatIntervalMs, sessionTimeoutMs / 3))
+    this.#heartbeats.intervalMs = Math.max(10, Math.min(heartbeatIntervalMs, longestMs))
+    this.#groupIntervalMs = heartbeatIntervalMs
     let { identity } = this
     if (identity?.generation !== generation) {
       identity = this.identity = { memberId: this.#memberId, generation, instanceId }

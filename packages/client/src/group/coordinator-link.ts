@@ -69,8 +69,3 @@ export function sessionExpired(groupId: string, timeoutMs: number, lastError: Ka
   const message = `No heartbeat to group "${groupId}" succeeded for ${timeoutMs} ms. ${why}`
   return new KafkaError('MEMBERSHIP_LOST', message, { groupId, cause: lastError ?? undefined })
 }
-
-/** Whether trying again later can help. */
-export function isPassing(error: KafkaError): boolean {
-  return error.retriable || (error.code === 'UNKNOWN_SERVER_ERROR' && error.cause === undefined)
-}

@@ -1,6 +1,6 @@
 import { KafkaError, type Position, partitionKey, type Timer } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
-import { isRecreated } from '../fetch/fetcher.ts'
+import { isRecreated } from '../fetch/lease-progress.ts'
 import type { Membership } from '../group/membership.ts'
 import { type Commit, CommitQueue, failAll, type SaveOutcome } from '../offsets/commit-queue.ts'
 import { checkEach, positionProblem } from '../offsets/position-checks.ts'
@@ -65,8 +65,12 @@ export class Committer {
       if (positions !== undefined) checkEach('commit', positions, positionProblem)
       const chosen = positions?.map((position) => this.#completed(position)) ?? this.#handedOver()
       const tenures = chosen.map((position) => this.#holdings.require('commit', position))
-      for (const [index, tenure] of tenures.entries()) tenure.floor = chosen[index]?.nextOffset ?? null
-      this.#enqueue(chosen, tenures, style, done)
+      const forfeit = positions === undefined ? this.#context.forfeit : null
+      const restores = tenures.map((tenure, index) => setFloor(tenure, chosen[index]?.nextOffset ?? null))
+      this.#enqueue(chosen, tenures, style, (error) => {
+        if (error !== null && !error.outcomeUnknown) for (const restore of restores.reverse()) restore()
+        done(error ?? forfeit)
+      })
       return chosen
     } catch (error) {
       this.failedCommits++
@@ -225,6 +229,15 @@ export class Committer {
 
   #isOtherTopic({ topic }: Tenure, topicId: string | null | undefined): boolean {
     return Boolean(topicId) && topicId !== (this.#context.cluster.metadata.topic(topic)?.id ?? topicId)
+  }
+}
+
+/** Returns a function that undoes this, unless the floor or the lease has changed since. */
+function setFloor(tenure: Tenure, floor: bigint | null): () => void {
+  const { floor: before, lease } = tenure
+  tenure.floor = floor
+  return () => {
+    if (tenure.floor === floor && tenure.lease === lease) tenure.floor = before
   }
 }
 

@@ -7,6 +7,7 @@ import {
   topicNameProblem,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { Deserializer } from '../serde/serde.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
 import type { Consumer, ConsumerEvents } from './consumer.ts'
@@ -50,7 +51,7 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   rack?: string
   /** Default 45000. Under the consumer protocol the broker decides, and this should match its setting. */
   sessionTimeoutMs?: number
-  /** Classic protocol. Default 3000, or a third of the session time-out if that is less. */
+  /** Default 3000, or a third of the session time-out if less. Under the consumer protocol the broker may shorten it. */
   heartbeatIntervalMs?: number
   /** How long the group waits for this member in a rebalance. Default 60000. */
   rebalanceTimeoutMs?: number
@@ -102,9 +103,6 @@ type NoDefault =
 /** Checked options with their defaults filled in. */
 export type ConsumerSettings = Readonly<Required<Omit<AnyOptions, NoDefault>> & Pick<AnyOptions, NoDefault>>
 
-const INT32_MAX = 2 ** 31 - 1
-const whole = (least: number): v.GenericSchema =>
-  v.optional(v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(INT32_MAX)))
 const name = v.pipe(v.string(), v.minLength(1), v.maxBytes(32_767))
 const having = (method: string, what: string): v.GenericSchema =>
   v.custom((input) => typeof (input as Record<string, unknown>)?.[method] === 'function', `must be ${what}`)
@@ -145,8 +143,8 @@ const entries: v.ObjectEntries = {
   whenOutOfRange: v.optional(v.picklist(['earliest', 'latest', 'fail'])),
   isolation: v.optional(v.picklist(['read_committed', 'read_uncommitted'])),
   autoCommit: v.optional(v.boolean()),
-  commitIntervalMs: whole(1),
-  commitTimeoutMs: whole(1),
+  commitIntervalMs: optionalInteger(1),
+  commitTimeoutMs: optionalInteger(1),
   protocol: v.optional(v.picklist(['classic', 'consumer'])),
   assignors: v.optional(
     v.pipe(v.array(v.object({ name, cooperative: v.boolean(), assign: v.function() })), v.minLength(1)),
@@ -154,15 +152,15 @@ const entries: v.ObjectEntries = {
   serverAssignor: v.optional(name),
   instanceId: v.optional(name),
   rack: v.optional(name),
-  sessionTimeoutMs: whole(3),
-  heartbeatIntervalMs: whole(1),
-  rebalanceTimeoutMs: whole(2),
-  drainTimeoutMs: whole(0),
-  startTimeoutMs: whole(1),
+  sessionTimeoutMs: optionalInteger(3),
+  heartbeatIntervalMs: optionalInteger(1),
+  rebalanceTimeoutMs: optionalInteger(2),
+  drainTimeoutMs: optionalInteger(0),
+  startTimeoutMs: optionalInteger(1),
   maxBufferedBytes: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(1))),
-  maxPartitionFetchBytes: whole(1),
-  fetchMinBytes: whole(1),
-  fetchMaxWaitMs: whole(1),
+  maxPartitionFetchBytes: optionalInteger(1),
+  fetchMinBytes: optionalInteger(1),
+  fetchMaxWaitMs: optionalInteger(1),
   key: deserializer,
   value: deserializer,
   onAssigned: v.optional(v.function()),
@@ -172,16 +170,7 @@ const entries: v.ObjectEntries = {
   signal: v.optional(having('addEventListener', 'an AbortSignal')),
 }
 
-const MEMBERSHIP_OPTIONS = [
-  'protocol',
-  'assignors',
-  'serverAssignor',
-  'instanceId',
-  'rack',
-  'sessionTimeoutMs',
-  'heartbeatIntervalMs',
-  'rebalanceTimeoutMs',
-] as const
+const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor', 'instanceId', 'rack'] as const
 
 /** Checks a consumer's options, with those that its kind adds as `ownEntries`, and fills in the defaults. */
 export function consumerSettings(
@@ -236,9 +225,6 @@ function sourceConflict(options: AnyOptions): string | null {
   if (mode === 'broadcast' && options.offsetStore === undefined) {
     return `mode 'broadcast' needs option "offsetStore": fileOffsetStore() to resume after a restart, or memoryOffsetStore()`
   }
-  if (options.autoCommit === false && options.commitIntervalMs !== undefined) {
-    return 'option "commitIntervalMs" has no effect with autoCommit: false'
-  }
   return null
 }
 
@@ -253,7 +239,7 @@ function membershipConflict(options: AnyOptions, settings: ConsumerSettings): st
       : `option "${option}" has no effect with ${cause}, which joins no group`
   }
   const classic = settings.protocol === 'classic'
-  const foreign = firstGiven(classic ? ['serverAssignor'] : ['assignors', 'heartbeatIntervalMs'])
+  const foreign = firstGiven(classic ? ['serverAssignor'] : ['assignors'])
   if (foreign !== undefined) return `option "${foreign}" has no effect with protocol '${settings.protocol}'`
   const repeated = firstRepeat(options.assignors?.map((assignor) => assignor.name) ?? [])
   if (repeated !== null) return `option "assignors" has two assignors named '${repeated}'`

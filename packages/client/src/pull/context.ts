@@ -16,6 +16,8 @@ export interface EngineContext {
   readonly closing: AbortSignal
   /** Aborts when the caller of `close` will wait no longer. */
   readonly hurry: AbortSignal
+  /** See `Delivery.forfeit`. */
+  readonly forfeit: KafkaError | null
   isOwnTopic(topic: string): boolean
   fail(error: KafkaError): void
 }

@@ -1,5 +1,5 @@
 // The seam between the consumer engine and what hands records to the program: poll, or push's scheduler.
-import type { Position } from '@tidemark/shared'
+import type { KafkaError, Position } from '@tidemark/shared'
 import type { Lease } from '../fetch/lease.ts'
 
 /** An explicit commit with no arguments covers what was handed over; an automatic one only finished work. */
@@ -19,6 +19,11 @@ export interface LeaseReader {
 }
 
 export interface Delivery {
+  /**
+   * Set while the program holds uncommitted records of a partition that was taken from it since. Neither a
+   * commit of "everything" nor a later generation may then vouch for those records.
+   */
+  readonly forfeit?: KafkaError | null
   /** Takes on a positioned lease. A `wake` follows when it has data. */
   attach(lease: Lease): LeaseReader
   /**

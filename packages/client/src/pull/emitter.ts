@@ -18,6 +18,10 @@ export class Emitter<Events> {
     return this as unknown as Emitter<More>
   }
 
+  has(name: string): boolean {
+    return this.#listeners.has(name)
+  }
+
   on<Name extends keyof Events & string>(name: Name, listener: (event: Events[Name]) => unknown): () => void {
     const listeners = this.#listeners.get(name)
     if (listeners === undefined) {

@@ -165,6 +165,7 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
     this.#requireOpen()
     if (identity === null && joinsGroup(settings))
       throw membershipLost(groupId, parts.membership.status().lastError)
+    if (this.#engine.forfeit !== null) throw this.#engine.forfeit
     return {
       groupId,
       memberId: identity?.memberId ?? null,

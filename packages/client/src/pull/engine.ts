@@ -7,7 +7,15 @@
 // | running  | `close`, or a fatal error            | closing: revoke all, leave, release everything |
 // | closing  | the last of those steps              | closed, and `closed` settles                   |
 import { setMaxListeners } from 'node:events'
-import { abortedError, type Clock, KafkaError, type Logger, messageOf, type Position } from '@tidemark/shared'
+import {
+  abortedError,
+  type Clock,
+  invalidOption,
+  KafkaError,
+  type Logger,
+  messageOf,
+  type Position,
+} from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { Condition, within } from '../cluster/condition.ts'
@@ -115,6 +123,10 @@ export class ConsumerEngine implements EngineContext {
     return this.fetcher.budget.exhausted
   }
 
+  get forfeit(): KafkaError | null {
+    return this.#delivery?.forfeit ?? null
+  }
+
   get standingDown(): boolean {
     return this.#standingDown !== null
   }
@@ -149,6 +161,7 @@ export class ConsumerEngine implements EngineContext {
     await within(this.clock, startTimeoutMs, [signal, this.closing], async (deadline) => {
       try {
         for (const [name, listener] of Object.entries(on)) {
+          if (!this.events.has(name)) throw invalidOption('consumer', `option "on.${name}" is not known`)
           if (listener !== undefined) this.events.on(name as keyof ConsumerEvents, listener as () => void)
         }
         this.#unregister = this.cluster.register('consumer', () => this.close())

@@ -17,7 +17,6 @@ type Next = IteratorResult<AnyRecord, undefined>
 /** Hands records to a program that asks for them, giving the partitions turns. */
 export class PollDelivery implements Delivery, ReaderHost {
   readonly deserialize: RecordDeserializer | null
-  /** Set while the program holds records of a partition that has been taken from it since. */
   forfeit: KafkaError | null = null
   readonly #engine: ConsumerEngine
   readonly #maxPollIntervalMs: number

@@ -3,7 +3,7 @@ import { KafkaError, type Position, partitionKey, sleep, type TopicPartition } f
 import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
 import { within } from '../cluster/condition.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
-import type { Displacement } from '../fetch/fetcher.ts'
+import type { Displacement } from '../fetch/lease-progress.ts'
 import type { PartitionLease } from '../fetch/partition-lease.ts'
 import type { Subscription } from '../group/subscription.ts'
 import { isOffset, partitionProblem } from '../offsets/position-checks.ts'

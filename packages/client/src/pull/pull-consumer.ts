@@ -1,9 +1,9 @@
-import type { ConsumerRecord, Position } from '@tidemark/shared'
+import type { ConsumerRecord } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { CallOptions } from '../cluster/retry.ts'
-import type { Consumer, GroupMetadata } from './consumer.ts'
+import type { Consumer } from './consumer.ts'
 import { type ConsumerOptions, consumerSettings, joinsGroup } from './consumer-options.ts'
 import { ConsumerEngine } from './engine.ts'
 import { EngineConsumer } from './engine-consumer.ts'
@@ -44,20 +44,6 @@ class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V>
     if (problem !== null) return Promise.reject(invalidArgument(`Cannot poll: ${problem}`))
     const { timeoutMs = 1000, maxRecords = 500, signal } = options
     return this.#delivery.poll(timeoutMs, maxRecords, signal) as Promise<ConsumerRecord<K, V>[]>
-  }
-
-  /** With no argument this promises everything handed over, so it rejects if some of that was taken away. */
-  override async commitSync(positions?: Position[], options?: CallOptions): Promise<void> {
-    const forfeit = positions === undefined ? this.#delivery.forfeit : null
-    await super.commitSync(positions, options)
-    if (forfeit !== null) throw forfeit
-  }
-
-  /** A partition may be lost and regained between two polls, and its new generation must not vouch for old records. */
-  override groupMetadata(): GroupMetadata {
-    const metadata = super.groupMetadata()
-    if (this.#delivery.forfeit !== null) throw this.#delivery.forfeit
-    return metadata
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<ConsumerRecord<K, V>> {
