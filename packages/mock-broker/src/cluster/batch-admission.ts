@@ -57,7 +57,12 @@ export function admitBatch(cluster: ClusterState, partition: Partition, batch: R
   const logAppendTime = config['message.timestamp.type'] === 'LogAppendTime'
   const maxTimestampMs = logAppendTime ? nowMs : newestMs
   const compression = storedCompression(config['compression.type'], batch.compression)
-  if (compression === batch.compression && !logAppendTime && maxTimestampMs === batch.maxTimestampMs)
+  if (
+    compression === batch.compression &&
+    !logAppendTime &&
+    !batch.logAppendTime &&
+    maxTimestampMs === batch.maxTimestampMs
+  )
     return batch
 
   const bytes = compression === batch.compression ? batch.bytes : recompress(batch, compression, maxBytes)
@@ -120,7 +125,7 @@ function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, m
         if (timestampMs > newestMs) newestMs = timestampMs
         if (config.compacts && record.key === null) {
           refuse(record, `topic "${partition.topic}" is compacted, so every record needs a key`)
-        } else if (batch.logAppendTime) {
+        } else if (batch.logAppendTime && !timed) {
           code = 'INVALID_TIMESTAMP'
           refuse(record, 'only the broker may set the timestamp type LogAppendTime')
         } else if (timed && timestampMs !== -1 && (timestampMs < fromMs || timestampMs > toMs)) {

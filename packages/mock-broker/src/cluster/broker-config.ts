@@ -98,10 +98,19 @@ export type BrokerSettingName = keyof typeof BROKER_SETTINGS
 export type BrokerConfig = { readonly [Name in BrokerSettingName]: (typeof BROKER_SETTINGS)[Name]['kafka'] }
 
 /** Broker settings under Kafka's property names. A value may also be text, as in a properties file. */
-export type BrokerConfigInput = { readonly [Name in BrokerSettingName]?: BrokerConfig[Name] | string }
+export type BrokerConfigInput = { readonly [Name in BrokerSettingName]?: BrokerConfig[Name] | string } & {
+  readonly [Name in keyof typeof COARSER_UNITS]?: number | string
+}
+
+/** Kafka's other names for some durations. Where several are given, the finest unit wins. */
+const COARSER_UNITS = {
+  'log.retention.hours': ['log.retention.ms', 3_600_000],
+  'log.retention.minutes': ['log.retention.ms', 60_000],
+  'log.roll.hours': ['log.roll.ms', 3_600_000],
+} as const
 
 /** Left at their defaults, these shrink to fit the cluster, so that one node works without settings. */
-const CAPPED_BY_NODES: readonly string[] = [
+export const CAPPED_BY_NODES: readonly string[] = [
   'default.replication.factor',
   'offsets.topic.replication.factor',
   'transaction.state.log.replication.factor',
@@ -116,19 +125,29 @@ export function resolveBrokerConfig(input: BrokerConfigInput, strict: boolean, n
     const value = strict ? kafka : (test ?? kafka)
     config[name] = CAPPED_BY_NODES.includes(name) ? Math.min(value as number, nodes) : value
   }
+  for (const [name, [finer, unitMs]] of Object.entries(COARSER_UNITS)) {
+    const given = input[name as keyof typeof COARSER_UNITS]
+    if (given === undefined) continue
+    const count = parse(name, int(0, { min: finer === 'log.roll.ms' ? 1 : -1 }), given)
+    config[finer] = Math.max(-1, count * unitMs)
+  }
   for (const [name, given] of Object.entries(input)) {
+    if (Object.hasOwn(COARSER_UNITS, name)) continue
     const setting = Object.hasOwn(settings, name) ? settings[name] : undefined
     if (setting === undefined) throw refusal(name, 'is not a setting of the mock broker')
-    if (given === undefined) continue
-    const value = typeof given === 'object' ? null : setting.parse(formatSetting(given).trim())
-    if (value === null) throw refusal(name, `must be ${setting.expected}`)
-    config[name] = value
+    if (given !== undefined) config[name] = parse(name, setting, given)
   }
   for (const group of ['group', 'group.consumer']) {
     const [min, max] = [`${group}.min.session.timeout.ms`, `${group}.max.session.timeout.ms`]
     if (Number(config[min]) > Number(config[max])) throw refusal(min, `must not be above "${max}"`)
   }
   return config as BrokerConfig
+}
+
+function parse<T extends SettingValue>(name: string, setting: Setting<T>, given: SettingValue): T {
+  const value = typeof given === 'object' ? null : setting.parse(formatSetting(given).trim())
+  if (value === null) throw refusal(name, `must be ${setting.expected}`)
+  return value
 }
 
 function refusal(name: string, problem: string): Error {

@@ -21,11 +21,12 @@ export const INHERITED_SETTINGS = {
   'segment.ms': 'log.roll.ms',
 } as const satisfies Record<string, BrokerSettingName>
 
-/** Settings for disks, replication and tiering. They are checked, kept and described, and change nothing. */
+/** Settings for disks, replication, tiering and the like. They are checked, kept and described, and change nothing. */
 export const INERT_SETTINGS: Record<string, Setting> = {
   'compression.gzip.level': int(-1, { min: -1, max: 9 }),
   'compression.lz4.level': int(9, { min: 1, max: 17 }),
   'compression.zstd.level': int(3, { min: -131_072, max: 22 }),
+  'errors.deadletterqueue.group.enable': flag(false),
   'file.delete.delay.ms': long(60_000),
   'flush.messages': long(LONG_MAX, { min: 1 }),
   'flush.ms': long(LONG_MAX),
@@ -34,7 +35,10 @@ export const INERT_SETTINGS: Record<string, Setting> = {
   'leader.replication.throttled.replicas': listOf(''),
   'local.retention.bytes': long(-2, { min: -2 }),
   'local.retention.ms': long(-2, { min: -2 }),
+  'max.decompressed.message.bytes': int(2_147_483_639, { min: 1 }),
   preallocate: flag(false),
+  'remote.copy.lag.bytes': long(-1, { min: -1 }),
+  'remote.copy.lag.ms': long(0, { min: -1 }),
   'remote.log.copy.disable': flag(false),
   'remote.log.delete.on.disable': flag(false),
   'remote.storage.enable': flag(false),

@@ -38,7 +38,10 @@ test('validateOnly changes nothing', async () => {
   const rig = await startRig()
   const validateOnly = true
   const created = await rig.send(apis.CreateTopics, { topics: [{ name: 'new', ...defaults }], validateOnly })
-  const grown = await rig.send(apis.CreatePartitions, { topics: [{ name: 't', count: 4 }], validateOnly })
+  const grown = await rig.send(apis.CreatePartitions, {
+    topics: [{ name: 't', count: 4, assignments: null }],
+    validateOnly,
+  })
   const resources = [{ resourceType: 2, resourceName: 't', configs: [{ name: 'retention.ms', value: '1' }] }]
   const altered = await rig.send(apis.AlterConfigs, { resources, validateOnly })
   expect(errorsOf([...created.topics, ...grown.results, ...altered.responses])).toEqual([
@@ -54,7 +57,7 @@ test('validateOnly changes nothing', async () => {
 test('partitions can only be added', async () => {
   const rig = await startRig({ topics: { t: 2, u: 2 } })
   const topics = [
-    { name: 't', count: 5 },
+    { name: 't', count: 5, assignments: null },
     { name: 'u', count: 2 },
     { name: 'v', count: 2 },
   ]

@@ -89,8 +89,7 @@ export function createPartitionsHandler(cluster: ClusterState): Handler {
           name,
           ...attempt(() => {
             if (twice.has(name)) throw namedTwice(name)
-            // kafkajs sends an empty list where it means none.
-            const assignment = assignments?.length ? assignments.map(({ brokerIds }) => brokerIds) : undefined
+            const assignment = assignments?.map(({ brokerIds }) => brokerIds)
             cluster.growTopic(cluster.requireTopic(name), count, assignment, validateOnly)
             return {}
           }),

@@ -113,7 +113,15 @@ export class FetchRead {
 }
 
 export function failedPartition(partitionIndex: number, errorCode: number): PartitionData {
-  return { partitionIndex, errorCode, highWatermark: -1n, abortedTransactions: null, records: NO_BYTES }
+  const unknown =
+    errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION || errorCode === ErrorCode.UNKNOWN_TOPIC_ID
+  return {
+    partitionIndex,
+    errorCode,
+    highWatermark: -1n,
+    abortedTransactions: unknown ? [] : null,
+    records: NO_BYTES,
+  }
 }
 
 function failed(entry: FetchEntry, errorCode: number): PartitionRead {

@@ -37,7 +37,6 @@ test('a batch that Kafka refuses is refused with the same code, and nothing is s
     [rig.batch(['a'], { control: true }), 'INVALID_RECORD'],
     [rig.batch(['a'], { baseOffset: 4n }), 'INVALID_RECORD'],
     [rig.batch(['a'], producer(-1)), 'INVALID_RECORD'],
-    [rig.batch(['a'], { logAppendTime: true }), 'INVALID_TIMESTAMP'],
     [flipped, 'CORRUPT_MESSAGE'],
     [rig.batch(['x'.repeat(200)]), 'MESSAGE_TOO_LARGE'],
   ]
@@ -57,6 +56,17 @@ test('a batch that expands past the limit is refused, with the reason', async ()
   expect(result).toMatchObject({
     error: 'UNKNOWN_SERVER_ERROR',
     errorMessage: expect.stringContaining('1000 bytes'),
+  })
+})
+
+test('LZ4 with linked blocks is refused, as Kafka cannot read it', async () => {
+  const rig = await startRig()
+  const batch = encodeBatch([{ value: 'a', timestampMs: 1 }], { compression: 'lz4' })
+  // The frame's flags without block independence, and the header checksum that goes with them.
+  batch.bytes.set([0x40, 0x40, 0xc0], 65)
+  expect(await rig.produce(sealBatch(batch.bytes, batch).bytes)).toMatchObject({
+    error: 'UNKNOWN_SERVER_ERROR',
+    errorMessage: expect.stringContaining('blocks are linked'),
   })
 })
 
@@ -84,6 +94,7 @@ test("a topic's own timestamp type and codec replace the producer's", async () =
   const before = rig.cluster.now()
   const { logAppendTimeMs } = await rig.produce(rig.batch(['a=1'], { timestampMs: 5, compression: 'gzip' }))
   expect(logAppendTimeMs).toBeGreaterThanOrEqual(before)
+  expect((await rig.produce(rig.batch(['a=1'], { logAppendTime: true }))).error).toBe('INVALID_TIMESTAMP')
   const stored = readBatches((await rig.fetch()).records as Buffer)
   stored.forEach(verifyChecksum)
   expect(stored).toMatchObject([{ compression: 'lz4', logAppendTime: true }])

@@ -1,0 +1,63 @@
+// Keeps the tables of docs/mock-reference.md true to the code. `vitest run -u` on this file rewrites them.
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { type Api, apiByKey, apis } from '@tidemark/shared'
+import { expect, test } from 'vitest'
+import { BROKER_SETTINGS, CAPPED_BY_NODES } from './cluster/broker-config.ts'
+import { formatSetting, INT_MAX, LONG_MAX, type Setting, type SettingValue } from './cluster/setting.ts'
+import { INERT_SETTINGS, INHERITED_SETTINGS } from './cluster/topic-config.ts'
+import { startRig } from './testing/wire-rig.ts'
+
+const page = fileURLToPath(new URL('../../../docs/mock-reference.md', import.meta.url))
+
+function table(head: string[], rows: string[][]) {
+  const widths = head.map((_, column) =>
+    Math.max(3, ...[head, ...rows].map((row) => row[column]?.length ?? 0)),
+  )
+  return [head, widths.map((width) => '-'.repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`)
+    .join('\n')
+}
+
+async function apiRows() {
+  const { apiKeys } = await (await startRig()).send(apis.ApiVersions, {}, { version: 0 })
+  return apiKeys.map(({ apiKey, minVersion, maxVersion }) => {
+    const { name, minVersion: served } = apiByKey(apiKey) as Api<unknown, unknown>
+    const range = `${Math.max(served, minVersion)}-${maxVersion}`.replace(/^(\d+)-\1$/, '$1')
+    return [`${apiKey}`, name, minVersion < served ? `${range}, advertised from ${minVersion}` : range]
+  })
+}
+
+function settingRows() {
+  const show = (value: SettingValue) =>
+    value === INT_MAX || value === LONG_MAX ? 'no limit' : `\`${formatSetting(value)}\``
+  return Object.entries<Setting>(BROKER_SETTINGS).map(([name, { kafka, test: forTests = kafka }]) => [
+    `\`${name}\``,
+    `${show(forTests)}${CAPPED_BY_NODES.includes(name) ? ' †' : ''}`,
+    forTests === kafka ? '' : show(kafka),
+  ])
+}
+
+test('the generated tables of the reference page are current', async () => {
+  const generated: Record<string, string> = {
+    apis: table(['Key', 'API', 'Versions'], await apiRows()),
+    'broker settings': table(['Setting', 'Default', 'With `strict`, if different'], settingRows()),
+    'topic settings': table(
+      ['Topic setting', 'Its default is'],
+      Object.entries(INHERITED_SETTINGS).map((names) => names.map((name) => `\`${name}\``)),
+    ),
+    'inert settings': `${Object.keys(INERT_SETTINGS)
+      .map((name) => `\`${name}\``)
+      .join(',\n')}.`,
+  }
+  const found: string[] = []
+  const current = readFileSync(page, 'utf8').replace(
+    /<!-- generated: (.+?) -->.*?<!-- end -->/gs,
+    (_all, name) => {
+      found.push(name)
+      return `<!-- generated: ${name} -->\n\n${generated[name]}\n\n<!-- end -->`
+    },
+  )
+  expect(found).toEqual(Object.keys(generated))
+  await expect(current).toMatchFileSnapshot(page)
+})
