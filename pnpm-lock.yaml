@@ -408,9 +408,15 @@ importers:
       '@tidemark/shared':
         specifier: workspace:*
         version: link:../shared
+      msgpackr:
+        specifier: ^2.1.4
+        version: 2.1.4
       re2js:
         specifier: ^1.4.0
         version: 1.4.0
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@7.1.2)
