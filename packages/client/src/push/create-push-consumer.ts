@@ -74,7 +74,7 @@ export async function createPushConsumer<K, V>(
     const pipeline = new HandlerPipeline(handlers, engine.deserialize, engine.clock)
     const dispatcher = new Dispatcher(engine, settings, pipeline, topics)
     const consumer = new RunningPushConsumer(dispatcher)
-    unregister = cluster.register('consumer', () => dispatcher.closeForCaller())
+    unregister = cluster.register('consumer', () => dispatcher.clientClosing())
     void engine.finished.then(unregister)
     await engine.start(consumer, dispatcher)
     return consumer

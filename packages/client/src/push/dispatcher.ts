@@ -122,12 +122,13 @@ export class Dispatcher implements Delivery, RunHost {
   }
 
   /**
-   * For a caller that needs the consumer fully closed before it can go on. If that is a handler, the drain
-   * waits only a moment for it, and its record is delivered again.
+   * Keeps a client that a handler closes from dropping its connections before the last commit. The drain
+   * waits only a moment for that handler, and if it has not ended by then its record is delivered again.
    */
-  async closeForCaller(): Promise<void> {
+  async clientClosing(): Promise<void> {
     const before = new Set(this.#calls())
     let caller = this.#callingHandler()
+    if (caller === null && !this.#dispatching) return
     if (this.#dispatching) {
       // The handler has yet to return its promise; no other starts once closing has begun.
       await Promise.resolve()

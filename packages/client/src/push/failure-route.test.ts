@@ -108,6 +108,25 @@ describe('in place', () => {
   )
 })
 
+test(
+  'a handler that overwrites its record spoils neither the retry, the dead letter nor the commit',
+  inWorld(async ({ client, produce, consume, until, committed }) => {
+    await produce(1)
+    const consumer = await consume({
+      retry: { delaysMs: [6000], whenExhausted: 'dead-letter' },
+      onRecord(record) {
+        Object.assign(record, { offset: 99n, value: { parsed: true } })
+        throw new Error('boom')
+      },
+    })
+    await until(() => expect(committed()).toBe(1n))
+    expect(consumer.seen).toEqual([0, 0])
+    expect(await client.admin.listDeadLetters('billing')).toMatchObject([
+      { record: { offset: 0n, value: Buffer.from('0') } },
+    ])
+  }),
+)
+
 describe('through topics', () => {
   test(
     'F15: the count survives restarts, and the commit waits for the dead letter',

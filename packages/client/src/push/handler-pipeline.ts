@@ -1,4 +1,4 @@
-import { type Clock, type ConsumerRecord, KafkaError } from '@tidemark/shared'
+import { type Clock, type ConsumerRecord, KafkaError, PlainRecord } from '@tidemark/shared'
 import type { RecordDeserializer } from '../pull/deserialize.ts'
 import { type Call, CallContext } from './call.ts'
 import { DedupWindow } from './dedup-window.ts'
@@ -101,7 +101,7 @@ export class HandlerPipeline {
   #prepare(task: Task): Prepared | Promise<Prepared> {
     if (task.rejection !== null) throw task.rejection
     if (this.#tagged !== null && !this.#tagged(task.record)) return drop(task, 'filtered')
-    if (this.#deserialize === null) return this.#screen(task, task.record)
+    if (this.#deserialize === null) return this.#screen(task, handlersCopy(task.record))
     const decoded = this.#deserialize(task.record)
     return decoded instanceof Promise ? this.#screenLater(task, decoded) : this.#screen(task, decoded)
   }
@@ -135,6 +135,19 @@ export class HandlerPipeline {
     task.identity = identity
     return this.#window?.has(identity) ? drop(task, 'duplicates') : record
   }
+}
+
+/** A handler may assign to its record's fields; commits, retries and dead letters need the originals. */
+function handlersCopy({
+  topic,
+  partition,
+  offset,
+  timestampMs,
+  key,
+  value,
+  headers,
+}: ConsumerRecord): Decoded {
+  return new PlainRecord(topic, partition, offset, timestampMs, key, value, headers)
 }
 
 function drop(task: Task, reason: Task['dropped']): null {

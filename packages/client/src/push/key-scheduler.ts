@@ -1,3 +1,5 @@
+import { murmur2 } from '@tidemark/shared'
+import { type KeyEntry, KeyTable } from './key-table.ts'
 import { Queue } from './queue.ts'
 
 /** What must never be handled at the same time or out of order: a partition's records, a key's, or none. */
@@ -10,8 +12,7 @@ export interface Schedulable<T> {
 }
 
 /** The items that wait behind a key's unfinished work. */
-export interface Lane<T> {
-  readonly key: string
+export interface Lane<T> extends KeyEntry<Lane<T>> {
   waiting: Queue<T> | null
   holds: number
   ready: boolean
@@ -24,7 +25,7 @@ export interface Lane<T> {
 export class KeyScheduler<T extends Schedulable<T>> {
   readonly #ordering: Ordering
   readonly #source: () => T | null
-  readonly #lanes = new Map<string, Lane<T>>()
+  readonly #lanes = new KeyTable<Lane<T>>()
   readonly #ready = new Queue<Lane<T>>()
   #holds = 0
 
@@ -50,11 +51,12 @@ export class KeyScheduler<T extends Schedulable<T>> {
     if (this.#ordering === 'partition') this.#holds++
     // Kafka spreads records without a key over partitions, so they have no order to keep.
     if (this.#ordering !== 'key' || item.key === null) return
-    const key = item.key.toString('latin1')
-    let lane = this.#lanes.get(key)
-    if (lane === undefined) {
-      lane = { key, waiting: null, holds: 0, ready: false }
-      this.#lanes.set(key, lane)
+    const { key } = item
+    const hash = murmur2(key)
+    let lane = this.#lanes.find(key, hash)
+    if (lane === null) {
+      lane = { key, hash, next: null, waiting: null, holds: 0, ready: false }
+      this.#lanes.add(lane)
     }
     lane.holds++
     item.lane = lane
@@ -66,7 +68,7 @@ export class KeyScheduler<T extends Schedulable<T>> {
     item.lane = null
     if (lane === null || --lane.holds > 0 || lane.ready) return
     if (lane.waiting === null) {
-      this.#lanes.delete(lane.key)
+      this.#lanes.remove(lane)
       return
     }
     lane.ready = true
@@ -79,15 +81,15 @@ export class KeyScheduler<T extends Schedulable<T>> {
       if (item !== undefined) return item
       this.#ready.shift()
       lane.ready = false
-      if (lane.holds === 0) this.#lanes.delete(lane.key)
+      if (lane.holds === 0) this.#lanes.remove(lane)
     }
     return null
   }
 
   #nextFresh(): T | null {
     for (let item = this.#source(); item !== null; item = this.#source()) {
-      const lane = item.key === null ? undefined : this.#lanes.get(item.key.toString('latin1'))
-      if (lane === undefined) return item
+      const lane = item.key === null ? null : this.#lanes.find(item.key, murmur2(item.key))
+      if (lane === null) return item
       lane.waiting ??= new Queue()
       lane.waiting.push(item)
     }
