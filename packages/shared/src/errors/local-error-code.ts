@@ -1,6 +1,7 @@
 /** Failures that Tidemark finds by itself, for which Kafka has no code. */
 export type LocalErrorCode =
   | 'ABORTED'
+  | 'ACCESS_DENIED'
   | 'CLOSED'
   | 'CONNECTION_FAILED'
   | 'CALLBACK_FAILED'
@@ -19,6 +20,7 @@ export type LocalErrorCode =
   | 'MISSING_DEPENDENCY'
   | 'OFFSET_STORE_FAILED'
   | 'SCHEMA_REGISTRY_FAILED'
+  | 'SNAPSHOT_FAILED'
   | 'SUSPICIOUS_COMMIT'
   | 'TIMED_OUT'
   | 'TLS_FAILED'
