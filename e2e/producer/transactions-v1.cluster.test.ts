@@ -6,7 +6,7 @@ import {
   SHORT_TIMERS,
   startKafka,
 } from '../kafka/index.ts'
-import { transactionCases } from './testing/transaction-cases.ts'
+import { timeOutCase, transactionCases } from './testing/transaction-cases.ts'
 
 describeOwnKafka('transactions on Kafka 3.9, where the client enrols each partition', () => {
   let kafka: KafkaCluster
@@ -15,6 +15,7 @@ describeOwnKafka('transactions on Kafka 3.9, where the client enrols each partit
   })
   afterAll(() => kafka?.[Symbol.asyncDispose]())
 
+  timeOutCase(() => kafka.brokers)
   transactionCases({
     get brokers() {
       return kafka.brokers

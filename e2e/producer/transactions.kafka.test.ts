@@ -1,4 +1,5 @@
-import { describeEachBroker } from '../kafka/index.ts'
-import { transactionCases } from './testing/transaction-cases.ts'
+import { describeEachBroker, describeKafka, kafkaBrokers } from '../kafka/index.ts'
+import { timeOutCase, transactionCases } from './testing/transaction-cases.ts'
 
 describeEachBroker('transactions', transactionCases)
+describeKafka('transaction time-outs', () => timeOutCase(kafkaBrokers))

@@ -58,21 +58,6 @@ export function transactionCases(target: { readonly brokers: string[] }): void {
     expect(await readValues(target.brokers, topic)).toEqual(['one', 'two'])
   })
 
-  test('a transaction that outlives its time-out cannot commit, and its producer is fenced', async () => {
-    const client = clientFor(target.brokers)
-    const topic = await newTopic(client)
-    const producer = client.transactionalProducer({
-      transactionalId: uniqueName('tx'),
-      transactionTimeoutMs: 1500,
-    })
-    const slow = await producer.begin()
-    await slow.send({ topic, value: 'slow' })
-    const stableEnd = async () =>
-      (await client.admin.listOffsets(topic, 'latest', { isolation: 'read_committed' }))[0]?.offset
-    await expect.poll(stableEnd, { timeout: 60_000 }).toBe(2n)
-    await expect(slow.commit()).rejects.toMatchObject({ code: 'PRODUCER_FENCED', outcomeUnknown: false })
-  })
-
   test('offsets move only with a commit, and a member that the group does not know is refused', async () => {
     const client = clientFor(target.brokers)
     const topic = await newTopic(client)
@@ -101,5 +86,23 @@ export function transactionCases(target: { readonly brokers: string[] }): void {
     await expect(publish('x'.repeat(2000))).rejects.toMatchObject({ code: 'MESSAGE_TOO_LARGE' })
     await publish('fits')
     for (const topic of topics) expect(await readValues(target.brokers, topic)).toEqual(['fits'])
+  })
+}
+
+/** It waits in real time, so the mock has this case on its virtual clock instead. */
+export function timeOutCase(brokers: () => string[]): void {
+  test('a transaction that outlives its time-out cannot commit, and its producer is fenced', async () => {
+    const client = clientFor(brokers())
+    const topic = await newTopic(client)
+    const producer = client.transactionalProducer({
+      transactionalId: uniqueName('tx'),
+      transactionTimeoutMs: 1500,
+    })
+    const slow = await producer.begin()
+    await slow.send({ topic, value: 'slow' })
+    const stableEnd = async () =>
+      (await client.admin.listOffsets(topic, 'latest', { isolation: 'read_committed' }))[0]?.offset
+    await expect.poll(stableEnd, { timeout: 60_000 }).toBe(2n)
+    await expect(slow.commit()).rejects.toMatchObject({ code: 'PRODUCER_FENCED', outcomeUnknown: false })
   })
 }

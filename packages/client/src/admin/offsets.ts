@@ -111,11 +111,17 @@ export async function resetOffsets(
       const low = lows[index] as bigint
       const high = highs?.[index] ?? low
       const wanted = relative ? wantedOffset(to, previous, partition) : low
-      return { ...partition, previous, nextOffset: wanted < low ? low : wanted > high ? high : wanted }
+      return { ...partition, previous, nextOffset: clamp(wanted, low, high) }
     })
     if (!dryRun && changes.length > 0) await open.save(changes.map(({ previous, ...position }) => position))
     return changes
   })
+}
+
+function clamp(offset: bigint, low: bigint, high: bigint): bigint {
+  if (offset < low) return low
+  if (offset > high) return high
+  return offset
 }
 
 function wantedOffset(

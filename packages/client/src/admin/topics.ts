@@ -241,7 +241,11 @@ async function untilVisible(
 ): Promise<void> {
   const attempt = async (signal: AbortSignal): Promise<void> => {
     await cluster.refresh(names, { signal })
-    const topic = names.find((name) => !visible(cluster.metadata.topic(name)))
+    const { metadata } = cluster
+    // The right to create a topic does not bring the right to see it.
+    const hidden = (name: string): boolean =>
+      metadata.topicError(name) === ErrorCode.TOPIC_AUTHORIZATION_FAILED
+    const topic = names.find((name) => !hidden(name) && !visible(metadata.topic(name)))
     if (topic === undefined) return
     const message = `The controller accepted the change to topic "${topic}", but the brokers do not show it yet`
     throw new KafkaError('TIMED_OUT', message, { topic, retriable: true })

@@ -125,8 +125,10 @@ export class AnyBroker {
             resolve(answer)
           },
           (error: unknown) => {
-            if (errors.push(asKafkaError(error)) === candidates.length) reject(summarize(errors))
-            else next()
+            errors.push(asKafkaError(error))
+            if (!signal.aborted && errors.length < candidates.length) return next()
+            hedge?.cancel()
+            reject(summarize(errors))
           },
         )
       }

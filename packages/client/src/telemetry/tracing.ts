@@ -1,6 +1,6 @@
 import type * as OpenTelemetry from '@opentelemetry/api'
 import { type ConsumerRecord, type HeaderInput, messageOf } from '@tidemark/shared'
-import { loadPeer } from '../load-library.ts'
+import { loadPeer } from '../libraries/load-library.ts'
 
 interface Outgoing {
   topic: string

@@ -74,7 +74,7 @@ export class TransactionSession implements ProducerSession {
       if (!(error instanceof KafkaError && NOT_OPEN.has(error.code))) throw error
       // A commit that is refused is never asked for again. An abort that is refused had nothing to abort.
       this.#ending = 'abort'
-      if (outcome === 'commit') throw error
+      if (outcome === 'commit') throw error.code === 'INVALID_TXN_STATE' ? abortedByBroker(error) : error
       this.#needsNewEpoch = true
     }
     this.#ending = undefined
@@ -95,4 +95,9 @@ export class TransactionSession implements ProducerSession {
     this.#enrolling = undefined
     host.wake()
   }
+}
+
+/** Under transaction version 2, this is how a commit learns of a time-out or of a successor that is starting. */
+function abortedByBroker(cause: KafkaError): KafkaError {
+  return new KafkaError('PRODUCER_FENCED', 'The broker has aborted the transaction', { cause })
 }
