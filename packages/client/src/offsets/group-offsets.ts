@@ -7,6 +7,7 @@ import {
   type Position,
   partitionKey,
   type TopicPartition,
+  ZERO_UUID,
 } from '@tidemark/shared'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
@@ -18,6 +19,11 @@ interface GroupCall extends CallOptions {
   pool?: ConnectionPool
 }
 
+interface CommitCall extends GroupCall {
+  /** By topic name. A broker that commits by id then refuses the positions of a topic that was recreated. */
+  topicIds?: ReadonlyMap<string, string>
+}
+
 export interface CommittingMember {
   memberId: string
   generation: number
@@ -26,6 +32,7 @@ export interface CommittingMember {
 
 const PARTITION_ERRORS: ReadonlySet<number> = new Set([
   ErrorCode.UNKNOWN_TOPIC_OR_PARTITION,
+  ErrorCode.UNKNOWN_TOPIC_ID,
   ErrorCode.OFFSET_METADATA_TOO_LARGE,
   ErrorCode.TOPIC_AUTHORIZATION_FAILED,
 ])
@@ -113,8 +120,10 @@ export function commitGroupOffsets(
   groupId: string,
   member: CommittingMember | null,
   positions: readonly Position[],
-  { pool = cluster.general, signal }: GroupCall = {},
+  { pool = cluster.general, signal, topicIds }: CommitCall = {},
 ): Promise<Map<string, KafkaError>> {
+  const byId = positions.every(({ topic }) => topicIds?.has(topic))
+  const names = new Map(Array.from(topicIds ?? [], ([name, id]) => [id, name]))
   const request = {
     groupId,
     generationIdOrMemberEpoch: member?.generation ?? -1,
@@ -122,6 +131,7 @@ export function commitGroupOffsets(
     groupInstanceId: member?.instanceId ?? null,
     topics: groupByTopic(positions).map(([name, items]) => ({
       name,
+      topicId: topicIds?.get(name) ?? ZERO_UUID,
       partitions: items.map((position) => ({
         partitionIndex: position.partition,
         committedOffset: position.nextOffset,
@@ -134,10 +144,11 @@ export function commitGroupOffsets(
     'group',
     groupId,
     async (coordinator) => {
-      const options = { minVersion: 2, maxVersion: 9, signal }
+      const options = { minVersion: 2, maxVersion: byId ? 10 : 9, signal }
       const response = await pool.request(coordinator, apis.OffsetCommit, request, options)
       const codes = new Map<string, number>()
-      for (const { name: topic, partitions } of response.topics) {
+      for (const { name, topicId, partitions } of response.topics) {
+        const topic = names.get(topicId) ?? name
         for (const { partitionIndex: partition, errorCode } of partitions)
           codes.set(partitionKey({ topic, partition }), errorCode)
       }

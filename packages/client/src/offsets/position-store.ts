@@ -9,7 +9,11 @@ import { positionProblem } from './position-checks.ts'
 export interface PositionStore {
   load(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<StoredPosition[]>
   /** Returns the errors of single partitions by `partitionKey`, and throws one that concerns all. */
-  save(positions: readonly Position[], member: CommittingMember | null): Promise<Map<string, KafkaError>>
+  save(
+    positions: readonly Position[],
+    member: CommittingMember | null,
+    topicIds: ReadonlyMap<string, string>,
+  ): Promise<Map<string, KafkaError>>
   close(): Promise<void>
 }
 
@@ -18,7 +22,8 @@ export function brokerPositions(cluster: Cluster, groupId: string): PositionStor
   return {
     load: (partitions, signal) =>
       fetchGroupOffsets(cluster, groupId, partitions, { pool, signal, requireStable: true }),
-    save: (positions, member) => commitGroupOffsets(cluster, groupId, member, positions, { pool }),
+    save: (positions, member, topicIds) =>
+      commitGroupOffsets(cluster, groupId, member, positions, { pool, topicIds }),
     close: async () => pool.close(),
   }
 }

@@ -54,6 +54,32 @@ describe('automatic commits', () => {
     expect(w.committed()).toBe(4n)
   })
 
+  it('never land on a recreated topic that the consumer has not yet noticed', async () => {
+    const w = await world()
+    await w.fill(2)
+    const consumer = await w.start()
+    await w.read(consumer, 2)
+    consumer.pause()
+    await w.run(consumer.poll())
+    await w.cluster.deleteTopic('t')
+    await w.cluster.createTopic('t', 1)
+    await w.fill(5)
+    await w.clock.run(consumer.close(), 1000)
+    expect(offsets(await w.read(await w.start(), 1))).toEqual([0])
+  })
+
+  it('of a deleted topic neither hold up a handover nor fail those of another', async () => {
+    const w = await world({ topics: { t: 1, u: 1 } })
+    await w.fill(2)
+    const consumer = await w.start({ topics: ['t', 'u'] })
+    await w.read(consumer, 2)
+    consumer.pause()
+    await w.run(consumer.poll())
+    await w.cluster.deleteTopic('u')
+    await w.clock.run(consumer.close(), 1000)
+    expect(w.committed()).toBe(2n)
+  })
+
   it('report a failure and succeed at the next interval', async () => {
     const w = await world()
     await w.fill(3)

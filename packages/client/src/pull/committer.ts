@@ -1,4 +1,4 @@
-import { KafkaError, type Position, partitionKey, type Timer } from '@tidemark/shared'
+import { groupByTopic, KafkaError, type Position, partitionKey, type Timer } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import { isRecreated } from '../fetch/lease-progress.ts'
 import type { Membership } from '../group/membership.ts'
@@ -13,7 +13,10 @@ import { type Holdings, notAssigned, type Tenure } from './holdings.ts'
 const RENEWAL_MS = 3_600_000
 
 type Outcome = (error: KafkaError | null) => void
-type Style = Pick<Commit, 'retries' | 'signal'>
+interface Style extends Pick<Commit, 'retries' | 'signal'> {
+  /** Gives up once the topic is gone, rather than holding up a handover until the deadline. */
+  whileTopicExists?: boolean
+}
 
 /** Decides what to commit, and refuses what the consumer does not own. */
 export class Committer {
@@ -80,20 +83,24 @@ export class Committer {
   }
 
   /** Commits the finished work of these partitions, if commits are automatic. A failure is reported, not thrown. */
-  automatic(tenures: readonly Tenure[], style: Style): Promise<void> {
-    const due = new Map<Position, Tenure>()
-    for (const tenure of this.#context.settings.autoCommit ? tenures : []) {
+  async automatic(tenures: readonly Tenure[], style: Style): Promise<void> {
+    const due = (this.#context.settings.autoCommit ? tenures : []).flatMap((tenure) => {
       const position = this.#positionOf(tenure, 'automatic')
-      if (position !== null && this.#isNews(tenure, position)) due.set(position, tenure)
-    }
-    if (due.size === 0) return Promise.resolve()
-    return new Promise((resolve) => {
-      const positions = [...due.keys()]
-      this.#enqueue(positions, [...due.values()], style, (error) => {
-        if (error !== null) this.report(positions, error)
-        resolve()
+      const wanted = position !== null && this.#isNews(tenure, position) && this.#exists(tenure)
+      return wanted ? [{ topic: tenure.topic, tenure, position }] : []
+    })
+    // A commit for each topic, so that a deleted one fails alone. They still leave in one request.
+    const commits = groupByTopic(due).map(([, items]) => {
+      const positions = items.map(({ position }) => position)
+      const held = items.map(({ tenure }) => tenure)
+      return new Promise<void>((resolve) => {
+        this.#enqueue(positions, held, { ...style, whileTopicExists: true }, (error) => {
+          if (error !== null) this.report(positions, error)
+          resolve()
+        })
       })
     })
+    await Promise.all(commits)
   }
 
   report(positions: Position[], error: KafkaError): void {
@@ -163,7 +170,10 @@ export class Committer {
         const gone = tenures.find(
           (tenure, index) => !this.#holdings.holds(tenure) || this.#isOtherTopic(tenure, topicIds[index]),
         )
-        if (gone !== undefined) return notAssigned('commit', gone)
+        if (gone !== undefined)
+          return this.#holdings.holds(gone) ? topicGone(gone) : notAssigned('commit', gone)
+        const deleted = style.whileTopicExists ? tenures.find((tenure) => !this.#exists(tenure)) : undefined
+        if (deleted !== undefined) return topicGone(deleted)
         // The broker fences a member whose session has ended, but an outside store cannot.
         const unfenced = settings.offsetStore !== undefined && tenures.length > 0
         return unfenced && !this.#membership().isLive() ? membershipLost(settings.groupId, null) : null
@@ -180,8 +190,12 @@ export class Committer {
     const membership = this.#membership()
     const { identity } = membership
     const tenures = positions.map((position) => this.#holdings.find(position))
+    const topicIds = new Map<string, string>()
+    for (const tenure of tenures) if (tenure?.lease?.topicId) topicIds.set(tenure.topic, tenure.lease.topicId)
     try {
-      const failures = await this.#store.save(positions, identity)
+      const failures = await this.#store.save(positions, identity, topicIds)
+      for (const { topic, retriable } of failures.values())
+        if (topic && retriable) this.#context.cluster.invalidate(topic)
       const saved = [...positions]
       const bare = positions.flatMap((position, index) => {
         const tooLong = failures.get(partitionKey(position))?.code === 'OFFSET_METADATA_TOO_LARGE'
@@ -191,7 +205,7 @@ export class Committer {
         return saved[index]
       })
       if (bare.length > 0)
-        for (const [key, error] of await this.#store.save(bare, identity)) failures.set(key, error)
+        for (const [key, error] of await this.#store.save(bare, identity, topicIds)) failures.set(key, error)
       this.#stored(saved, tenures, failures)
       return { failures }
     } catch (thrown) {
@@ -227,6 +241,10 @@ export class Committer {
     changed.notify()
   }
 
+  #exists({ topic }: Tenure): boolean {
+    return this.#context.cluster.metadata.topic(topic) !== undefined
+  }
+
   #isOtherTopic({ topic }: Tenure, topicId: string | null | undefined): boolean {
     return Boolean(topicId) && topicId !== (this.#context.cluster.metadata.topic(topic)?.id ?? topicId)
   }
@@ -239,6 +257,11 @@ function setFloor(tenure: Tenure, floor: bigint | null): () => void {
   return () => {
     if (tenure.floor === floor && tenure.lease === lease) tenure.floor = before
   }
+}
+
+function topicGone({ topic, partition, key }: Tenure): KafkaError {
+  const message = `Cannot commit ${key}: its topic was deleted`
+  return new KafkaError('UNKNOWN_TOPIC_OR_PARTITION', message, { topic, partition, retriable: false })
 }
 
 export function membershipLost(groupId: string, cause: KafkaError | null): KafkaError {

@@ -29,6 +29,7 @@ export class Positioner {
   readonly #subscription: Subscription
   /** Starts that depend on when they are looked up. Looking again after a rebalance would skip records. */
   readonly #firstStarts = new Map<string, bigint>()
+  readonly #lastHeld = new Map<string, { tenure: Tenure; topicId: string | null }>()
 
   constructor(
     context: EngineContext,
@@ -52,8 +53,8 @@ export class Positioner {
       const recreated = new Set<Tenure>()
       for (const tenure of open.filter((each) => this.#isOpen(each))) {
         const position = stored.get(tenure.key)
-        if (position?.topicRecreated) recreated.add(tenure)
-        if (position === undefined || position.topicRecreated) unknown.push(tenure)
+        if (position !== undefined && this.#isOfOldTopic(tenure, position)) recreated.add(tenure)
+        if (position === undefined || recreated.has(tenure)) unknown.push(tenure)
         else this.#resume(tenure, position)
       }
       await this.#startAfresh(unknown, recreated)
@@ -188,15 +189,29 @@ export class Positioner {
     throw new KafkaError('NO_OFFSET', message, { groupId, topic, partition })
   }
 
+  /** A broker that commits by name can take this consumer's last commit for a topic as one for its successor. */
+  #isOfOldTopic(tenure: Tenure, position: StoredPosition): boolean {
+    const last = this.#lastHeld.get(tenure.key)
+    const topicId = this.#topicId(tenure)
+    const otherTopic = Boolean(last?.topicId && topicId) && last?.topicId !== topicId
+    return position.topicRecreated ?? (otherTopic && last?.tenure.stored?.nextOffset === position.nextOffset)
+  }
+
+  #lease(tenure: Tenure, position: Position, stored: boolean): void {
+    const topicId = this.#topicId(tenure)
+    this.#lastHeld.set(tenure.key, { tenure, topicId })
+    this.#holdings.position(tenure, { position, topicId, stored })
+  }
+
   #resume(tenure: Tenure, position: Position): void {
     tenure.stored = position
     tenure.storedAtMs = this.#context.cluster.clock.monotonic()
-    this.#holdings.position(tenure, { position, topicId: this.#topicId(tenure), stored: true })
+    this.#lease(tenure, position, true)
   }
 
   #place(tenure: Tenure, nextOffset: bigint): void {
     const position = { topic: tenure.topic, partition: tenure.partition, nextOffset }
-    this.#holdings.position(tenure, { position, topicId: this.#topicId(tenure), stored: false })
+    this.#lease(tenure, position, false)
     this.#context.changed.notify()
   }
 
