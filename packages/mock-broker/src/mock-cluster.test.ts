@@ -144,6 +144,10 @@ describe('seeding', () => {
     await expect(rig.cluster.appendBatches('t', 0, Buffer.concat(batches).subarray(0, -1))).rejects.toThrow(
       'ends inside',
     )
+    const untyped = rig.batch(['no type'], { control: true, producerId: 1n })
+    await expect(rig.cluster.appendBatches('t', 0, Buffer.concat([...batches, untyped]))).rejects.toThrow(
+      'has no type',
+    )
     expect(await rig.cluster.appendBatches('t', 0, Buffer.concat(batches))).toEqual([0n, 1n, 2n ** 53n])
     expect(rig.contents()).toEqual(['0:=a', '9007199254740992:=b'])
   })

@@ -73,6 +73,7 @@ export class ClusterState {
   }
   readonly #topics = new Map<string, Topic>()
   readonly #topicsById = new Map<string, Topic>()
+  readonly #namesByMetricName = new Map<string, string>()
   #partitionCount = 0
   #closed = false
 
@@ -182,6 +183,7 @@ export class ClusterState {
     this.#partitionCount += count
     this.#topics.set(name, topic)
     this.#topicsById.set(id, topic)
+    this.#namesByMetricName.set(metricName(name), name)
     this.events.topicCreated.emit(topic)
     return topic
   }
@@ -192,6 +194,7 @@ export class ClusterState {
     }
     this.#topics.delete(topic.name)
     this.#topicsById.delete(topic.id)
+    this.#namesByMetricName.delete(metricName(topic.name))
     this.#partitionCount -= topic.partitions.length
     for (const partition of topic.partitions) {
       partition.log.release()
@@ -287,10 +290,8 @@ export class ClusterState {
     }
     if (this.#topics.has(name))
       throw new KafkaError('TOPIC_ALREADY_EXISTS', `Topic '${name}' already exists.`)
-    if (!/[._]/.test(name)) return
-    const flattened = name.replaceAll('.', '_')
-    for (const other of this.#topics.keys()) {
-      if (other.length !== name.length || other.replaceAll('.', '_') !== flattened) continue
+    const other = this.#namesByMetricName.get(metricName(name))
+    if (other !== undefined) {
       throw new KafkaError(
         'INVALID_TOPIC_EXCEPTION',
         `Topic "${name}" collides with "${other}", since Kafka counts "." and "_" as the same`,
@@ -318,6 +319,11 @@ export class ClusterState {
       topic.partitions.push(new Partition(topic, { replicas, leader }, this.usage, this.clock))
     }
   }
+}
+
+/** Kafka's metrics write "." as "_", so it refuses two topics that differ only there. */
+function metricName(topic: string): string {
+  return topic.replaceAll('.', '_')
 }
 
 export function closedError(): KafkaError {

@@ -9,6 +9,7 @@ import {
   type HeaderInput,
   invalidOption,
   KafkaError,
+  markerOutcome,
   partitionForKey,
   type RecordBatch,
   readBatches,
@@ -116,8 +117,10 @@ export function appendBatches(cluster: ClusterState, partition: Partition, data:
   if (batches.reduce((sum, batch) => sum + batch.bytes.length, 0) !== data.length) {
     throw new KafkaError('CORRUPT_MESSAGE', 'The data ends inside a record batch')
   }
+  // Whatever cannot be read throws here, before the first batch is appended.
   for (const batch of batches) {
     verifyChecksum(batch)
+    if (batch.control) markerOutcome(batch)
     decodeRecords(batch, partition, cluster.config['tidemark.max.decompressed.batch.bytes'])
     if (batch.lastOffsetDelta < 0)
       throw new KafkaError('INVALID_RECORD', 'A batch must span at least one offset')

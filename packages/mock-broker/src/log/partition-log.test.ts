@@ -36,6 +36,18 @@ test('a log restored from its data is the same log', () => {
   expect(restored.producers.abortedBetween(0n, 4n)).toMatchObject([{ producerId: 1n, firstOffset: 0n }])
 })
 
+test('a read crosses segments and stops at its limit', () => {
+  const log = filledLog()
+  const read = (from: bigint, limit: bigint) => log.read(from, limit, 1000, true)
+  expect(
+    [read(0n, 4n), read(1n, 3n), read(3n, 3n)].map(({ chunks, nextOffset }) => [chunks.length, nextOffset]),
+  ).toEqual([
+    [4, 4n],
+    [2, 3n],
+    [0, 3n],
+  ])
+})
+
 test('truncation forgets the lost batches, so a transaction whose marker is lost is open again', () => {
   const log = filledLog()
   log.beginEpoch(1n)

@@ -99,7 +99,7 @@ export class PartitionLog {
   /** Every batch that ends at or after `offset`, in order. */
   *batches(offset: bigint = this.#startOffset): Generator<RecordBatch, void> {
     const segments = this.#segments
-    const first = Math.max(0, firstIndex(segments, (segment) => segment.baseOffset > offset) - 1)
+    const first = this.#segmentIndexOf(offset)
     for (let at = first; at < segments.length; at++) {
       const segment = segments[at] as Segment
       for (let index = at === first ? segment.indexOf(offset) : 0; index < segment.batches.length; index++) {
@@ -109,25 +109,31 @@ export class PartitionLog {
   }
 
   /**
-   * Reads batches from `offset` that begin below `limitOffset`, cut at `maxBytes`. A first batch that is
+   * Reads batches from `offset` that end below `limitOffset`, cut at `maxBytes`. A first batch that is
    * larger than that is returned whole if `atLeastOneBatch` is set, and otherwise not at all.
    */
   read(offset: bigint, limitOffset: bigint, maxBytes: number, atLeastOneBatch: boolean): LogSlice {
-    const slice = { chunks: [] as Buffer[], sizeBytes: 0, nextOffset: offset }
-    if (offset >= limitOffset) return slice
+    const chunks: Buffer[] = []
+    let sizeBytes = 0
     let last: RecordBatch | undefined
-    for (const batch of this.batches(offset)) {
-      if (batch.baseOffset >= limitOffset) break
-      const room = maxBytes - slice.sizeBytes
-      const fits = batch.bytes.length <= room || (last === undefined && atLeastOneBatch)
-      if (!fits && (last === undefined || room <= 0)) break
-      const chunk = fits ? batch.bytes : batch.bytes.subarray(0, room)
-      slice.chunks.push(chunk)
-      slice.sizeBytes += chunk.length
-      last = batch
+    let full = offset >= limitOffset
+    for (let at = this.#segmentIndexOf(offset); !full && at < this.#segments.length; at++) {
+      const segment = this.#segments[at] as Segment
+      const end = limitOffset >= this.#endOffset ? segment.batches.length : segment.indexOf(limitOffset)
+      for (let index = segment.indexOf(offset); !full && index < end; index++) {
+        const batch = segment.batches[index] as RecordBatch
+        const room = maxBytes - sizeBytes
+        const fits = batch.bytes.length <= room || (last === undefined && atLeastOneBatch)
+        full = !fits
+        if (full && (last === undefined || room <= 0)) break
+        const chunk = fits ? batch.bytes : batch.bytes.subarray(0, room)
+        chunks.push(chunk)
+        sizeBytes += chunk.length
+        last = batch
+      }
+      full ||= end < segment.batches.length
     }
-    if (last !== undefined) slice.nextOffset = nextOffsetAfter(last)
-    return slice
+    return { chunks, sizeBytes, nextOffset: last === undefined ? offset : nextOffsetAfter(last) }
   }
 
   /** Moves the log start up to `offset` and frees the batches that lie wholly below it. */
@@ -135,7 +141,7 @@ export class PartitionLog {
     if (offset <= this.#startOffset) return
     if (offset === this.#endOffset) this.roll(nowMs)
     this.#startOffset = offset
-    const count = firstIndex(this.#segments, (segment) => segment.baseOffset > offset)
+    const count = this.#segmentIndexOf(offset) + 1
     const first = this.#segments[count - 1] as Segment
     const rest = first.batches.slice(first.indexOf(offset))
     this.replaceSegments(count, [new Segment(first.baseOffset, first.createdAtMs, rest)])
@@ -192,7 +198,7 @@ export class PartitionLog {
   #truncate(offset: bigint): void {
     const [cut] = this.batches(offset)
     const end = cut !== undefined && cut.baseOffset < offset ? cut.baseOffset : offset
-    const index = Math.max(0, firstIndex(this.#segments, (segment) => segment.baseOffset > end) - 1)
+    const index = this.#segmentIndexOf(end)
     const last = this.#segments[index] as Segment
     const kept = new Segment(last.baseOffset, last.createdAtMs, last.batches.slice(0, last.indexOf(end)))
     this.#setSegments([...this.#segments.slice(0, index), kept])
@@ -212,6 +218,10 @@ export class PartitionLog {
     const ageMs =
       first.maxTimestampMs >= 0 ? batch.maxTimestampMs - first.maxTimestampMs : nowMs - active.createdAtMs
     return ageMs > policy['segment.ms'] || (policy.compacts && ageMs > policy['max.compaction.lag.ms'])
+  }
+
+  #segmentIndexOf(offset: bigint): number {
+    return Math.max(0, firstIndex(this.#segments, (segment) => segment.baseOffset > offset) - 1)
   }
 
   #active(): Segment {
