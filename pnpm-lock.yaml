@@ -227,6 +227,9 @@ importers:
       '@tidemark/shared':
         specifier: workspace:*
         version: link:../packages/shared
+      kafkajs:
+        specifier: 2.2.4
+        version: 2.2.4
 
   e2e:
     devDependencies:
