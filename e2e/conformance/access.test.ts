@@ -71,6 +71,10 @@ test('a case that the target cannot run is skipped, and a part is named as not c
   expect(results).toMatchObject([
     { id: 'STORE-13', status: 'skipped', reason: 'needs the moveCoordinator control, 2 nodes' },
     { id: 'EXPIRE-01', status: 'skipped', reason: expect.stringContaining('offsets.retention.minutes ≤ 1') },
-    { id: 'LIST-07', status: 'passed', unchecked: ['older epochs needs the moveLeader control, 2 nodes'] },
+    {
+      id: 'LIST-07',
+      status: 'passed',
+      unchecked: ['older epochs, for lack of the moveLeader control, 2 nodes'],
+    },
   ])
 })

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { type ConformanceOptions, formatReport, formatResult, runConformance } from '@tidemark/conformance'
-import { KAFKA_3_VERSION } from '../kafka/index.ts'
+import { KAFKA_3_VERSION, startKafka } from '../kafka/index.ts'
 import { startKafkaTarget } from './kafka-target.ts'
 
 type Target = AsyncDisposable & { options: ConformanceOptions }
@@ -22,6 +22,13 @@ async function startProgram(name: string, folder: string, command: string, args:
 const TARGETS: Record<string, () => Promise<Target>> = {
   mock: async () => (await import('./mock-target.ts')).startMockTarget(),
   kafka: () => startKafkaTarget(),
+  async 'kafka-defaults'() {
+    const kafka = await startKafka()
+    return {
+      options: { name: 'Apache Kafka with its defaults', brokers: kafka.brokers },
+      [Symbol.asyncDispose]: kafka.close,
+    }
+  },
   'kafka-3': () => startKafkaTarget(KAFKA_3_VERSION),
   librdkafka: () => startProgram("librdkafka's mock", '', process.env.PYTHON ?? 'python3', ['librdkafka.py']),
   kfake: () => startProgram('kfake', 'kfake', 'go', ['run', '.']),

@@ -35,7 +35,7 @@ export class GroupLog {
   static async open(group: Group): Promise<GroupLog> {
     const { probe, id } = group
     const { errorCode, topicId, partitions } = await describeTopic(probe, OFFSETS_TOPIC)
-    if (errorCode !== ErrorCode.NONE) throw new Unsupported(`needs to read ${OFFSETS_TOPIC}`)
+    if (errorCode !== ErrorCode.NONE) throw new Unsupported(`needs a readable ${OFFSETS_TOPIC}`)
     const partition = new Partition(
       probe,
       { name: OFFSETS_TOPIC, topicId },

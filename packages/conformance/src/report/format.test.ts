@@ -34,7 +34,7 @@ test.for(['text', 'junit', 'markdown'])(
       actual,
       exchange[0].response,
       'needs the restartNode control',
-      'needs OffsetCommit v9',
+      'for lack of OffsetCommit v9',
     ]) {
       expect(text).toContain(part)
     }

@@ -63,7 +63,7 @@ export class CaseContext {
       await check()
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error
-      this.#trace.unchecked.push(`${what} ${error.message}`)
+      this.#trace.unchecked.push(`${what}, ${error.message.replace(/^needs/, 'for lack of')}`)
     }
   }
 

@@ -300,8 +300,8 @@ export const storeCases: BrokerCase[] = [
       equal('DeleteRecords', (await log.partition.deleteRecords(0)).error, 'INVALID_TOPIC_EXCEPTION')
       await group.store(topic, 1)
       await log.expect('the records that a fetch shows', ['offset 0=1'])
-      // A write behind its back makes Kafka's coordinator reload the partition, which other groups would notice.
-      await t.part('the exception', { controls: ['restartNode'] }, async () => {
+      // A write behind the coordinator's back can disturb other groups. A control shows that the cluster is the suite's own.
+      await t.part('the exception for __admin_client', { controls: ['restartNode'] }, async () => {
         equal(
           'Produce as __admin_client',
           (await log.partition.produce(tombstone, { clientId: '__admin_client' })).error,
