@@ -1,3 +1,4 @@
+import kafkajs from 'kafkajs'
 import { expect, test } from 'vitest'
 import { eventually } from '../interop/witness.ts'
 import { describeBoth, gate, payloads, setUp } from './fixture.ts'
@@ -307,6 +308,35 @@ describeBoth('consuming', (library) => {
     )
     expect(committed()).toBe(1n)
     expect(() => member.pause([{ topic: 't' }])).toThrow('consumer#run must be called first')
+  })
+
+  test("a handler's own failed send restarts the consumer", async () => {
+    const { append, consumer } = await setUp(library)
+    await append('a')
+    const member = await consumer()
+    const crashes = payloads(member, member.events.CRASH)
+    const down = new library.KafkaJSConnectionError('down')
+    const failures = [new library.KafkaJSNumberOfRetriesExceeded(down, { retryCount: 5, retryTime: 1 })]
+    const eachMessage = collector(() => failures.length > 0 && Promise.reject(failures.pop()))
+    await member.run({ eachMessage })
+    await eachMessage.reaches('a')
+    expect(crashes).toMatchObject([{ restart: true }])
+  })
+
+  test('a member ignores a topic that a kafkajs leader assigns and it does not subscribe to', async () => {
+    const { mock, open, append, consumer } = await setUp(library, { topics: { t: 2, u: 2 } })
+    const old = new kafkajs.Kafka({ brokers: [...mock.brokers], logLevel: 0 })
+    const leader = await open(old.consumer({ groupId: 'g', heartbeatInterval: 20, maxWaitTimeInMs: 20 }))
+    await leader.subscribe({ topics: ['t', 'u'] })
+    await leader.run({ eachMessage: collector() })
+    const member = await consumer()
+    const joins = payloads(member, member.events.GROUP_JOIN)
+    const eachMessage = collector()
+    await member.run({ eachMessage })
+    expect(Object.keys(joins.at(-1).memberAssignment)).toEqual(['t'])
+    for (const partition of [0, 1]) await append('?', partition, 'u')
+    for (const partition of [0, 1]) await append('a', partition)
+    await eachMessage.reaches('a')
   })
 
   test('a refused join is a CRASH event, and run still resolves', async () => {

@@ -1,6 +1,8 @@
 // Where the drop-in departs from kafkajs. docs/migrating-from-kafkajs.md lists each of these.
+import { createClient, roundRobinAssignor } from '@tidemark/client'
 import dropIn, { CompressionTypes, Kafka, KafkaJSNotImplemented } from '@tidemark/kafkajs'
-import { expect, test } from 'vitest'
+import kafkajs from 'kafkajs'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { eventually } from '../interop/witness.ts'
 import { gate, payloads, setUp } from './fixture.ts'
 
@@ -114,8 +116,60 @@ test('a member that was expired rejoins, and its late work commits nothing', asy
   expect([seen, crashes, mock.requests({ api: 'OffsetCommit' }).length]).toEqual([['a', 'a', 'b'], [], 1])
 })
 
+test('a manual commit that comes after the partition was lost does not stop the consumer', async () => {
+  const { mock, append, consumer, committed } = await setUp(dropIn, { topics: { t: 1 } })
+  await append('a')
+  const member = await consumer()
+  const crashes = payloads(member, member.events.CRASH)
+  mock.fault({ api: 'OffsetCommit', times: 1 }, { error: 'ILLEGAL_GENERATION' })
+  let attempts = 0
+  await member.run({
+    autoCommit: false,
+    async eachMessage({ topic, partition }) {
+      attempts++
+      await member.commitOffsets([{ topic, partition, offset: '1' }])
+    },
+  })
+  await eventually(() => expect(committed()).toBe(1n))
+  expect([attempts, crashes]).toEqual([2, []])
+})
+
+test('a handler that seeks back to its message does not commit past it first', async () => {
+  const { append, consumer, committed } = await setUp(dropIn)
+  await append('a')
+  const member = await consumer()
+  const commits = payloads(member, member.events.COMMIT_OFFSETS)
+  let attempts = 0
+  await member.run({
+    async eachMessage({ topic, partition, message: { offset } }) {
+      if (++attempts === 1) member.seek({ topic, partition, offset })
+    },
+  })
+  await eventually(() => expect([attempts, committed(), commits.length]).toEqual([2, 1n, 2]))
+  expect(commits.map(({ topics }) => topics[0].partitions[0].offset)).toEqual(['0', '1'])
+})
+
+test("Tidemark's own consumer shares a group with kafkajs under its assignor name", async () => {
+  const { mock, consumer } = await setUp(kafkajs)
+  await (await consumer()).run({ eachMessage: async () => {} })
+  await using client = createClient({ brokers: mock.brokers })
+  const assignors = [{ ...roundRobinAssignor(), name: 'RoundRobinAssigner' }]
+  const own = await client.pushConsumer({ groupId: 'g', topics: ['t'], assignors, onRecord() {} })
+  expect(own.assignment()).toHaveLength(1)
+})
+
+test('the console log takes a circular error', () => {
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {})
+  onTestFinished(() => printed.mockRestore())
+  const error = new Error('no')
+  new Kafka({ brokers: [] })
+    .logger()
+    .namespace('Shop')
+    .error('failed', { error: Object.assign(error, { error }) })
+  expect(JSON.parse(printed.mock.calls[0][0])).toMatchObject({ level: 'ERROR', message: '[Shop] failed' })
+})
+
 test('the offset -2 that kafkajs stores after a reset counts as no offset', async () => {
-  const { default: kafkajs } = await import('kafkajs')
   const { mock, append, consumer, open } = await setUp(dropIn, { topics: { t: 1 } })
   await append('ab')
   const old = await open(

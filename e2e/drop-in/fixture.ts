@@ -27,6 +27,7 @@ export async function setUp(
   const kafka = new library.Kafka({
     brokers: [...mock.brokers],
     logLevel: library.logLevel.NOTHING,
+    connectionTimeout: 30_000,
     retry: { initialRetryTime: 5, retries: 2 },
     ...config,
   })

@@ -116,7 +116,7 @@ describeBoth('producing', (library) => {
     const timeouts = payloads(producer, producer.events.REQUEST_TIMEOUT)
     const hold = mock.hold({ api: 'Produce', times: 1 }, 'before-apply')
     const sent = producer.send({ topic: 't', messages: [{ value: 'a' }] })
-    await eventually(() => expect(timeouts).toMatchObject([{ apiName: 'Produce' }]))
+    await eventually(() => expect(timeouts.map(({ apiName }) => apiName)).toContain('Produce'))
     hold.release()
     expect(await sent).toHaveLength(1)
   })

@@ -56,16 +56,18 @@ describeEachBroker('a live kafkajs group', (target) => {
     onTestFinished(stopTraffic)
 
     const members = [await startMember(kafkajs), await startMember(kafkajs), await startMember(kafkajs)]
-    const leadersOfMixedGroups = new Set()
-    for (const library of [dropIn, dropIn, dropIn, kafkajs, kafkajs, kafkajs]) {
-      await members.shift().consumer.disconnect()
-      members.push(await startMember(library))
-      await eventually(() => {
+    const allAtWork = () =>
+      eventually(() => {
         expect(members.flatMap(({ partitions }) => partitions).sort()).toEqual([...Array(PARTITIONS).keys()])
         expect(Math.min(...members.map(({ count }) => count))).toBeGreaterThan(0)
       })
-      const mixed = members.some((member) => member.library !== library)
-      if (mixed) leadersOfMixedGroups.add(members.find(({ leads }) => leads).library)
+    const leaders = []
+    for (const library of [dropIn, dropIn, dropIn, kafkajs, kafkajs, kafkajs]) {
+      members.push(await startMember(library))
+      await allAtWork()
+      leaders.push(members.find(({ leads }) => leads).library === dropIn ? 'drop-in' : 'kafkajs')
+      await members.shift().consumer.disconnect()
+      await allAtWork()
     }
     await stopTraffic()
 
@@ -73,6 +75,7 @@ describeEachBroker('a live kafkajs group', (target) => {
     await eventually(async () => expect(await witness.committed(groupId, topic)).toEqual(ends))
     expect([...handled].sort((a, b) => a - b)).toEqual([...Array(sent).keys()])
     expect(crashes).toEqual([])
-    expect(leadersOfMixedGroups.size).toBeGreaterThan(0)
+    // The first newcomer of each kind is assigned its partitions by a leader of the other kind.
+    expect([leaders[0], leaders[3]]).toEqual(['kafkajs', 'drop-in'])
   })
 })

@@ -115,7 +115,8 @@ export class Link {
       clientId,
       tls: ssl || undefined,
       sasl: sasl ? engineSasl(sasl, this.#logger) : undefined,
-      connectTimeoutMs: connectionTimeout + (sasl ? authenticationTimeout : 0),
+      // The engine's one limit also covers the exchange of API versions, which kafkajs times as a request.
+      connectTimeoutMs: connectionTimeout + authenticationTimeout,
       requestTimeoutMs,
       bootstrapTimeoutMs: retryBudgetMs(this.retry),
       retryTimeoutMs: this.deadlineMs,

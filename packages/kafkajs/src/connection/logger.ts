@@ -37,7 +37,20 @@ export interface Logger {
 function writeToConsole({ namespace, label, log }: LogEntry): void {
   const message = namespace ? `[${namespace}] ${log.message}` : log.message
   const method = label === 'DEBUG' ? 'log' : (label.toLowerCase() as 'error' | 'warn' | 'info')
-  console[method](JSON.stringify({ level: label, ...log, message }))
+  let line: string
+  try {
+    line = JSON.stringify({ level: label, ...log, message })
+  } catch {
+    // A handler's error may be circular, as those of HTTP clients often are.
+    line = JSON.stringify({
+      level: label,
+      timestamp: log.timestamp,
+      logger: log.logger,
+      message,
+      stack: log.stack,
+    })
+  }
+  console[method](line)
 }
 
 export function createLogger(wanted: logLevel = logLevel.INFO, creator?: logCreator): Logger {

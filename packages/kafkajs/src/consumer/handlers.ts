@@ -28,22 +28,13 @@ export interface BatchWork {
   commit(positions?: Position[]): Promise<void>
 }
 
-/** What `heartbeat()` throws to unwind a handler, so that the group need not wait for it. */
-export class RebalanceSignal extends KafkaJSProtocolError {
-  constructor() {
-    const type = 'REBALANCE_IN_PROGRESS'
-    super({
-      type,
-      code: ErrorCode[type],
-      retriable: false,
-      message: 'The group is rebalancing, so a rejoin is needed',
-    })
-  }
-}
-
+/** It throws in a rebalance to unwind the handler, so that the group need not wait for it. */
 function heartbeatOf(claim: Claim): HandlerControls['heartbeat'] {
   return async () => {
-    if (claim.leaving) throw new RebalanceSignal()
+    if (!claim.leaving) return
+    const type = 'REBALANCE_IN_PROGRESS'
+    const message = 'The group is rebalancing, so a rejoin is needed'
+    throw new KafkaJSProtocolError({ type, code: ErrorCode[type], retriable: false, message })
   }
 }
 

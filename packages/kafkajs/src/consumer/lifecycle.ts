@@ -15,6 +15,16 @@ import { translate } from '../errors/translate.ts'
 import { Member } from './member.ts'
 import { Runner, type RunnerParts } from './runner.ts'
 
+/** Whether the error or one of its causes may pass. That covers a handler whose own send ran out of retries. */
+function mayPass(error: Error): boolean {
+  const chain = new Set<{ cause?: unknown; retriable?: unknown }>([error])
+  for (const link of chain) {
+    if (link instanceof KafkaJSNumberOfRetriesExceeded || link.retriable === true) return true
+    if (link.cause instanceof Object) chain.add(link.cause)
+  }
+  return false
+}
+
 export class Lifecycle {
   /** Resolves at the first join or crash. */
   readonly started: Promise<void>
@@ -95,9 +105,9 @@ export class Lifecycle {
     }
   }
 
-  async #wantsRestart(error: Error & { retriable?: boolean }): Promise<boolean> {
+  async #wantsRestart(error: Error): Promise<boolean> {
     const { retry, logger } = this.#parts
-    if (!(error instanceof KafkaJSNumberOfRetriesExceeded || error.retriable)) return false
+    if (!mayPass(error)) return false
     try {
       return retry.restartOnFailure ? Boolean(await retry.restartOnFailure(error)) : true
     } catch (thrown) {

@@ -10,7 +10,7 @@ import type {
 import { messageOf, partitionKey, systemClock } from '@tidemark/shared'
 import type { Emits } from '../connection/instrumentation.ts'
 import type { Logger } from '../connection/logger.ts'
-import { translate, translated } from '../errors/translate.ts'
+import { isRebalance, translated } from '../errors/translate.ts'
 import { toAssignment } from './assigners.ts'
 import type { ConsumerPayloads } from './events.ts'
 import { toOffsets } from './offsets.ts'
@@ -103,7 +103,7 @@ export class Member {
     try {
       await this.commit(positions)
     } catch (error) {
-      if (!claims.some((claim) => claim?.leaving) && !isRebalance(error)) throw translate(error)
+      if (!claims.some((claim) => claim?.leaving) && !isRebalance(error)) throw error
       this.#parts.logger.warn(
         `Some handled messages will be delivered again: ${messageOf(error)}`,
         this.#who(),
@@ -171,16 +171,4 @@ export class Member {
         reset.reason === 'out-of-range' && this.#startsAtEnd(reset) && this.#engine?.seek(reset, 'latest'),
     }
   }
-}
-
-const REBALANCE_CODES = new Set([
-  'REBALANCE_IN_PROGRESS',
-  'ILLEGAL_GENERATION',
-  'UNKNOWN_MEMBER_ID',
-  'NOT_ASSIGNED',
-  'MEMBERSHIP_LOST',
-])
-
-function isRebalance(error: unknown): boolean {
-  return REBALANCE_CODES.has((error as { cause?: { code?: string } }).cause?.code ?? '')
 }

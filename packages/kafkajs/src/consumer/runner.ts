@@ -3,8 +3,9 @@ import { KafkaError, type PullConsumer } from '@tidemark/client'
 import { messageOf, partitionKey, sleep, systemClock, systemRuntime } from '@tidemark/shared'
 import { type RetryOptions, retryDelayMs, retryLimit } from '../connection/retry.ts'
 import { KafkaJSNonRetriableError, KafkaJSNumberOfRetriesExceeded } from '../errors/classes.ts'
+import { isRebalance } from '../errors/translate.ts'
 import { type Run, runsOf, toBatch } from './batch.ts'
-import { type BatchWork, handleEachBatch, handleEachMessage, RebalanceSignal } from './handlers.ts'
+import { type BatchWork, handleEachBatch, handleEachMessage } from './handlers.ts'
 import type { Member, MemberParts } from './member.ts'
 import type { Claim } from './progress.ts'
 import type { TopicPartition } from './shapes.ts'
@@ -118,14 +119,12 @@ export class Runner {
       for (const { run, claim } of queue) {
         if (claim === undefined) continue
         const { endOffset = null, nextOffset = null } = metrics.get(partitionKey(run)) ?? {}
-        // A failure in the first message of a group that starts at the end must not move that start.
-        claim.resolved ??= run.first
+        // Committing this keeps the place of a group that starts at the end, should its first message fail.
+        claim.resolved = run.first
         await this.#handle(run, claim, endOffset).catch((thrown: unknown) => {
-          if (!(thrown instanceof RebalanceSignal)) failures.push(this.#report(thrown, claim))
+          if (!(claim.leaving && isRebalance(thrown))) failures.push(this.#report(thrown, claim))
         })
-        if (claim.resolved !== run.last + 1n) await this.#move(claim, claim.resolved)
-        // Transaction markers follow the last message; committing past them leaves no false lag.
-        else if (nextOffset !== null && nextOffset > claim.resolved) claim.resolved = nextOffset
+        await this.#settle(run, claim, nextOffset)
         const commit = this.#member.autoCommit()
         // The round awaits it; until then a rejection must not count as unhandled.
         commit.catch(() => undefined)
@@ -137,6 +136,21 @@ export class Runner {
     await Promise.allSettled(running)
     await Promise.all([...running, ...commits])
     return failures
+  }
+
+  /** Brings the engine's position, which is `polledTo`, and the claim's into line. */
+  async #settle(run: Run, claim: Claim, polledTo: bigint | null): Promise<void> {
+    const resolved = claim.resolved ?? run.first
+    const seek = this.#parts.seeks.get(partitionKey(run))
+    if (seek !== undefined) {
+      // A handler that seeks back wants those messages again, so they must not be committed meanwhile.
+      if (typeof seek.to === 'bigint' && seek.to < resolved) claim.resolved = seek.to
+    } else if (resolved !== run.last + 1n) {
+      await this.#move(claim, resolved)
+    } else if (polledTo !== null && polledTo > resolved) {
+      // Transaction markers follow the last message; committing past them leaves no false lag.
+      claim.resolved = polledTo
+    }
   }
 
   async #handle(run: Run, claim: Claim, endOffset: bigint | null): Promise<void> {

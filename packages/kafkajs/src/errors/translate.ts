@@ -77,3 +77,19 @@ export async function protocolErrorOf(call: Promise<unknown>): Promise<KafkaJSPr
     throw error
   }
 }
+
+const REBALANCE_CODES = new Set([
+  'REBALANCE_IN_PROGRESS',
+  'ILLEGAL_GENERATION',
+  'UNKNOWN_MEMBER_ID',
+  'NOT_ASSIGNED',
+  'MEMBERSHIP_LOST',
+])
+
+/** Whether a translated error says only that the member's partitions have moved or are moving. */
+export function isRebalance(error: unknown): boolean {
+  if (!(error instanceof KafkaJSError)) return false
+  const code =
+    error instanceof KafkaJSProtocolError ? error.type : (error.cause as KafkaError | undefined)?.code
+  return REBALANCE_CODES.has(code ?? '')
+}

@@ -12,6 +12,9 @@ export interface PartitionerArgs {
 /** Makes the function that picks a message's partition. */
 export type ICustomPartitioner = () => (args: PartitionerArgs) => number
 
+export type DefaultPartitioner = ICustomPartitioner
+export type LegacyPartitioner = ICustomPartitioner
+
 function partitionerWith(place: (key: Buffer, partitionCount: number) => number): ICustomPartitioner {
   return () => {
     const turns = new Map<string, number>()
