@@ -32,11 +32,12 @@ function produce(producer, topic, first, count) {
 
 /** A Tidemark member that reports records as the Java program does. */
 async function tidemarkMember(client, options) {
-  const records = []
+  const [records, joins] = [[], []]
   const consumer = await client.pushConsumer({
     commitIntervalMs: 50,
     fetchMaxWaitMs: 100,
     ...options,
+    on: { joined: (event) => joins.push(event) },
     onRecord(record) {
       const { partition, offset, key, value } = record
       records.push({
@@ -48,7 +49,7 @@ async function tidemarkMember(client, options) {
       })
     },
   })
-  return { consumer, records, assigned: () => consumer.assignment().map(({ partition }) => partition) }
+  return { consumer, records, joins, assigned: () => consumer.assignment().map(({ partition }) => partition) }
 }
 
 const byNumber = (records) => records.toSorted((a, b) => a.header - b.header)
@@ -116,15 +117,20 @@ describeJava('Tidemark and the Java client on real Kafka', () => {
           expect([...java.assigned, ...member.assigned()].sort()).toEqual([0, 1, 2, 3, 4, 5])
         })
 
+      function expectLeader({ joins }, clientId) {
+        if (!classic) return
+        // By default each side votes for its own first choice, and the broker breaks the tie.
+        const assignor = ours ? name : expect.toBeOneOf(['range', 'cooperative-sticky'])
+        expect(joins.at(-1)).toMatchObject({ assignor, leaderId: expect.stringMatching(clientId) })
+      }
+
       // The oldest member leads a classic group.
       const leader = await tidemarkMember(client, options)
-      const joins = []
-      leader.consumer.on('joined', (event) => joins.push(event))
       await round()
       java.join(topic, groupId, protocol, theirs)
       await shared(leader)
       await round()
-      if (classic) expect(joins.at(-1)).toMatchObject({ leader: true, ...(ours && { assignor: name }) })
+      expectLeader(leader, /^tidemark-/)
 
       await leader.consumer.close()
       await eventually(() => expect(java.assigned).toHaveLength(6))
@@ -133,6 +139,7 @@ describeJava('Tidemark and the Java client on real Kafka', () => {
       const follower = await tidemarkMember(client, options)
       await shared(follower)
       await round()
+      expectLeader(follower, /^java-/)
       await java.leave()
       await eventually(() => expect(follower.assigned()).toHaveLength(6))
       await round()

@@ -42,6 +42,7 @@ export async function kafkajsDriver(library: typeof KafkaJS, brokers: string[]):
   const kafka = new Kafka({
     brokers,
     logLevel: logLevel.NOTHING,
+    connectionTimeout: 30_000,
     retry: { initialRetryTime: 50, retries: 8 },
   })
   const opened: { disconnect(): Promise<void> }[] = []

@@ -15,7 +15,12 @@ export class Witness {
   /** Disconnects when the test ends. */
   constructor(brokers: readonly string[]) {
     const retry = { initialRetryTime: 30, retries: 12 }
-    this.kafka = new Kafka({ brokers: [...brokers], logLevel: logLevel.NOTHING, retry })
+    this.kafka = new Kafka({
+      brokers: [...brokers],
+      logLevel: logLevel.NOTHING,
+      connectionTimeout: 30_000,
+      retry,
+    })
     this.admin = this.kafka.admin()
     onTestFinished(() => this.admin.disconnect())
   }
