@@ -92,7 +92,7 @@ test('logs a failure of the handler and keeps its text from the peer', async () 
 
 test('stops pulling a stream from which the peer does not read, and ends it on close', async () => {
   let pulled = 0
-  let finish
+  let finish: (value?: unknown) => void
   const finished = new Promise((resolve) => {
     finish = resolve
   })

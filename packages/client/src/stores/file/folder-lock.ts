@@ -9,10 +9,9 @@
 //   of a process out of sight, or unreadable          watch: refuse if its heartbeat moves, else take over
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { messageOf, sleep, type Timer } from '@tidemark/shared'
+import { messageOf, sleep, systemErrorCode, type Timer } from '@tidemark/shared'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import { storeError } from '../store-error.ts'
-import { errorCode } from './durable-write.ts'
 import { livenessOf, ownIdentity, type ProcessIdentity } from './process-identity.ts'
 
 const HEARTBEAT_MS = 2000
@@ -54,7 +53,7 @@ export class FolderLock {
       try {
         await writeFile(lockPath(folder, number), JSON.stringify(record), { flag: 'wx' })
       } catch (error) {
-        if (errorCode(error) === 'EEXIST') continue
+        if (systemErrorCode(error) === 'EEXIST') continue
         throw error
       }
       if (Math.max(...(await lockNumbers(folder))) !== number) continue
@@ -154,7 +153,7 @@ function lockPath(folder: string, number: number): string {
 
 function orAbsent<T>(absent: T): (error: unknown) => T {
   return (error) => {
-    if (errorCode(error) === 'ENOENT') return absent
+    if (systemErrorCode(error) === 'ENOENT') return absent
     throw error
   }
 }

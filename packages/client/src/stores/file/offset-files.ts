@@ -2,11 +2,10 @@
 // partition, or predate a seek backwards, and recovering from it would then skip records.
 import { readdir, readFile, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { messageOf } from '@tidemark/shared'
+import { messageOf, replaceFile, syncFolder, systemErrorCode, writeSynced } from '@tidemark/shared'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import type { Entries } from '../position-table.ts'
 import { storeError } from '../store-error.ts'
-import { errorCode, replaceFile, syncFolder, writeSynced } from './durable-write.ts'
 import { decodeFile, encodeFile, type FileContent, type FileOwner } from './file-format.ts'
 import type { FolderLock } from './folder-lock.ts'
 
@@ -83,8 +82,8 @@ export class OffsetFiles {
     try {
       return decodeFile(this.#owner, await readFile(path))
     } catch (error) {
-      if (errorCode(error) === 'ENOENT') return null
-      if (errorCode(error) === 'EIO')
+      if (systemErrorCode(error) === 'ENOENT') return null
+      if (systemErrorCode(error) === 'EIO')
         return { kind: 'damaged', reason: `cannot be read (${messageOf(error)})` }
       throw error
     }

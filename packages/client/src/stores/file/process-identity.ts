@@ -1,6 +1,6 @@
 import { readFile, readlink } from 'node:fs/promises'
 import { hostname } from 'node:os'
-import { errorCode } from './durable-write.ts'
+import { systemErrorCode } from '@tidemark/shared'
 
 /** Enough about a process for another one to find out whether it still runs. */
 export interface ProcessIdentity {
@@ -35,7 +35,7 @@ export async function livenessOf(
     // Signal 0 is not delivered; it only asks whether the pid exists.
     process.kill(other.pid, 0)
   } catch (error) {
-    if (errorCode(error) === 'ESRCH') return 'dead'
+    if (systemErrorCode(error) === 'ESRCH') return 'dead'
   }
   const status = other.started && own.started ? await statusOf(other.pid).catch(() => null) : null
   if (status === null) return 'unknown'

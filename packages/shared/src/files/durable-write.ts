@@ -1,18 +1,18 @@
 import { mkdir, open, rename } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { type Clock, sleep } from '@tidemark/shared'
+import { type Clock, sleep } from '../runtime/clock.ts'
 
 const RENAME_ATTEMPTS = 10
 const RENAME_PAUSE_MS = 50
 
-export function errorCode(error: unknown): string {
+export function systemErrorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? ''
 }
 
-export async function writeSynced(path: string, text: string): Promise<void> {
+export async function writeSynced(path: string, data: string | Uint8Array): Promise<void> {
   const file = await open(path, 'w')
   try {
-    await file.writeFile(text)
+    await file.writeFile(data)
     await file.sync()
   } finally {
     await file.close()
@@ -25,7 +25,8 @@ export async function replaceFile(from: string, to: string, clock: Clock): Promi
     try {
       return await rename(from, to)
     } catch (error) {
-      const isBusy = process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(errorCode(error))
+      const isBusy =
+        process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY'].includes(systemErrorCode(error))
       if (!isBusy || attempt === RENAME_ATTEMPTS) throw error
       await sleep(clock, RENAME_PAUSE_MS * attempt)
     }
@@ -39,13 +40,13 @@ export async function syncFolder(path: string): Promise<void> {
   try {
     await folder.sync()
   } catch (error) {
-    if (!['EINVAL', 'ENOTSUP'].includes(errorCode(error))) throw error
+    if (!['EINVAL', 'ENOTSUP'].includes(systemErrorCode(error))) throw error
   } finally {
     await folder.close()
   }
 }
 
-/** A new folder is an entry in its parent, which a power cut can lose with every offset inside it. */
+/** A new folder is an entry in its parent, which a power cut can lose with everything inside it. */
 export async function makeFolder(path: string): Promise<void> {
   const outermost = await mkdir(path, { recursive: true })
   if (outermost === undefined) return
