@@ -127,19 +127,25 @@ export class ConsumerMembership implements Membership {
     this.#heartbeats.stop()
     this.#session.end()
     this.identity = null
+    if (this.#introduced) await this.#sayGoodbye(signal)
+    this.#link.close()
+  }
+
+  /** A static member leaves only for now: its partitions wait for it until its session ends. */
+  #sayGoodbye(signal: AbortSignal): Promise<void> {
     const { groupId, instanceId = null } = this.#settings
     const memberEpoch = instanceId === null ? EPOCH.leave : EPOCH.leaveForNow
     const request = { groupId, memberId: this.#memberId, memberEpoch, instanceId }
-    if (this.#introduced) {
-      await this.#link.depart(signal, () =>
-        this.#link.call('leave', apis.ConsumerGroupHeartbeat, request, { maxVersion: 1, signal }),
-      )
-    }
-    this.#link.close()
+    return this.#link.depart(signal, () =>
+      this.#link.call('leave', apis.ConsumerGroupHeartbeat, request, { maxVersion: 1, signal }),
+    )
   }
 
   async #heartbeat(): Promise<void> {
     if (this.identity === null) await this.#losing
+    // Kafka refuses a static member's join while its own earlier session lasts, so that one is ended first.
+    const { code } = this.#lastError ?? {}
+    if (code === 'UNRELEASED_INSTANCE_ID' && !this.#retired) await this.#sayGoodbye(this.#lifetime.signal)
     const { identity } = this
     if (this.#retired && identity === null) return
     const { groupId, instanceId, rack, serverAssignor, rebalanceTimeoutMs, sessionTimeoutMs } = this.#settings
@@ -199,7 +205,6 @@ export class ConsumerMembership implements Membership {
 
   #failed(error: KafkaError): void {
     const fenced = FENCING.has(error.code) || error.code === 'GROUP_ID_NOT_FOUND'
-    // After a loss, the instance id may still be held by this member's own earlier session.
     const ownGhost = error.code === 'UNRELEASED_INSTANCE_ID' && this.#introduced
     if (fenced && this.identity !== null) this.#lose(error)
     else if (!isPassing(error) && !ownGhost && !FENCING.has(error.code)) this.#listener.fail(error)

@@ -232,6 +232,18 @@ describe.each(PROTOCOLS)('a %s member', (protocol) => {
     expect(moves).toEqual([[], []])
   })
 
+  it('that is static rejoins promptly after a loss that the coordinator has not seen', async () => {
+    const w = await world()
+    const consumer = await w.start({ protocol, instanceId: 'a' })
+    const assigned = heard(consumer, 'assigned')
+    w.cluster.fault(
+      { api, times: 1 },
+      { error: protocol === 'classic' ? 'ILLEGAL_GENERATION' : 'FENCED_MEMBER_EPOCH' },
+    )
+    await w.until(() => assigned.length === 1, 5000)
+    expect(consumer.assignment()).toEqual([t0])
+  })
+
   it('notices new partitions and matching topics, and reads them from their start', async () => {
     const w = await world({ topics: { t: 1, other: 1 } })
     await w.fill(2)
