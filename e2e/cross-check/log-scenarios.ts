@@ -1,12 +1,13 @@
 import { expect } from 'vitest'
 import { eventually } from '../interop/witness.ts'
 import { uniqueName } from '../kafka/index.ts'
+import type { Outgoing } from './driver.ts'
 import { brief, failureOf, letters, newTopic, received, type Scenario } from './scenario.ts'
 
 // Recent enough for Kafka's retention, and in the past.
 const T = Date.now() - 60_000
 
-const SHAPES = [
+const SHAPES: Outgoing[] = [
   { key: 'plain', value: 'text', headers: { a: '1', b: '' }, timestampMs: T },
   { key: null, value: 'no key', headers: {}, timestampMs: T + 5 },
   { key: 'tombstone', value: null, headers: {}, timestampMs: T - 5 },
