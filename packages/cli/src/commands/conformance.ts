@@ -1,0 +1,201 @@
+import type { ConformanceOptions, ConformanceReport, ReportFormat } from '@tidemark/conformance'
+import { messageOf, printable, silentLogger } from '@tidemark/shared'
+import { type Command, Option } from 'commander'
+import {
+  addConnectionFlags,
+  CONNECTION_FLAG_NAMES,
+  type ConnectionFlags,
+} from '../cluster/connection-flags.ts'
+import { readText } from '../files/text.ts'
+import { checkWritable, replaceFile } from '../files/write-file.ts'
+import { examples, interval, list, name, wholeNumber } from '../terminal/arguments.ts'
+import { UsageError } from '../terminal/exit-status.ts'
+import { table } from '../terminal/table.ts'
+import type { Terminal } from '../terminal/terminal.ts'
+import { counted, jsonLine } from '../terminal/wording.ts'
+
+interface Flags extends ConnectionFlags {
+  mock?: boolean
+  only?: string[]
+  except?: string[]
+  format?: ReportFormat
+  output?: string
+  name?: string
+  prefix?: string
+  concurrency?: number
+  caseTimeout?: number
+}
+
+type Target = Pick<ConformanceOptions, 'brokers' | 'controls' | 'tls' | 'sasl' | 'name'>
+
+const FORMAT_OF_EXTENSION: Record<string, ReportFormat> = { json: 'json', xml: 'junit', md: 'markdown' }
+
+const jsonFlag = (): Option => new Option('--json', 'the same as --format json').implies({ format: 'json' })
+
+export function addConformance(program: Command, terminal: Terminal): void {
+  const command = program
+    .command('conformance')
+    .summary('check that a broker treats offsets as Kafka does')
+    .description(
+      'Runs the broker cases, and exits with 1 if one fails. It uses prefixed names and deletes only what it made.',
+    )
+    .addOption(
+      new Option('--mock', 'test an embedded mock cluster').conflicts([
+        ...CONNECTION_FLAG_NAMES,
+        'concurrency',
+      ]),
+    )
+    .option('--only <ids>', 'run these cases or groups, such as COMMIT-08,FETCH', list(name))
+    .option('--except <ids>', 'leave these out', list(name))
+    .addOption(
+      new Option(
+        '--format <format>',
+        "the report's format (default: by the name of --output, or text)",
+      ).choices(['text', 'json', 'junit', 'markdown']),
+    )
+    .addOption(jsonFlag())
+    .option('-o, --output <file>', 'write the report here, and print the text one', name)
+    .option('--name <name>', "the target's name in the report", name)
+    .option('--prefix <text>', 'start of the topic and group names (default: tidemark-conformance)', name)
+    .option('--concurrency <n>', 'cases at once (default: 16)', wholeNumber(1, 1000))
+    .option('--case-timeout <duration>', 'the limit for one case (default: 5m)', interval)
+  addConnectionFlags(command)
+    .addHelpText(
+      'after',
+      examples(
+        'conformance --mock --output mock.json',
+        'conformance --brokers 127.0.0.1:9092 --only COMMIT,FETCH --output broker.json',
+        'conformance compare mock.json broker.json',
+      ),
+    )
+    .action((flags: Flags) => conformance(flags, terminal))
+
+  command
+    .command('list')
+    .description('list the cases without running them')
+    .option('--json', 'print JSON, with each rule and what it needs')
+    .addHelpText('after', examples('conformance list'))
+    .action((flags: { json?: boolean }) => listCases(flags, terminal))
+  command
+    .command('compare')
+    .description('compare two JSON reports; exit with 1 if they differ')
+    .argument('<left>', 'a report')
+    .argument('<right>', 'another')
+    .addOption(
+      new Option('--format <format>', 'how to print it')
+        .choices(['text', 'json', 'markdown'])
+        .default('text'),
+    )
+    .addOption(jsonFlag())
+    .addHelpText('after', examples('conformance compare mock.json broker.json --format markdown'))
+    .action((left: string, right: string, { format }) => compare(left, right, format, terminal))
+}
+
+async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
+  const { output, only, except, prefix, concurrency, caseTimeout: caseTimeoutMs } = flags
+  // The suite writes to its target, so the environment alone never chooses one.
+  if (!flags.mock && (flags.brokers ?? flags.commandConfig) === undefined)
+    throw new UsageError('Say what to test: --mock, --brokers or --command-config')
+  if (output !== undefined) await checkWritable(output)
+  const { formatReport, listBrokerCases, runConformance, summarize } = await import('@tidemark/conformance')
+  const known = new Set(listBrokerCases().flatMap(({ id }) => [id, id.replace(/-.*/, '')]))
+  const unknown = [...(only ?? []), ...(except ?? [])].find((id) => !known.has(id.toUpperCase()))
+  if (unknown !== undefined)
+    throw new UsageError(`No case or group is named "${unknown}". See: tidemark conformance list`)
+
+  let failures = 0
+  const report = await withTarget(flags, terminal, (target) =>
+    runConformance({
+      ...target,
+      name: flags.name ?? target.name,
+      only,
+      except,
+      prefix,
+      concurrency,
+      caseTimeoutMs,
+      signal: terminal.signal,
+      onProgress({ result, finished, total }) {
+        if (result.status === 'failed') failures++
+        terminal.progress(`${finished} of ${total} cases, ${failures} failed: ${result.id} ${result.title}`)
+      },
+    }),
+  )
+  const format = flags.format ?? FORMAT_OF_EXTENSION[output?.split('.').at(-1) ?? ''] ?? 'text'
+  showText(terminal, formatReport(report, output === undefined ? format : 'text'))
+  if (output !== undefined) await replaceFile(output, formatReport(report, format))
+  const { passed, failed } = summarize(report)
+  if (failed > 0) throw new Error(`${counted(failed, 'case')} failed`)
+  if (passed === 0) throw new Error('No case could run against this target')
+}
+
+async function withTarget<T>(
+  flags: Flags,
+  terminal: Terminal,
+  use: (target: Target) => Promise<T>,
+): Promise<T> {
+  if (!flags.mock) return use(await remoteTarget(flags, terminal))
+  const { CONFORMANCE_BROKER_CONFIG: config, mockControls } = await import('@tidemark/conformance')
+  const { startMockCluster } = await import('@tidemark/mock-broker')
+  // The cases commit odd offsets on purpose, which the mock would warn of.
+  const cluster = await startMockCluster({ nodes: 3, strict: true, config, logger: silentLogger })
+  try {
+    return await use({ name: 'Tidemark mock', brokers: cluster.brokers, controls: mockControls(cluster) })
+  } finally {
+    await cluster.close()
+  }
+}
+
+async function remoteTarget(flags: Flags, terminal: Terminal): Promise<Target> {
+  const { connectionSettings } = await import('../cluster/connection-settings.ts')
+  const { brokers, tls, sasl } = await connectionSettings(flags, terminal)
+  if (sasl !== undefined && 'tokenEndpoint' in sasl)
+    throw new UsageError('The suite cannot ask a token endpoint. Put a token in TIDEMARK_SASL_TOKEN instead')
+  if (sasl === undefined || !('token' in sasl)) return { brokers, tls, sasl }
+  return {
+    brokers,
+    tls,
+    sasl: { mechanism: 'OAUTHBEARER', token: () => sasl.token({ signal: terminal.signal }) },
+  }
+}
+
+async function listCases({ json }: { json?: boolean }, terminal: Terminal): Promise<void> {
+  const cases = (await import('@tidemark/conformance')).listBrokerCases()
+  if (json) terminal.show([jsonLine(cases)])
+  else
+    terminal.show(
+      table(
+        terminal,
+        [
+          { title: 'ID', cell: ({ id }) => id },
+          { title: 'TITLE', cell: ({ title }) => title },
+        ],
+        cases,
+      ),
+    )
+}
+
+async function compare(
+  left: string,
+  right: string,
+  format: 'text' | 'json' | 'markdown',
+  terminal: Terminal,
+): Promise<void> {
+  const { compareReports, formatComparison, parseReport } = await import('@tidemark/conformance')
+  async function read(path: string): Promise<ConformanceReport> {
+    const text = await readText(path)
+    try {
+      return parseReport(text)
+    } catch (error) {
+      throw new UsageError(`${path}: ${messageOf(error)}`)
+    }
+  }
+  const comparison = compareReports(await read(left), await read(right))
+  showText(terminal, format === 'json' ? jsonLine(comparison) : formatComparison(comparison, format))
+  const { different, same } = comparison
+  if (different.length > 0) throw new Error(`The reports differ in ${counted(different.length, 'case')}`)
+  if (same.length === 0) throw new Error('The reports have no case that both ran')
+}
+
+function showText(terminal: Terminal, text: string): void {
+  terminal.show(text.trimEnd().split('\n').map(printable))
+}

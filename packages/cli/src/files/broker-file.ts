@@ -1,0 +1,114 @@
+// The file of `broker --config`: JSON for the whole cluster, or Kafka's server.properties for its settings.
+import { dirname, resolve } from 'node:path'
+import type { MockClusterOptions } from '@tidemark/mock-broker'
+import { messageOf } from '@tidemark/shared'
+import { getNodeValue, type Node } from 'jsonc-parser'
+import { MAX_INT32 } from '../terminal/arguments.ts'
+import { JsonTree } from './json-tree.ts'
+import { parseProperties } from './properties.ts'
+import { lineError, readBytes, readText } from './text.ts'
+
+export interface Seed {
+  path: string
+  /** Without one, each record names its own. */
+  topic?: string
+}
+
+export interface BrokerFile {
+  options: MockClusterOptions
+  seeds: Seed[]
+  /** Restates the mock's refusal of an option or a setting with the line that gave it, if one did. */
+  locate(error: unknown): unknown
+}
+
+const NUMBERS = ['nodes', 'port', 'advertisedPort']
+const FIELDS = [
+  ...NUMBERS,
+  'host',
+  'advertisedHost',
+  'clusterId',
+  'strict',
+  'topics',
+  'config',
+  'tls',
+  'sasl',
+  'seed',
+]
+const TLS_FILES = ['key', 'cert', 'ca', 'pfx']
+/** Settings of a real broker's disks, threads and quorum, which a mock has no use for. */
+const DEPLOYMENT =
+  /^(process\.roles|(node|broker)\.id|(advertised\.)?listeners|log\.dirs?|inter\.broker\.listener\.name|listener\.security\.protocol\.map|(controller|zookeeper|share\.coordinator)\..*|num\..*threads.*|socket\..*\.buffer\.bytes)$/
+
+export async function readBrokerFile(path: string, warn: (message: string) => void): Promise<BrokerFile> {
+  const text = await readText(path)
+  const isJson = /\.jsonc?$/i.test(path) || /^\s*\{/.test(text)
+  return isJson ? fromJson(path, text) : fromProperties(path, text, warn)
+}
+
+function fromProperties(path: string, text: string, warn: (message: string) => void): BrokerFile {
+  const properties = parseProperties(path, text, warn)
+  const ignored = [...properties.keys()].filter((name) => DEPLOYMENT.test(name))
+  if (ignored.length > 0) warn(`${path}: the mock has no use for ${ignored.join(', ')}`)
+  const settings = [...properties].filter(([name]) => !ignored.includes(name))
+  return {
+    options: { config: Object.fromEntries(settings.map(([name, { value }]) => [name, value])) },
+    seeds: [],
+    locate(error) {
+      const { name, problem } = refusalOf(error)
+      const property = properties.get(name)
+      return property ? lineError(path, property.line, problem) : error
+    },
+  }
+}
+
+async function fromJson(path: string, text: string): Promise<BrokerFile> {
+  const tree = new JsonTree(path, text.replaceAll('\u00a0', ' '), { relaxed: true })
+  const fields = tree.fields(tree.root, 'the file', FIELDS)
+  const beside = (node: Node, name: string): string => resolve(dirname(path), tree.string(node, name))
+  const options: Record<string, unknown> = {}
+  const nodes = new Map(fields)
+  const entriesOf = (name: string): [string, Node][] => {
+    const node = fields.get(name)
+    const entries = node === undefined ? [] : [...tree.fields(node, `"${name}"`)]
+    for (const [key, value] of entries) nodes.set(key, value).set(`${name}.${key}`, value)
+    return entries
+  }
+  for (const [name, node] of fields) {
+    if (name !== 'seed')
+      options[name] = NUMBERS.includes(name) ? tree.whole(node, name, MAX_INT32) : plain(node)
+  }
+  entriesOf('topics')
+  // As text, a setting such as Long.MAX_VALUE keeps every digit.
+  options.config = Object.fromEntries(entriesOf('config').map(([name, node]) => [name, tree.text(node)]))
+  for (const [name, node] of entriesOf('tls')) {
+    if (TLS_FILES.includes(name))
+      Object.assign(options.tls as object, { [name]: await readBytes(beside(node, name)) })
+  }
+  const seed = fields.get('seed')
+  const seeds: Seed[] =
+    seed?.type === 'string' || seed?.type === 'array'
+      ? (seed.children ?? [seed]).map((node) => ({ path: beside(node, 'seed') }))
+      : entriesOf('seed').map(([topic, node]) => ({ topic, path: beside(node, topic) }))
+  return {
+    options,
+    seeds,
+    locate(error) {
+      const { name, problem } = refusalOf(error)
+      const node =
+        nodes.get(name) ??
+        nodes.get(name.split('.').slice(0, 2).join('.')) ??
+        nodes.get(name.split('.')[0] ?? '')
+      return node ? tree.error(node, problem) : error
+    },
+  }
+}
+
+/** The parser's objects have no prototype, which libraries do not all expect. */
+function plain(node: Node): unknown {
+  return structuredClone(getNodeValue(node))
+}
+
+function refusalOf(error: unknown): { name: string; problem: string } {
+  const problem = messageOf(error).replace(/^\w+: /, '')
+  return { name: /"([^"]*)"/.exec(problem)?.[1] ?? '', problem }
+}

@@ -1,0 +1,25 @@
+import { fstatSync } from 'node:fs'
+import { run } from './program.ts'
+import { Interruption } from './terminal/exit-status.ts'
+
+/** Runs the `tidemark` command as this process, with its streams, signals and exit status. */
+export async function main(args: readonly string[] = process.argv.slice(2)): Promise<void> {
+  const stop = new AbortController()
+  let signalled = false
+  for (const name of ['SIGINT', 'SIGTERM'] as const) {
+    process.on(name, () => {
+      const interruption = new Interruption(name)
+      // The first signal lets the command clean up; a second one does not wait for that.
+      if (signalled) process.exit(interruption.status)
+      signalled = true
+      stop.abort(interruption)
+    })
+  }
+  process.exitCode = await run(args, {
+    stdin: () => ({ chunks: process.stdin, isFile: fstatSync(0).isFile(), isTTY: process.stdin.isTTY }),
+    stdout: process.stdout,
+    stderr: process.stderr,
+    env: process.env,
+    signal: stop.signal,
+  })
+}

@@ -1,0 +1,62 @@
+import { createRequire } from 'node:module'
+import { printable } from '@tidemark/shared'
+import { Command, CommanderError } from 'commander'
+import { addBroker } from './commands/broker.ts'
+import { addConformance } from './commands/conformance.ts'
+import { addConsume } from './commands/consume.ts'
+import { addDemo } from './commands/demo.ts'
+import { addDlq } from './commands/dlq.ts'
+import { addLag } from './commands/lag.ts'
+import { addOffsets } from './commands/offsets.ts'
+import { addProduce } from './commands/produce.ts'
+import { examples } from './terminal/arguments.ts'
+import { EXIT, reportFailure } from './terminal/exit-status.ts'
+import { type Streams, Terminal } from './terminal/terminal.ts'
+
+const COMMANDS = [addDemo, addBroker, addLag, addOffsets, addProduce, addConsume, addDlq, addConformance]
+
+const EXIT_STATUSES = `
+Exit status:
+  0 success, 1 failure, 2 bad usage or a bad file, 3 cannot connect or log in,
+  128 + N cut short by signal N`
+
+export function buildProgram(terminal: Terminal): Command {
+  const { version } = createRequire(import.meta.url)('../package.json') as { version: string }
+  const program = new Command('tidemark')
+    .description('Kafka consumer offsets: inspect them, move them, and test against a mock broker.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Add --help for usage and examples.')
+    .configureOutput({
+      writeOut: (text) => terminal.write(text),
+      writeErr: (text) => terminal.writeError(text),
+      outputError(text) {
+        // The value of a mistyped option may be a password.
+        const lines = text.replace(/(unknown option '[^=']*)=.*'/s, "$1'").split('\n')
+        terminal.writeError(lines.map(printable).join('\n'))
+      },
+    })
+    .addHelpText(
+      'after',
+      examples('demo', 'broker --topic orders:6', 'lag --brokers 127.0.0.1:9092 --watch', 'help offsets'),
+    )
+    .addHelpText('after', EXIT_STATUSES)
+  for (const add of COMMANDS) add(program, terminal)
+  return program
+}
+
+/** Runs one command line and gives its exit status. */
+export async function run(args: readonly string[], streams: Streams): Promise<number> {
+  const terminal = new Terminal(streams)
+  let status: number = EXIT.success
+  try {
+    await buildProgram(terminal).parseAsync(args.length === 0 ? ['--help'] : args, { from: 'user' })
+  } catch (error) {
+    if (error instanceof CommanderError) status = error.exitCode === 0 ? EXIT.success : EXIT.usage
+    else status = reportFailure(error, terminal)
+  }
+  terminal.progress(null)
+  const failure = await terminal.outputFailure()
+  return failure !== null && status === EXIT.success ? reportFailure(failure, terminal) : status
+}
