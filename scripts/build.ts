@@ -5,6 +5,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { type BuildOptions, build } from 'esbuild'
+import { assembleRootPackage } from './root-package.ts'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const declarations = join(root, '.cache/types')
@@ -67,3 +68,5 @@ for (const name of readdirSync(join(root, 'packages'))) {
   await Promise.all(entriesOf(directory).map((entry) => buildEntry(directory, entry)))
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
 }
+
+if (withTypes) assembleRootPackage(root)
