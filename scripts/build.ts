@@ -1,7 +1,7 @@
 // Builds every package into its dist folder: one CommonJS bundle an entry, and an ES module that
 // re-exports it. One copy of the code serves `import` and `require`, so both give the same classes.
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { type BuildOptions, build } from 'esbuild'
@@ -11,16 +11,24 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const declarations = join(root, '.cache/types')
 const withTypes = !process.argv.includes('--no-types')
 
-function entriesOf(directory: string): string[] {
+interface Entry {
+  name: string
+  /** Without a `require` target, because what it imports cannot be required. */
+  importOnly: boolean
+}
+
+function entriesOf(directory: string): Entry[] {
   const manifest = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')) as {
-    exports: Record<string, string | { import: string }>
+    exports: Record<string, string | { import: string; require?: string }>
   }
   return Object.values(manifest.exports).flatMap((target) =>
-    typeof target === 'string' ? [] : [basename(target.import, '.mjs')],
+    typeof target === 'string'
+      ? []
+      : [{ name: basename(target.import, '.mjs'), importOnly: target.require === undefined }],
   )
 }
 
-async function buildEntry(directory: string, entry: string): Promise<void> {
+async function buildEntry(directory: string, { name: entry, importOnly }: Entry): Promise<void> {
   const common: BuildOptions = {
     entryPoints: [join(directory, 'src', `${entry}.ts`)],
     bundle: true,
@@ -32,6 +40,11 @@ async function buildEntry(directory: string, entry: string): Promise<void> {
     tsconfigRaw: {},
   }
   const output = join(directory, 'dist', entry)
+  if (importOnly) {
+    await build({ ...common, format: 'esm', outfile: `${output}.mjs` })
+    if (withTypes) renameSync(`${output}.d.ts`, `${output}.d.mts`)
+    return
+  }
   await build({
     ...common,
     format: 'cjs',

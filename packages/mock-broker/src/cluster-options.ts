@@ -5,6 +5,7 @@ import type { BrokerConfigInput } from './cluster/broker-config.ts'
 import type { TopicSpec } from './cluster/cluster-state.ts'
 import { formatSetting } from './cluster/setting.ts'
 import type { TopicOverrides } from './cluster/topic-config.ts'
+import { controlSchema, type MockControlOptions } from './control/control-options.ts'
 import { type MockSaslOptions, saslSchema } from './server/sasl/sasl-options.ts'
 
 export const MAX_NODES = 100
@@ -42,6 +43,10 @@ export interface MockClusterOptions {
   /** Options of Node's TLS server, at least `key` and `cert`. Add `ca` and `requestCert: true` for mutual TLS. */
   tls?: TlsOptions
   sasl?: MockSaslOptions
+  /** Also serves the controls over HTTP, for other processes. Off by default. */
+  control?: boolean | MockControlOptions
+  /** A snapshot to start from: its path or its bytes. Then `topics` creates only those that it lacks. */
+  restore?: string | Uint8Array
   /** By default, warnings and errors go to standard error. */
   logger?: Logger
   /** The clock, randomness and transport; the system's by default. */
@@ -79,6 +84,13 @@ const clusterSchema = v.strictObject({
   clusterId: v.optional(text),
   tls: v.optional(v.looseObject({})),
   sasl: v.optional(saslSchema),
+  control: v.optional(controlSchema),
+  restore: v.optional(
+    v.custom(
+      (input) => typeof input === 'string' || ArrayBuffer.isView(input),
+      "must be a snapshot's path or its bytes",
+    ),
+  ),
   logger: v.optional(
     v.object({ debug: v.function(), info: v.function(), warn: v.function(), error: v.function() }),
   ),

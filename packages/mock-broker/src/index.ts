@@ -2,6 +2,17 @@ export type { ApiName, ConsumerRecord, KafkaErrorCode, Logger } from '@tidemark/
 export { KafkaError } from '@tidemark/shared'
 export type { BrokerConfigInput } from './cluster/broker-config.ts'
 export type { MockClusterOptions, MockTopicConfig, MockTopicOptions } from './cluster-options.ts'
+export type { MockControlOptions } from './control/control-options.ts'
+export type {
+  RemoteFault,
+  RemoteHold,
+  RemoteMockCluster,
+  RemoteMockNode,
+  RemoteMockOptions,
+  RemoteReadOptions,
+} from './control/remote-cluster.ts'
+export { connectMockCluster } from './control/remote-cluster.ts'
+export type { RemoteMockGroup } from './control/remote-group.ts'
 export type { CommitFinding } from './coordinator/offsets/commit-audit.ts'
 export type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
 export type { JournalEntry } from './faults/journal.ts'

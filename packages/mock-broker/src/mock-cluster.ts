@@ -3,6 +3,7 @@ import {
   type ConsumerRecord,
   checkOptions,
   formatAddress,
+  type HttpServer,
   invalidOption,
   KafkaError,
 } from '@tidemark/shared'
@@ -39,6 +40,8 @@ import { type MockTopic, viewTopic } from './inspect/topics.ts'
 import { type WaitOptions, waitUntil } from './inspect/wait.ts'
 import type { BrokerServices } from './server/broker-services.ts'
 import type { NodeServer } from './server/node-server.ts'
+import { writeSnapshotFile } from './snapshot/snapshot-file.ts'
+import { takeSnapshot } from './snapshot/take-snapshot.ts'
 import type { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
 
 /** A hundred years, which keeps every timestamp exact and within what clients can represent. */
@@ -72,6 +75,8 @@ export interface ClusterParts extends BrokerServices {
   readonly transactions: TransactionCoordinator
   /** The injected clock, which `advanceTime` does not move. */
   readonly realClock: Clock
+  /** The control port, if it is open. */
+  control?: HttpServer
 }
 
 const moveSchema = v.strictObject({ truncateTo: v.optional(v.pipe(v.bigint(), v.minValue(0n))) })
@@ -87,6 +92,11 @@ export class MockCluster implements AsyncDisposable {
     this.#parts = parts
     this.brokers = parts.cluster.nodes.map((node) => formatAddress(node.advertised))
     this.clusterId = parts.cluster.clusterId
+  }
+
+  /** The control port's URL; null without the option `control`. */
+  get controlUrl(): string | null {
+    return this.#parts.control?.url ?? null
   }
 
   /** Creates a topic from a partition count or options. */
@@ -297,11 +307,21 @@ export class MockCluster implements AsyncDisposable {
     cluster.moveLeader(found, this.node(node).id, truncateTo)
   }
 
+  /** The cluster's durable state at this moment, for the option `restore`. It can also be taken after `close()`. */
+  snapshot(): Promise<Buffer> {
+    return takeSnapshot(this.#parts.cluster, this.#parts.transactions)
+  }
+
+  /** Writes a snapshot to a file, which is replaced whole or not at all. */
+  saveSnapshot(path: string): Promise<void> {
+    return writeSnapshotFile(path, () => this.snapshot())
+  }
+
   /** Stops every node and timer. Records and groups can still be read afterwards. */
   async close(): Promise<void> {
     for (const server of this.#parts.servers) server.disconnect()
     this.#parts.cluster.close()
-    await Promise.all(this.#parts.servers.map((server) => server.stop()))
+    await Promise.all([...this.#parts.servers.map((server) => server.stop()), this.#parts.control?.close()])
   }
 
   [Symbol.asyncDispose](): Promise<void> {

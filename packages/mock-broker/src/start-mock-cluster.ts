@@ -2,17 +2,20 @@ import { stderrLogger, systemRuntime } from '@tidemark/shared'
 import { ClusterState } from './cluster/cluster-state.ts'
 import { startLogUpkeep } from './cluster/log-upkeep.ts'
 import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
+import { startControlPort } from './control/control-server.ts'
 import { GroupCoordinator } from './coordinator/group-coordinator.ts'
 import { Faults } from './faults/faults.ts'
 import { Journal } from './faults/journal.ts'
 import { apiVersionsHandler } from './handlers/cluster/api-versions.ts'
 import { coreHandlers } from './handlers/core-handlers.ts'
 import { groupHandlers } from './handlers/group/index.ts'
-import { MockCluster } from './mock-cluster.ts'
+import { type ClusterParts, MockCluster } from './mock-cluster.ts'
 import type { BrokerServices } from './server/broker-services.ts'
 import { NodeServer } from './server/node-server.ts'
 import { SASL_APIS } from './server/sasl/authentication.ts'
 import { SaslMechanisms } from './server/sasl/mechanisms.ts'
+import { restoreCluster, restoredOptions } from './snapshot/restore-snapshot.ts'
+import { openSnapshot } from './snapshot/snapshot-file.ts'
 import { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
 
 const LOOPBACK_OF_WILDCARD = new Map([
@@ -24,12 +27,16 @@ const LOOPBACK_OF_WILDCARD = new Map([
 export async function startMockCluster(options: MockClusterOptions = {}): Promise<MockCluster> {
   checkClusterOptions(options)
   const { runtime = systemRuntime, logger = stderrLogger('tidemark mock'), topics = {}, sasl } = options
-  const cluster = new ClusterState({ ...options, runtime, logger })
+  const snapshot = options.restore === undefined ? undefined : await openSnapshot(options.restore)
+  const restored = snapshot && restoredOptions(snapshot, options)
+  const cluster = new ClusterState({ ...options, ...restored, runtime, logger })
   let servers: NodeServer[] = []
   try {
-    for (const [name, topic] of Object.entries(topics)) cluster.createTopic(topicSpecOf(name, topic))
+    const transactionData = snapshot && restoreCluster(cluster, snapshot)
+    for (const [name, topic] of Object.entries(topics))
+      if (!cluster.topics.has(name)) cluster.createTopic(topicSpecOf(name, topic))
     startLogUpkeep(cluster)
-    const transactions = new TransactionCoordinator(cluster)
+    const transactions = new TransactionCoordinator(cluster, transactionData)
     const groups = new GroupCoordinator(cluster)
     const handlers = [
       ...coreHandlers(cluster, transactions),
@@ -45,7 +52,11 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
     }
     servers = nodeServers(services, options)
     await Promise.all(servers.map((server) => server.start()))
-    return new MockCluster({ ...services, servers, groups, transactions, realClock: runtime.clock })
+    const parts: ClusterParts = { ...services, servers, groups, transactions, realClock: runtime.clock }
+    const mock = new MockCluster(parts)
+    const { control = false } = options
+    if (control) parts.control = await startControlPort(mock, parts, control === true ? {} : control)
+    return mock
   } catch (error) {
     cluster.close()
     await Promise.all(servers.map((server) => server.stop()))

@@ -20,6 +20,11 @@ export class ClusterClock implements Clock {
     this.#onError = onError
   }
 
+  /** The sum of the jumps so far. */
+  get aheadMs(): number {
+    return this.#aheadMs
+  }
+
   now(): number {
     return this.#base.now() + Math.round(this.#aheadMs)
   }

@@ -3,7 +3,7 @@ import * as v from 'valibot'
 import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
 
 /** Just under the five seconds that test runners allow, so that the explanation is what a test shows. */
-const DEFAULT_TIMEOUT_MS = 4500
+export const DEFAULT_TIMEOUT_MS = 4500
 
 /** How long to wait. The time-out is not moved by `advanceTime`. */
 export interface WaitOptions {

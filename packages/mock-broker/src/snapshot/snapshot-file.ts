@@ -1,0 +1,48 @@
+import { readFile, realpath, rm } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
+import {
+  invalidOption,
+  KafkaError,
+  makeFolder,
+  messageOf,
+  replaceFile,
+  syncFolder,
+  systemErrorCode,
+  systemRuntime,
+  writeSynced,
+} from '@tidemark/shared'
+import { decodeSnapshot, restoreError, type Snapshot } from './snapshot-format.ts'
+
+const READ_PROBLEMS: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }
+
+/** Reads and checks a snapshot from a path or from its bytes. */
+export async function openSnapshot(source: string | Uint8Array): Promise<Snapshot> {
+  if (typeof source !== 'string')
+    return decodeSnapshot('the snapshot', Buffer.from(source.buffer, source.byteOffset, source.byteLength))
+  const name = `the snapshot "${source}"`
+  const bytes = await readFile(source).catch((cause: unknown) => {
+    throw restoreError(name, READ_PROBLEMS[systemErrorCode(cause)] ?? cause, cause)
+  })
+  return decodeSnapshot(name, bytes)
+}
+
+/** After a crash the path holds the old file or the new one, never a part. A symbolic link is followed. */
+export async function writeSnapshotFile(path: string, take: () => Promise<Uint8Array>): Promise<void> {
+  if (typeof path !== 'string' || path === '')
+    throw invalidOption('saveSnapshot', 'the path must be a file name')
+  const bytes = await take()
+  const target = await realpath(path).catch(() => resolve(path))
+  // The disk is real even when the cluster's runtime is virtual.
+  const { clock, random } = systemRuntime
+  const temporary = `${target}.${random.bytes(6).toString('hex')}.tmp`
+  try {
+    await makeFolder(dirname(target))
+    await writeSynced(temporary, bytes)
+    await replaceFile(temporary, target, clock)
+    await syncFolder(dirname(target))
+  } catch (cause) {
+    await rm(temporary, { force: true }).catch(() => undefined)
+    const reason = systemErrorCode(cause) === 'EISDIR' ? 'it is a folder' : messageOf(cause)
+    throw new KafkaError('SNAPSHOT_FAILED', `Cannot write the snapshot "${path}": ${reason}`, { cause })
+  }
+}

@@ -1,0 +1,45 @@
+import type { BrokerSettingName } from '../cluster/broker-config.ts'
+import type { ClusterState } from '../cluster/cluster-state.ts'
+import { formatSetting } from '../cluster/setting.ts'
+import type { Partition } from '../cluster/topic.ts'
+import type { TransactionCoordinator } from '../transaction/transaction-coordinator.ts'
+import { encodeSnapshot } from './snapshot-format.ts'
+import type { SavedPartition, SnapshotState } from './snapshot-state.ts'
+
+/** Captures the state in one step, before anything else can run. Groups are in `__consumer_offsets`. */
+export function takeSnapshot(cluster: ClusterState, coordinator: TransactionCoordinator): Promise<Buffer> {
+  const batches: Buffer[] = []
+  const { nextProducerId, transactions } = coordinator.toData()
+  const state: SnapshotState = {
+    clusterId: cluster.clusterId,
+    nodes: cluster.nodes.length,
+    strict: cluster.strict,
+    config: [...cluster.configured].map((name) => [
+      name,
+      formatSetting(cluster.config[name as BrokerSettingName]),
+    ]),
+    nowMs: cluster.clock.now(),
+    aheadMs: cluster.clock.aheadMs,
+    topics: [...cluster.topics.values()].map(({ name, id, overrides, partitions }) => ({
+      name,
+      id,
+      config: [...overrides],
+      partitions: partitions.map((partition) => savePartition(partition, batches)),
+    })),
+    nextProducerId,
+    transactions: transactions.map((transaction) => ({
+      ...transaction,
+      partitions: [...transaction.partitions].map(([topicId, indexes]) => [topicId, [...indexes]]),
+    })),
+  }
+  return encodeSnapshot(state, batches)
+}
+
+function savePartition({ replicas, leader, log }: Partition, into: Buffer[]): SavedPartition {
+  const data = log.toData()
+  const segments = data.segments.map(({ baseOffset, createdAtMs, batches }) => {
+    for (const batch of batches) into.push(batch)
+    return { baseOffset, createdAtMs, sizeBytes: batches.reduce((sum, batch) => sum + batch.length, 0) }
+  })
+  return { ...data, replicas: [...replicas], leader, epochs: [...data.epochs], segments }
+}
