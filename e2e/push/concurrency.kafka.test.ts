@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { decodeSkipMap } from '@tidemark/shared'
 import { expect, test } from 'vitest'
-import { decodeSkipMap } from '../../packages/client/src/push/skip-map.ts'
 import { describeEachBroker } from '../kafka/index.ts'
 import { range, scene, until } from './testing/scene.ts'
 

@@ -1,8 +1,8 @@
+import { decodeSkipMap } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
 import { CompletionTracker } from './completion-tracker.ts'
-import { decodeSkipMap } from './skip-map.ts'
 
 const topicId = 'AAECAwQFBgcICQoLDA0ODw'
 const at = (nextOffset, more = {}) =>

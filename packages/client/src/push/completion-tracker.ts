@@ -1,4 +1,4 @@
-import { decodeSkipMap, encodeSkipMap, type OffsetRange } from './skip-map.ts'
+import { decodeSkipMap, encodeSkipMap, type OffsetRange } from '@tidemark/shared'
 
 /** Where a lease starts. */
 export interface TrackerStart {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
-import { crc32c } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
+import { crc32c } from '../records/crc32c.ts'
+import { FUZZ_FACTOR } from '../testing/fuzzing.ts'
 import { decodeSkipMap, encodeSkipMap } from './skip-map.ts'
 
 const topicId = 'AAECAwQFBgcICQoLDA0ODw'

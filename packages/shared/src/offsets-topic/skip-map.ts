@@ -1,4 +1,4 @@
-import { crc32c } from '@tidemark/shared'
+import { crc32c } from '../records/crc32c.ts'
 
 /*
  * Finished work above a committed offset, as commit metadata: `~skip1:` and the base64url of
