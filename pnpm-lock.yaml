@@ -420,6 +420,9 @@ importers:
       string-width:
         specifier: ^4.2.3
         version: 4.2.3
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@7.1.2)
     devDependencies:
       preact:
         specifier: ^10.29.8
