@@ -1,0 +1,113 @@
+// One member of every group. It writes each record to its group's ledger as the last step of handling it.
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import {
+  type Consumer,
+  type ConsumerOptions,
+  type ConsumerRecord,
+  createClient,
+  rangeAssignor,
+} from '@tidemark/client'
+import { openLedger } from './ledger.ts'
+import { GROUP_IDS, type GroupId, idOf, REQUEST_TIMEOUT_MS, SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
+
+const [brokers, directory] = process.argv.slice(2) as [string, string]
+
+function note(text: string): void {
+  appendFileSync(join(directory, 'consumers.log'), `${new Date().toISOString()} ${process.pid} ${text}\n`)
+}
+
+const log = (_: object, message: string): void => note(message)
+const logger = { debug: (): void => undefined, info: log, warn: log, error: log }
+const client = createClient({ brokers, logger, requestTimeoutMs: REQUEST_TIMEOUT_MS })
+
+function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
+  const append = openLedger(join(directory, groupId))
+  const finish = (records: ConsumerRecord[]): void =>
+    append(
+      records.map(({ value, partition, offset }) => ({ id: idOf(value), partition, offset: Number(offset) })),
+    )
+  // A few slow records keep finished work above the watermark, so that commits carry skip maps.
+  const onRecord = (record: ConsumerRecord): Promise<void> | undefined => {
+    if (record.offset % 97n === 0n) return sleep(Math.random() * 200).then(() => finish([record]))
+    finish([record])
+    return undefined
+  }
+  const onBatch = async (records: ConsumerRecord[]): Promise<void> => {
+    await sleep(100)
+    finish(records)
+  }
+  const common: ConsumerOptions = {
+    groupId,
+    topics: [TOPIC],
+    sessionTimeoutMs: SESSION_TIMEOUT_MS,
+    heartbeatIntervalMs: 1000,
+    commitIntervalMs: 500,
+    // Batches from every partition at once keep the brokers' load low.
+    fetchMinBytes: 16_384,
+    fetchMaxWaitMs: 100,
+    // With acknowledgements from all replicas no position may ever leave the log.
+    whenOutOfRange: 'fail',
+    on: {
+      joined: ({ generation }) => note(`${groupId} joined generation ${generation}`),
+      lost: ({ error }) => note(`${groupId} lost its partitions: ${error.message}`),
+    },
+  }
+  switch (groupId) {
+    case 'push-key-classic':
+      return client.pushConsumer({ ...common, ordering: 'key', concurrency: 64, onRecord })
+    case 'push-key-consumer':
+      return client.pushConsumer({
+        ...common,
+        protocol: 'consumer',
+        ordering: 'key',
+        concurrency: 64,
+        onRecord,
+      })
+    case 'push-unordered-consumer':
+      return client.pushConsumer({
+        ...common,
+        protocol: 'consumer',
+        ordering: 'none',
+        concurrency: 64,
+        onRecord,
+      })
+    case 'push-batch-eager':
+      return client.pushConsumer({ ...common, assignors: [rangeAssignor()], onBatch })
+    case 'push-at-most-once':
+      return client.pushConsumer({ ...common, delivery: 'at-most-once', onBatch })
+    case 'pull-classic':
+      return pull(common, onBatch)
+  }
+}
+
+async function pull(
+  options: ConsumerOptions,
+  handle: (records: ConsumerRecord[]) => Promise<void>,
+): Promise<Pick<Consumer, 'closed'>> {
+  const consumer = await client.pullConsumer(options)
+  const pollUntilClosed = async (): Promise<void> => {
+    while (!closing) await handle(await consumer.poll({ maxRecords: 5000 }))
+  }
+  return { closed: Promise.all([consumer.closed, pollUntilClosed()]).then(() => undefined) }
+}
+
+let closing = false
+process.once('SIGTERM', () => {
+  closing = true
+  void client.close()
+})
+
+// A rejection ends the process with a failure, which fails the run.
+await Promise.all(
+  GROUP_IDS.map(async (groupId) => {
+    try {
+      await (await start(groupId)).closed
+    } catch (error) {
+      if (closing && (error as { code?: string }).code === 'CLOSED') return
+      note(`${groupId} failed: ${(error as Error).stack}`)
+      throw error
+    }
+  }),
+)
