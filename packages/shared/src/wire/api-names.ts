@@ -1,7 +1,6 @@
-import { apis } from '../generated/index.ts'
+import { type ApiName, apis } from '../generated/index.ts'
 import type { Api } from './codec.ts'
 
-export type ApiName = keyof typeof apis
 export type RequestOf<Name extends ApiName> = ReturnType<(typeof apis)[Name]['request']['read']>
 export type ResponseOf<Name extends ApiName> = ReturnType<(typeof apis)[Name]['response']['read']>
 
