@@ -1,0 +1,144 @@
+// @confluentinc/kafka-javascript through its callback interface, which is faster than its promises.
+import type { EventEmitter } from 'node:events'
+import { setImmediate } from 'node:timers/promises'
+import { promisify } from 'node:util'
+import { type Signal, signal } from '../meter.ts'
+import type { Field, Workload } from '../workload.ts'
+import {
+  asBuffer,
+  type Driver,
+  importPeer,
+  type Sink,
+  type SinkOptions,
+  type SourceOptions,
+} from './driver.ts'
+
+type Done<T = unknown> = (error: Error | null, result: T) => void
+
+interface Message {
+  key: Buffer
+  value: Buffer
+}
+
+interface Handle extends EventEmitter {
+  connect(metadata: object, done: Done): void
+  disconnect(done: Done): void
+}
+
+/** The part of the library that is used. Its own types are not installed in the workspace. */
+interface Library {
+  Producer: new (
+    config: object,
+  ) => Handle & {
+    produce(topic: string, partition: null, value: Buffer, key: Field): void
+    setPollInBackground(on: boolean): void
+  }
+  KafkaConsumer: new (
+    config: object,
+    topicConfig: object,
+  ) => Handle & {
+    subscribe(topics: string[]): void
+    consume(count?: number, done?: Done<Message[]>): void
+    setDefaultConsumeTimeout(ms: number): void
+    setDefaultConsumeLoopTimeoutDelay(ms: number): void
+  }
+}
+
+const MAX_BYTES_IN_FLIGHT = 8_000_000
+const RECORDS_A_POLL = 1000
+
+async function sink(
+  { Producer }: Library,
+  { brokers, topic, compression, prompt }: SinkOptions,
+): Promise<Sink> {
+  const producer = new Producer({
+    'bootstrap.servers': brokers.join(),
+    'compression.codec': compression,
+    'linger.ms': prompt ? 0 : 5,
+    'socket.nagle.disable': true,
+    dr_cb: true,
+  })
+  let unacknowledged = 0
+  let failure: Error | null = null
+  const waiters = new Set<Signal<void> & { level: number }>()
+  producer.on('delivery-report', (error: Error | null) => {
+    failure ??= error
+    unacknowledged--
+    for (const waiter of waiters)
+      if (unacknowledged <= waiter.level && waiters.delete(waiter)) waiter.resolve()
+  })
+  const drainTo = async (level: number): Promise<void> => {
+    const waiter = { ...signal(), level }
+    waiters.add(waiter)
+    await waiter.promise
+    if (failure !== null) throw failure
+  }
+  const produce = (key: Field, value: Field): void => {
+    producer.produce(topic, null, asBuffer(value), key)
+    unacknowledged++
+  }
+  const sendEach = async (workload: Workload, from: number, to: number): Promise<void> => {
+    const most = MAX_BYTES_IN_FLIGHT / workload.valueBytes
+    for (let index = from; index < to; index++) {
+      if (unacknowledged >= most) await drainTo(most / 2)
+      produce(workload.key(index), workload.value(index))
+    }
+    await drainTo(0)
+  }
+  await promisify(producer.connect.bind(producer))({ topic })
+  producer.setPollInBackground(true)
+  return {
+    send(key, value) {
+      produce(key, value)
+      return drainTo(0)
+    },
+    sendBatches: sendEach,
+    sendEach,
+    close: async () => void (await promisify(producer.disconnect.bind(producer))()),
+  }
+}
+
+async function consume({ KafkaConsumer }: Library, options: SourceOptions): Promise<() => Promise<void>> {
+  const { brokers, topic, groupId, style, onAssigned, onRecord, onError } = options
+  const consumer = new KafkaConsumer(
+    {
+      'bootstrap.servers': brokers.join(),
+      'group.id': groupId,
+      'fetch.queue.backoff.ms': 10,
+      'fetch.wait.max.ms': 50,
+      'socket.nagle.disable': true,
+    },
+    { 'auto.offset.reset': 'earliest' },
+  )
+  await promisify(consumer.connect.bind(consumer))({ topic })
+  consumer.subscribe([topic])
+  consumer.setDefaultConsumeTimeout(10)
+  let running = true
+  const poll = promisify<number, Message[]>(consumer.consume.bind(consumer))
+  const loop = async (): Promise<void> => {
+    for (let first = true; running; ) {
+      const messages = await poll(first ? 1 : RECORDS_A_POLL)
+      if (messages.length === 0) await setImmediate()
+      // It waits on a timer between joining and fetching, so its clock starts at the first record.
+      else if (first) onAssigned()
+      first &&= messages.length === 0
+      if (style === 'keyed') for (const { key, value } of messages) await onRecord(key, value)
+      else for (const { key, value } of messages) onRecord(key, value)
+    }
+  }
+  if (style === 'prompt') {
+    consumer.setDefaultConsumeLoopTimeoutDelay(0)
+    consumer.on('data', ({ key, value }: Message) => onRecord(key, value)).consume()
+  }
+  const polling = style === 'prompt' ? null : loop().catch(onError)
+  return async () => {
+    running = false
+    await polling
+    await promisify(consumer.disconnect.bind(consumer))()
+  }
+}
+
+export async function load(): Promise<Driver> {
+  const { default: library } = await importPeer<{ default: Library }>('@confluentinc/kafka-javascript')
+  return { sink: (options) => sink(library, options), consume: (options) => consume(library, options) }
+}

@@ -1,0 +1,58 @@
+// kafkajs without idempotence, which would limit it to one request in flight.
+import { type Driver, inBatches, oneByOne, PEER_BATCHING } from './driver.ts'
+
+const SENDS_IN_FLIGHT = 100
+
+export async function load(): Promise<Driver> {
+  const { Kafka, CompressionTypes, Partitioners, logLevel } = (await import('kafkajs')).default
+  return {
+    async sink({ brokers, topic, compression: codec }) {
+      const producer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).producer({
+        createPartitioner: Partitioners.DefaultPartitioner,
+      })
+      await producer.connect()
+      if (codec !== 'none' && codec !== 'gzip') throw new Error(`kafkajs has no ${codec} of its own`)
+      const compression = codec === 'gzip' ? CompressionTypes.GZIP : CompressionTypes.None
+      const send = (key: Buffer | string, value: Buffer | string): Promise<unknown> =>
+        producer.send({ topic, compression, messages: [{ key, value }] })
+      return {
+        send,
+        sendBatches: (workload, from, to) =>
+          inBatches(workload, [from, to], PEER_BATCHING, (start, end) => {
+            const messages = []
+            for (let index = start; index < end; index++)
+              messages.push({ key: workload.key(index), value: workload.value(index) })
+            return producer.send({ topic, compression, messages })
+          }),
+        sendEach: (workload, from, to) =>
+          oneByOne([from, to], SENDS_IN_FLIGHT, (index) => send(workload.key(index), workload.value(index))),
+        close: () => producer.disconnect(),
+      }
+    },
+
+    async consume({ brokers, topic, groupId, style, onAssigned, onRecord, onError }) {
+      // It cannot close during a fetch, so the wait is short. That has no effect while records arrive.
+      const consumer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).consumer({
+        groupId,
+        maxWaitTimeInMs: 50,
+      })
+      consumer.on(consumer.events.GROUP_JOIN, onAssigned)
+      consumer.on(consumer.events.CRASH, ({ payload }) => onError(payload.error))
+      await consumer.connect()
+      await consumer.subscribe({ topic, fromBeginning: true })
+      await consumer.run(
+        style === 'batch'
+          ? {
+              async eachBatch({ batch }) {
+                for (const { key, value } of batch.messages) onRecord(key as Buffer, value as Buffer)
+              },
+            }
+          : {
+              eachMessage: ({ message }) =>
+                onRecord(message.key as Buffer, message.value as Buffer) as Promise<void>,
+            },
+      )
+      return () => consumer.disconnect()
+    },
+  }
+}

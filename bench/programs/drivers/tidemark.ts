@@ -1,0 +1,66 @@
+// Tidemark with every default: checksums verified, idempotent, commits on.
+import type { Client, ConsumerRecord } from '@tidemark/client'
+import { type Batching, type Driver, inBatches, oneByOne, type SourceOptions } from './driver.ts'
+
+const BATCHING: Batching = { records: 2000, maxBytes: 1_500_000, inFlight: 4 }
+const SENDS_IN_FLIGHT = 8000
+
+async function poll(client: Client, options: SourceOptions): Promise<() => Promise<void>> {
+  const { groupId, topic, onAssigned, onRecord, onError } = options
+  const consumer = await client.pullConsumer({ groupId, topics: [topic], onAssigned })
+  let running = true
+  const loop = async (): Promise<void> => {
+    while (running)
+      for (const { key, value } of await consumer.poll()) onRecord(key as Buffer, value as Buffer)
+  }
+  loop().catch((error) => running && onError(error))
+  return () => {
+    running = false
+    return client.close()
+  }
+}
+
+async function push(client: Client, options: SourceOptions): Promise<() => Promise<void>> {
+  const { groupId, topic, style, onAssigned, onRecord, onError } = options
+  const handle = ({ key, value }: ConsumerRecord): unknown => onRecord(key as Buffer, value as Buffer)
+  const common = { groupId, topics: [topic], onAssigned }
+  const onBatch = (records: ConsumerRecord[]): void => {
+    for (const record of records) handle(record)
+  }
+  const consumer = await client.pushConsumer(
+    style === 'on-batch'
+      ? { ...common, onBatch }
+      : style === 'keyed'
+        ? { ...common, ordering: 'key', concurrency: 100, onRecord: handle }
+        : { ...common, onRecord: style === 'async-record' ? async (record) => handle(record) : handle },
+  )
+  consumer.closed.catch(onError)
+  return () => client.close()
+}
+
+export async function load(): Promise<Driver> {
+  const { createClient } = await import('@tidemark/client')
+  return {
+    async sink({ brokers, topic, compression }) {
+      const client = createClient({ brokers })
+      const producer = client.producer({ compression })
+      return {
+        send: (key, value) => producer.send({ topic, key, value }),
+        sendBatches: (workload, from, to) =>
+          inBatches(workload, [from, to], BATCHING, (start, end) => {
+            const records = []
+            for (let index = start; index < end; index++)
+              records.push({ topic, key: workload.key(index), value: workload.value(index) })
+            return producer.sendMany(records)
+          }),
+        sendEach: (workload, from, to) =>
+          oneByOne([from, to], SENDS_IN_FLIGHT, (index) =>
+            producer.send({ topic, key: workload.key(index), value: workload.value(index) }),
+          ),
+        close: () => client.close(),
+      }
+    },
+    consume: (options) =>
+      (options.style === 'batch' ? poll : push)(createClient({ brokers: options.brokers }), options),
+  }
+}

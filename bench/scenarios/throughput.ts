@@ -1,0 +1,125 @@
+import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
+import type { Worker } from '../harness/worker-process.ts'
+import type { ClientName, Compression, ConsumeStyle } from '../programs/drivers/driver.ts'
+import type { Amount, ProduceJob } from '../programs/jobs/throughput.ts'
+import type { Sample } from '../programs/meter.ts'
+import type { Job } from '../programs/worker.ts'
+import { javaConsumer, javaProducer } from './java.ts'
+import { type Scenario, sized } from './scenario.ts'
+
+interface Shape extends Amount, Pick<Scenario, 'quick' | 'only'> {
+  compression?: Compression
+  /** Adds the floor and Java. */
+  references?: boolean
+}
+
+export const CODECS = ['gzip', 'snappy', 'lz4', 'zstd'] as const
+
+const COLUMNS = ['recordsPerSecond', 'cpuMicros', 'brokerCpuMicros', 'peakRssMb'] as const
+const SMALL = { count: 500_000, valueBytes: 100 }
+const LARGE = { count: 15_000, valueBytes: 10_000 }
+const COMPRESSED_COUNT = 150_000
+/** kafkajs makes a request of every call, and would take minutes over the whole count. */
+const KAFKAJS_SHARE_OF_SENDS = 1 / 50
+
+function clientsFor({ compression = 'none', references }: Shape): ClientName[] {
+  const peers = PEERS.filter((peer) => peer !== 'kafkajs' || compression === 'none' || compression === 'gzip')
+  return ['tidemark', ...peers, ...(references ? (['floor'] as const) : [])]
+}
+
+async function withBrokerCpu({ broker }: Stage, worker: Worker, job: Job & Amount): Promise<Sample> {
+  const before = broker.cpuMicros()
+  const sample = await worker.run(job)
+  const after = broker.cpuMicros()
+  return before === null || after === null
+    ? sample
+    : { ...sample, brokerCpuMicros: (after - before) / job.count }
+}
+
+function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>): Scenario {
+  const { valueBytes, compression = 'none', method = 'sendBatches', strings, quick, only } = shape
+  const contestant = (stage: Stage, entrant: ClientName): Contestant => ({
+    entrant,
+    async run(worker) {
+      const share = entrant === 'kafkajs' && method === 'sendEach' ? KAFKAJS_SHARE_OF_SENDS : 1
+      const amount = { count: sized(stage, shape.count * share), valueBytes }
+      const place = await stage.broker.newTopic()
+      const job = { kind: 'produce', ...place, ...amount, compression, method, strings } as const
+      const sample = await withBrokerCpu(stage, worker, job)
+      await stage.broker.readBack(place, amount)
+      await stage.broker.dropTopics()
+      return sample
+    },
+  })
+  const run: Scenario['run'] = async (stage) => [
+    ...(await contest(
+      stage,
+      clientsFor(shape).map((entrant) => contestant(stage, entrant)),
+    )),
+    ...(shape.references ? await javaProducer(stage, { count: sized(stage, shape.count), valueBytes }) : []),
+  ]
+  return { id, title, columns: COLUMNS, quick, only, run }
+}
+
+function consuming(
+  id: string,
+  title: string,
+  shape: Shape & { style: ConsumeStyle; variants?: Record<string, ConsumeStyle>; cold?: boolean },
+): Scenario {
+  const run: Scenario['run'] = async (stage) => {
+    const amount = { count: sized(stage, shape.count), valueBytes: shape.valueBytes }
+    const place = await stage.broker.filledTopic(amount, shape.compression)
+    const contestant = (entrant: ClientName, style: ConsumeStyle, variant?: string): Contestant => ({
+      entrant,
+      variant,
+      run: (worker) => withBrokerCpu(stage, worker, { kind: 'consume', ...place, ...amount, style }),
+    })
+    const contestants = clientsFor(shape)
+      .filter((entrant) => !shape.cold || entrant === 'tidemark' || entrant === 'kafkajs')
+      .map((entrant) => contestant(entrant, shape.style))
+    const variants = Object.entries(shape.variants ?? {})
+    contestants.splice(1, 0, ...variants.map(([name, style]) => contestant('tidemark', style, name)))
+    const series = await contest(stage, contestants, { cold: shape.cold })
+    return shape.references ? [...series, ...(await javaConsumer(stage, amount))] : series
+  }
+  return { id, title, columns: COLUMNS, quick: shape.quick, only: shape.only, run }
+}
+
+function compressed(name: string, what: string, shape: Shape): Scenario[] {
+  return [
+    producing(`produce-${name}`, `Produce ${what}`, shape),
+    consuming(`consume-${name}`, `Consume ${what}`, { ...shape, style: 'batch' }),
+  ]
+}
+
+export const throughputScenarios: Scenario[] = [
+  producing('produce', 'Produce in batches', { ...SMALL, quick: true, references: true }),
+  producing('send', 'Produce one record a call', { ...SMALL, quick: true, method: 'sendEach' }),
+  producing('produce-strings', 'Produce strings in batches', { ...SMALL, strings: true, only: 'kafka' }),
+  consuming('consume', 'Consume with a handler call a record', {
+    ...SMALL,
+    quick: true,
+    style: 'record',
+    variants: { 'async handler': 'async-record' },
+  }),
+  consuming('consume-batches', 'Consume in batches', {
+    ...SMALL,
+    quick: true,
+    references: true,
+    style: 'batch',
+    variants: { onBatch: 'on-batch' },
+  }),
+  consuming('memory', 'Consume a million records in a new process', {
+    count: 1_000_000,
+    valueBytes: 100,
+    quick: true,
+    style: 'record',
+    cold: true,
+  }),
+  producing('produce-10kb', 'Produce 10 KB values', { ...LARGE, references: true }),
+  consuming('consume-10kb', 'Consume 10 KB values', { ...LARGE, references: true, style: 'batch' }),
+  ...compressed('10kb-lz4', '10 KB values with lz4', { ...LARGE, count: 8000, compression: 'lz4' }),
+  ...CODECS.flatMap((compression) =>
+    compressed(compression, `with ${compression}`, { ...SMALL, count: COMPRESSED_COUNT, compression }),
+  ),
+]
