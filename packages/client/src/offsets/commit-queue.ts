@@ -12,6 +12,7 @@
 // | either           | its deadline, its signal or the queue's end         | failed   |
 import {
   abortedError,
+  inMicrotask,
   KafkaError,
   type Position,
   partitionKey,
@@ -87,7 +88,7 @@ export class CommitQueue {
     }
     signal?.addEventListener('abort', abort)
     this.#entries.add(entry)
-    queueMicrotask(() => (signal?.aborted ? abort() : this.pump()))
+    inMicrotask(() => (signal?.aborted ? abort() : this.pump()))
   }
 
   /** Resolves once the commits made so far have settled, or `signal` aborts. */

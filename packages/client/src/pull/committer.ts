@@ -1,4 +1,11 @@
-import { groupByTopic, KafkaError, type Position, partitionKey, type Timer } from '@tidemark/shared'
+import {
+  groupByTopic,
+  inMicrotask,
+  KafkaError,
+  type Position,
+  partitionKey,
+  type Timer,
+} from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import { isRecreated } from '../fetch/lease-progress.ts'
 import type { Membership } from '../group/membership.ts'
@@ -77,7 +84,7 @@ export class Committer {
       return chosen
     } catch (error) {
       this.failedCommits++
-      queueMicrotask(() => done(asKafkaError(error)))
+      inMicrotask(() => done(asKafkaError(error)))
       return Array.isArray(positions) ? positions : []
     }
   }

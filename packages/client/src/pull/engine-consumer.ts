@@ -1,5 +1,6 @@
 import {
   abortedError,
+  inMicrotask,
   type KafkaError,
   type Position,
   partitionKey,
@@ -105,7 +106,7 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
       if (done !== undefined) events.call('The callback of commitAsync', () => done(error))
       else if (error !== null) parts.committer.report(sent, error)
     }
-    if (state === 'closed') queueMicrotask(() => settle(closedError('consumer')))
+    if (state === 'closed') inMicrotask(() => settle(closedError('consumer')))
     else sent = parts.committer.explicit(positions, { retries: false }, settle)
   }
 

@@ -1,4 +1,4 @@
-import { type Clock, partitionKey, type Timer } from '@tidemark/shared'
+import { type Clock, inMicrotask, partitionKey, type Timer } from '@tidemark/shared'
 import type { Lease } from '../fetch/lease.ts'
 import type { Delivery } from '../pull/delivery.ts'
 import type { ConsumerEngine } from '../pull/engine.ts'
@@ -97,7 +97,7 @@ export class Dispatcher implements Delivery, RunHost {
   ended(run: PartitionRun): void {
     this.runs.delete(run.lease)
     // The engine is in the middle of ending leases, so the freed handlers are put to work afterwards.
-    queueMicrotask(() => this.dispatch())
+    inMicrotask(() => this.dispatch())
   }
 
   drain(leases: readonly Lease[], deadline: AbortSignal): Promise<void> {

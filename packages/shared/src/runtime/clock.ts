@@ -76,6 +76,11 @@ export function setDeadline(clock: Clock, delayMs: number, callback: () => void)
   }
 }
 
+/** Does what `queueMicrotask` does, which Jest's fake timers freeze. */
+export function inMicrotask(callback: () => void): void {
+  void Promise.resolve().then(callback)
+}
+
 /** Resolves after `delayMs`, or rejects with ABORTED. */
 export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
