@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { type BuildOptions, build } from 'esbuild'
+import { type BuildOptions, build, type Plugin } from 'esbuild'
 import { assembleRootPackage } from './root-package.ts'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -15,6 +15,13 @@ interface Entry {
   name: string
   /** Without a `require` target, because what it imports cannot be required. */
   importOnly: boolean
+}
+
+/** A second copy of the main entry would have classes of its own. */
+const mainEntryStaysAnImport: Plugin = {
+  name: 'main-entry',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\.\/index\.ts$/ }, () => ({ path: './index.mjs', external: true })),
 }
 
 function entriesOf(directory: string): Entry[] {
@@ -41,7 +48,7 @@ async function buildEntry(directory: string, { name: entry, importOnly }: Entry)
   }
   const output = join(directory, 'dist', entry)
   if (importOnly) {
-    await build({ ...common, format: 'esm', outfile: `${output}.mjs` })
+    await build({ ...common, format: 'esm', outfile: `${output}.mjs`, plugins: [mainEntryStaysAnImport] })
     if (withTypes) renameSync(`${output}.d.ts`, `${output}.d.mts`)
     return
   }

@@ -40,7 +40,7 @@ export function importProblem(file: string, specifier: string): string | null {
   const [name = ''] = file.split('/')
   const sibling = /^@tidemark\/([^/]+)/.exec(specifier)?.[1]
   if (sibling !== undefined)
-    return sibling === name || PACKAGES[name]?.includes(sibling) ? null : `${name} may not import ${sibling}`
+    return PACKAGES[name]?.includes(sibling) ? null : `${name} may not import ${sibling}`
   if (!specifier.startsWith('.')) return null
 
   const target = posix.join(posix.dirname(file), specifier)

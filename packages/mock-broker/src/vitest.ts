@@ -1,9 +1,7 @@
-// Imported by the package's name, so that this entry and the main one share their classes.
-
-import { type MockCluster, type MockClusterOptions, startMockCluster } from '@tidemark/mock-broker'
 import { checkOptions } from '@tidemark/shared'
 import * as v from 'valibot'
-import { test as base, type TestAPI } from 'vitest'
+import { test as base, type TestAPI, type TestContext } from 'vitest'
+import { type MockCluster, type MockClusterOptions, startMockCluster } from './index.ts'
 
 export interface MockClusterFixtureOptions extends MockClusterOptions {
   /** Whether a suspicious commit fails the test; true by default. */
@@ -12,7 +10,7 @@ export interface MockClusterFixtureOptions extends MockClusterOptions {
 
 /** What `test.extend` takes as the definition of a fixture. */
 export type MockClusterFixture = (
-  context: object,
+  context: Pick<TestContext, 'onTestFinished'>,
   use: (cluster: MockCluster) => Promise<void>,
 ) => Promise<void>
 
@@ -22,15 +20,15 @@ const ownSchema = v.object({ failOnFindings: v.optional(v.boolean()) })
 export function mockClusterFixture(options: MockClusterFixtureOptions = {}): MockClusterFixture {
   checkOptions('mockClusterFixture', ownSchema, options)
   const { failOnFindings = true, ...clusterOptions } = options
-  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
-  return async ({}, use) => {
+  return async ({ onTestFinished }, use) => {
     const cluster = await startMockCluster(clusterOptions)
+    // An error thrown from the fixture itself would keep Vitest from tearing down the test's other fixtures.
+    if (failOnFindings) onTestFinished(() => cluster.assertNoFindings())
     try {
       await use(cluster)
     } finally {
       await cluster.close()
     }
-    if (failOnFindings) cluster.assertNoFindings()
   }
 }
 

@@ -66,3 +66,20 @@ function write(
   }
   return JSON.stringify(convert(root))
 }
+
+/** Throws for what JSON would drop or turn into something else, so that a remote call cannot misread it. */
+export function checkSendable(value: unknown, field = ''): void {
+  const kind = Object.prototype.toString.call(value).slice('[object '.length, -1)
+  if (kind === 'Object' || kind === 'Array') {
+    for (const [key, item] of Object.entries(value as object))
+      checkSendable(item, field ? `${field}.${key}` : key)
+    return
+  }
+  const isOffset = kind === 'BigInt' && !/^records\./.test(field)
+  const isPlain = ['String', 'Boolean', 'Null', 'Undefined'].includes(kind) || Number.isFinite(value)
+  if (isPlain || isOffset || ArrayBuffer.isView(value)) return
+  throw invalidOption(
+    'The remote mock cluster',
+    `"${field}" cannot be ${kind === 'Number' ? value : `a ${kind}`}`,
+  )
+}

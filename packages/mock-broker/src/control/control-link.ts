@@ -8,13 +8,13 @@ import {
   setDeadline,
   systemClock,
 } from '@tidemark/shared'
-import type { Pool } from 'undici'
 import { DEFAULT_TIMEOUT_MS, type WaitOptions } from '../inspect/wait.ts'
 import { badRequest } from './control-call.ts'
-import { isObject, readTypedJson, TYPED_JSON, writePlainJson } from './control-json.ts'
+import { checkSendable, isObject, readTypedJson, TYPED_JSON, writePlainJson } from './control-json.ts'
 
 /** JSON has no infinity. */
 const FOREVER_MS = Number.MAX_SAFE_INTEGER
+const CONNECTION_HINT = 'Check that the mock is running, and that this is its control port and not a broker'
 
 interface Exchange {
   body?: object | Uint8Array
@@ -50,23 +50,16 @@ export function query(parameters: object): string {
 
 export class ControlLink {
   readonly #origin: string
-  readonly #pool: Pool
   readonly #headers: Record<string, string>
   readonly #timeoutMs: number
+  /** How to end each call that is under way. */
+  readonly #calls = new Set<(error: KafkaError) => void>()
   #closed = false
 
-  private constructor(origin: string, pool: Pool, token: string | undefined, timeoutMs: number) {
+  constructor(origin: string, token: string | undefined, timeoutMs: number) {
     this.#origin = origin
-    this.#pool = pool
     this.#headers = { accept: TYPED_JSON, ...(token && { authorization: `Bearer ${token}` }) }
     this.#timeoutMs = timeoutMs
-  }
-
-  static async open(origin: string, token: string | undefined, timeoutMs: number): Promise<ControlLink> {
-    const { Pool } = await import('undici')
-    // undici's time-outs and its reuse of idle sockets run on the global timers, which a test may have faked.
-    const pool = new Pool(origin, { pipelining: 0, connectTimeout: 0, headersTimeout: 0, bodyTimeout: 0 })
-    return new ControlLink(origin, pool, token, timeoutMs)
   }
 
   get<T>(route: string): Promise<T> {
@@ -91,9 +84,8 @@ export class ControlLink {
   }
 
   async close(): Promise<void> {
-    if (this.#closed) return
     this.#closed = true
-    await this.#pool.destroy()
+    for (const fail of this.#calls) fail(closedError())
   }
 
   async #call<T>(method: string, route: string, exchange: Exchange): Promise<T> {
@@ -112,41 +104,70 @@ export class ControlLink {
     )
   }
 
+  /**
+   * undici's time-outs, socket reuse and promise API rely on globals that a test runner may have faked,
+   * `queueMicrotask` among them. One connection for each call, used through `dispatch`, needs none of them.
+   */
   async #send(method: string, route: string, { body, signal, waitMs }: Exchange): Promise<Reply> {
+    checkSendable(body)
+    const isRaw = body === undefined || ArrayBuffer.isView(body)
+    const payload = isRaw ? (body as Uint8Array | undefined) : writePlainJson(body)
+    const { Client } = await import('undici')
     if (signal?.aborted) throw abortedError(signal)
-    const payload =
-      body === undefined || ArrayBuffer.isView(body) ? (body as Uint8Array | undefined) : writePlainJson(body)
-    const ending = new AbortController()
-    const end = (): void => ending.abort()
+    if (this.#closed) throw closedError()
+    const client = new Client(this.#origin, {
+      pipelining: 0,
+      connectTimeout: 0,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    })
+    const silence = `The control port at ${this.#origin} did not answer`
     const limitMs = this.#timeoutMs + Math.max(0, Number(waitMs) || 0)
-    const timer = setDeadline(systemClock, limitMs, end)
-    signal?.addEventListener('abort', end)
-    try {
-      const request = {
-        method,
-        path: `/v1${route}`,
-        headers: this.#headers,
-        body: payload,
-        signal: ending.signal,
+    return new Promise((resolve, reject) => {
+      const finish = (): void => {
+        if (!this.#calls.delete(fail)) return
+        timer.cancel()
+        signal?.removeEventListener('abort', abort)
+        systemClock.defer(() => client.destroy(null, () => undefined))
       }
-      const reply = await this.#pool.request(request)
-      const bytes = Buffer.from(await reply.body.arrayBuffer())
-      return { status: reply.statusCode, type: reply.headers['content-type'], bytes }
-    } catch (cause) {
-      if (signal?.aborted) throw abortedError(signal)
-      if (this.#closed) throw new KafkaError('CLOSED', 'The connection to the mock cluster is closed')
-      const subject = `The control port at ${this.#origin}`
-      if (ending.signal.aborted)
-        throw new KafkaError('TIMED_OUT', `${subject} did not answer within ${limitMs} ms`)
-      const hint = 'Check that the mock is running, and that this is its control port and not a broker'
-      throw new KafkaError('CONNECTION_FAILED', `${subject} did not answer: ${messageOf(cause)}. ${hint}`, {
-        cause,
-      })
-    } finally {
-      timer.cancel()
-      signal?.removeEventListener('abort', end)
-    }
+      function fail(error: KafkaError): void {
+        finish()
+        reject(error)
+      }
+      const abort = (): void => fail(abortedError(signal as AbortSignal))
+      const timer = setDeadline(systemClock, limitMs, () =>
+        fail(new KafkaError('TIMED_OUT', `${silence} within ${limitMs} ms`)),
+      )
+      signal?.addEventListener('abort', abort)
+      this.#calls.add(fail)
+      let head: Omit<Reply, 'bytes'>
+      const chunks: Buffer[] = []
+      client.dispatch(
+        { method, path: `/v1${route}`, headers: this.#headers, body: payload },
+        {
+          onRequestStart: () => undefined,
+          onResponseStart(_controller, status, headers): void {
+            head = { status, type: headers['content-type'] }
+          },
+          onResponseData: (_controller, chunk) => void chunks.push(chunk),
+          onResponseEnd(): void {
+            finish()
+            resolve({ ...head, bytes: Buffer.concat(chunks) })
+          },
+          onResponseError: (_controller, cause) =>
+            fail(
+              new KafkaError('CONNECTION_FAILED', `${silence}: ${messageOf(cause)}. ${CONNECTION_HINT}`, {
+                cause,
+              }),
+            ),
+        },
+      )
+    })
   }
+}
+
+function closedError(): KafkaError {
+  return new KafkaError('CLOSED', 'The remote client of the mock cluster is closed')
 }
 
 function parse(bytes: Buffer): unknown {

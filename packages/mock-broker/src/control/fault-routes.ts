@@ -90,7 +90,7 @@ export function faultRoutes(cluster: MockCluster, parts: ClusterParts): Routes {
     ...routesOf('hold'),
     'GET /requests?api&node&clientId&groupId&topic': (call) =>
       cluster.requests({
-        api: call.optional('api')?.split(',') as RequestMatch['api'],
+        api: call.optional('api')?.split(',').filter(Boolean) as RequestMatch['api'],
         node: call.optionalNumber('node'),
         clientId: call.optional('clientId'),
         groupId: call.optional('groupId'),

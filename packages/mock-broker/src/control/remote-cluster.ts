@@ -88,13 +88,8 @@ export async function connectMockCluster(
 ): Promise<RemoteMockCluster> {
   checkOptions('connectMockCluster', optionsSchema, options)
   const origin = originOf(url)
-  const link = await ControlLink.open(origin, options.token, options.requestTimeoutMs ?? 30_000)
-  try {
-    return remoteCluster(link, origin, await link.get('/cluster'))
-  } catch (error) {
-    await link.close()
-    throw error
-  }
+  const link = new ControlLink(origin, options.token, options.requestTimeoutMs ?? 30_000)
+  return remoteCluster(link, origin, await link.get('/cluster'))
 }
 
 /** The URL is not echoed, since it may hold a password. */

@@ -1,0 +1,3 @@
+import { register } from './register.mjs'
+
+register((t) => t.mock.timers.enable())
