@@ -57,7 +57,7 @@ export async function platformaticProgram(): Promise<Command> {
   return [await node24(), join(directory, 'client.mjs')]
 }
 
-async function node24(): Promise<string> {
+export async function node24(): Promise<string> {
   if (Number.parseInt(process.versions.node, 10) >= 24) return process.execPath
   const prefix = join(CACHE, 'node')
   const node = join(prefix, 'bin/node')
