@@ -5,6 +5,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writ
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { type BuildOptions, build, type Plugin } from 'esbuild'
+import { buildInspectorPage } from './build-inspector-page.ts'
 import { assembleRootPackage } from './root-package.ts'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -89,4 +90,5 @@ for (const name of readdirSync(join(root, 'packages'))) {
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
 }
 
+await buildInspectorPage()
 if (withTypes) assembleRootPackage(root)

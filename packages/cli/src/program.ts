@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module'
 import { printable } from '@tidemark/shared'
 import { Command, CommanderError } from 'commander'
+import manifest from '../package.json' with { type: 'json' }
 import { addBroker } from './commands/broker.ts'
 import { addConformance } from './commands/conformance.ts'
 import { addConsume } from './commands/consume.ts'
@@ -9,11 +9,22 @@ import { addDlq } from './commands/dlq.ts'
 import { addLag } from './commands/lag.ts'
 import { addOffsets } from './commands/offsets.ts'
 import { addProduce } from './commands/produce.ts'
+import { addUi } from './commands/ui.ts'
 import { examples } from './terminal/arguments.ts'
 import { EXIT, reportFailure } from './terminal/exit-status.ts'
 import { type Streams, Terminal } from './terminal/terminal.ts'
 
-const COMMANDS = [addDemo, addBroker, addLag, addOffsets, addProduce, addConsume, addDlq, addConformance]
+const COMMANDS = [
+  addDemo,
+  addBroker,
+  addUi,
+  addLag,
+  addOffsets,
+  addProduce,
+  addConsume,
+  addDlq,
+  addConformance,
+]
 
 const EXIT_STATUSES = `
 Exit status:
@@ -21,10 +32,9 @@ Exit status:
   128 + N cut short by signal N`
 
 export function buildProgram(terminal: Terminal): Command {
-  const { version } = createRequire(import.meta.url)('../package.json') as { version: string }
   const program = new Command('tidemark')
     .description('Kafka consumer offsets: inspect them, move them, and test against a mock broker.')
-    .version(version)
+    .version(manifest.version)
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError('Add --help for usage and examples.')

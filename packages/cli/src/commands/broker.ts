@@ -1,9 +1,10 @@
 import { once } from 'node:events'
 import type { MockCluster, MockClusterOptions } from '@tidemark/mock-broker'
-import { KafkaError, OFFSETS_TOPIC } from '@tidemark/shared'
 import type { Command } from 'commander'
 import type { BrokerFile, Seed } from '../files/broker-file.ts'
+import { checkWritable } from '../files/write-file.ts'
 import { assignment, each, examples, name, topicName, wholeNumber } from '../terminal/arguments.ts'
+import { UsageError } from '../terminal/exit-status.ts'
 import type { Terminal } from '../terminal/terminal.ts'
 import { counted, jsonLine } from '../terminal/wording.ts'
 
@@ -16,6 +17,15 @@ interface Flags
   set?: [name: string, value: string][]
   config?: string
   seed?: Seed[]
+  restore?: string
+  snapshot?: string
+  controlPort?: number
+  controlHost?: string
+  controlAllowHost?: string[]
+  ui?: boolean
+  uiPort?: number
+  uiHost?: string
+  uiAllowHost?: string[]
   json?: boolean
 }
 
@@ -39,12 +49,30 @@ export function addBroker(program: Command, terminal: Terminal): void {
     .option('--host <address>', 'where to listen (default: 127.0.0.1)', name)
     .option('--advertised-host <name>', 'the host that clients are told to use', name)
     .option('--advertised-port <port>', 'the first port that clients are told to use', wholeNumber(1, 65_535))
+    .option('--restore <file>', 'start from a snapshot', name)
+    .option('--snapshot <file>', 'save a snapshot on stopping', name)
+    .option(
+      '--control-port <port>',
+      'serve faults, the clock and other controls over HTTP; 0 picks a port',
+      port,
+    )
+    .option('--control-host <address>', 'where it listens; off loopback, set TIDEMARK_CONTROL_TOKEN', name)
+    .option(
+      '--control-allow-host <name>',
+      'another name that callers may reach it by; repeatable',
+      each(name),
+    )
+    .option('--ui', 'serve the inspector page')
+    .option('--ui-port <port>', 'its port (default: a free one)', port)
+    .option('--ui-host <address>', 'where it listens; off loopback its URL has a token', name)
+    .option('--ui-allow-host <name>', 'another name that browsers may reach it by; repeatable', each(name))
     .option('--json', 'once ready, print one line: {"brokers":["127.0.0.1:9092"],…}')
     .addHelpText(
       'after',
       examples(
         'broker --topic orders:6 --seed orders=orders.jsonl',
-        'broker --port 0 --nodes 3 --json',
+        'broker --topic orders:6 --ui',
+        'broker --port 0 --nodes 3 --control-port 0 --json',
         'broker --host 0.0.0.0 --advertised-host kafka --set num.partitions=3',
       ),
     )
@@ -63,17 +91,40 @@ function seedSpec(text: string): Seed {
 
 async function broker(flags: Flags, terminal: Terminal): Promise<void> {
   const { signal } = terminal
+  const control = controlOptions(flags, terminal)
+  if (flags.snapshot !== undefined) await checkWritable(flags.snapshot)
   const file = flags.config === undefined ? undefined : await readConfig(flags.config, terminal)
   const seeds = [...(file?.seeds ?? []), ...(flags.seed ?? [])]
   const seed = seeds.length === 0 ? undefined : await (await import('../files/seeds.ts')).readSeeds(seeds)
-  const cluster = await start({ ...clusterOptions(flags, file?.options), logger: terminal.logger }, file)
+  const { ui, uiPort, uiHost, uiAllowHost } = flags
+  const wantsUi = (ui ?? uiPort ?? uiHost ?? uiAllowHost) !== undefined
+  const door = wantsUi ? (await import('../inspector/side-door.ts')).sideDoor() : undefined
+  const options = clusterOptions(flags, file?.options)
+  const cluster = await start({ ...options, control, logger: terminal.logger, runtime: door?.runtime }, file)
   try {
     await seed?.(cluster)
-    announce(cluster, flags, terminal)
+    await using inspector = await door?.inspect(cluster, options.sasl, {
+      port: uiPort,
+      host: uiHost,
+      allowedHosts: uiAllowHost,
+    })
+    announce(cluster, inspector?.url, flags, terminal)
     if (!signal.aborted) await once(signal, 'abort')
   } finally {
     await cluster.close()
   }
+  if (flags.snapshot === undefined) return
+  // Taken after closing, it holds everything that a client saw acknowledged.
+  await cluster.saveSnapshot(flags.snapshot)
+  terminal.note(`Saved a snapshot to ${flags.snapshot}`)
+}
+
+function controlOptions(flags: Flags, terminal: Terminal): MockClusterOptions['control'] {
+  const { controlPort: port, controlHost: host, controlAllowHost: allowedHosts } = flags
+  if (port !== undefined)
+    return { port, host, allowedHosts, token: terminal.streams.env.TIDEMARK_CONTROL_TOKEN || undefined }
+  if ((host ?? allowedHosts) === undefined) return false
+  throw new UsageError('--control-host and --control-allow-host need --control-port')
 }
 
 async function readConfig(path: string, terminal: Terminal): Promise<BrokerFile> {
@@ -94,6 +145,7 @@ function clusterOptions(flags: Flags, base: MockClusterOptions = {}): MockCluste
     host: flags.host ?? base.host,
     advertisedHost: flags.advertisedHost ?? base.advertisedHost,
     advertisedPort: flags.advertisedPort ?? base.advertisedPort,
+    restore: flags.restore,
     strict: flags.strict ?? base.strict,
     topics: { ...base.topics, ...Object.fromEntries(topics ?? []) },
     config: { ...base.config, ...Object.fromEntries(flags.set ?? []) },
@@ -105,26 +157,40 @@ async function start(options: MockClusterOptions, file: BrokerFile | undefined):
   try {
     return await startMockCluster(options)
   } catch (error) {
-    if (error instanceof KafkaError && error.code === 'LISTEN_FAILED')
-      throw new Error(`${error.message}. With --port 0, free ports are picked`)
     throw file?.locate(error) ?? error
   }
 }
 
-function announce(cluster: MockCluster, { json }: Flags, terminal: Terminal): void {
-  const { brokers, clusterId } = cluster
+function announce(
+  cluster: MockCluster,
+  uiUrl: string | undefined,
+  { json }: Flags,
+  terminal: Terminal,
+): void {
+  const { brokers, clusterId, controlUrl } = cluster
   const topics = cluster
     .topics()
-    .filter((topic) => topic !== OFFSETS_TOPIC)
+    .filter((topic) => !topic.startsWith('__'))
     .map((topic) => [topic, cluster.topic(topic).partitions.length] as const)
   if (json) {
-    terminal.show([jsonLine({ brokers, clusterId, topics: Object.fromEntries(topics), pid: process.pid })])
+    terminal.show([
+      jsonLine({
+        brokers,
+        clusterId,
+        controlUrl,
+        topics: Object.fromEntries(topics),
+        uiUrl,
+        pid: process.pid,
+      }),
+    ])
     return
   }
   // One write, so that a reader that waits for the first line and leaves does not break the pipe.
   terminal.show([
     `Mock Kafka is listening on ${terminal.paint(brokers.join(','), 'bold')}`,
     ...topics.map(([topic, partitions]) => `  ${topic}: ${counted(partitions, 'partition')}`),
+    ...(controlUrl === null ? [] : [`Its control port is ${controlUrl}`]),
+    ...(uiUrl === undefined ? [] : [`The inspector is at ${terminal.paint(uiUrl, 'bold')}`]),
     'Ctrl-C stops it.',
   ])
 }

@@ -1,0 +1,183 @@
+import type { JSX } from 'preact'
+import { useState } from 'preact/hooks'
+import type { Decimal, MemberView, PartitionView } from '../view.ts'
+import { counted, digits } from '../wording.ts'
+import { BAR_UNITS, type BarGeometry, barGeometry, fraction, type Span } from './bar-geometry.ts'
+import { memberLabels } from './members.tsx'
+import { Chooser, contains, Empty, Legend, Panel, Scroller, Search } from './panel.tsx'
+
+const PAGE_ROWS = 200
+const ORDERS = ['By name', 'By lag'] as const
+const SCALES = ['Whole log', 'From the commit'] as const
+const LEGEND = {
+  committed: 'Below the commit',
+  mark: 'Commit',
+  finished: 'Finished above it',
+  waiting: 'Not finished',
+}
+
+/** Without `members`, the bars show logs alone. */
+export function Partitions(props: {
+  partitions: PartitionView[]
+  members: MemberView[] | null
+}): JSX.Element {
+  const { partitions, members } = props
+  const [search, setSearch] = useState('')
+  const [order, setOrder] = useState<(typeof ORDERS)[number]>('By name')
+  const [scale, setScale] = useState<(typeof SCALES)[number]>('Whole log')
+  const [limit, setLimit] = useState(PAGE_ROWS)
+  const owners = members && memberLabels(members)
+  const ownerOf = ({ owner }: PartitionView): string => (owner === null ? '' : (owners?.get(owner) ?? ''))
+  const matching = partitions.filter((each) => contains(`${nameOf(each)} ${ownerOf(each)}`, search))
+  if (order === 'By lag') matching.sort((a, b) => Number(BigInt(b.lag ?? -1) - BigInt(a.lag ?? -1)))
+  const longest = partitions.reduce((most, each) => (sizeOf(each) > most ? sizeOf(each) : most), 1n)
+  const tools = partitions.length > 0 && (
+    <>
+      {members && <Legend entries={LEGEND} />}
+      <Search label="Filter partitions" value={search} onInput={setSearch} />
+      {members && <Chooser label="Order" value={order} options={ORDERS} onChange={setOrder} />}
+      {members && <Chooser label="Scale" value={scale} options={SCALES} onChange={setScale} />}
+    </>
+  )
+  if (matching.length === 0) {
+    const none = members ? 'This group has no commits and no assigned partitions.' : 'No topics yet.'
+    return (
+      <Panel title="Partitions" tools={tools}>
+        <Empty>{partitions.length === 0 ? none : 'No partition matches.'}</Empty>
+      </Panel>
+    )
+  }
+  return (
+    <Panel title="Partitions" tools={tools}>
+      <Scroller label="Partition table">
+        <table class={`partitions ${members ? '' : 'logs'}`}>
+          <thead>
+            <tr>
+              <th>Partition</th>
+              <th class="number">Log start</th>
+              <th class="bar">{members ? 'Progress' : 'Length, against the longest log'}</th>
+              <th class="number">Log end</th>
+              {members &&
+                ['Committed', 'Finished', 'Lag'].map((name) => (
+                  <th key={name} class="number">
+                    {name}
+                  </th>
+                ))}
+              {members && <th>Owner</th>}
+            </tr>
+          </thead>
+          <tbody>
+            {matching.slice(0, limit).map((each) =>
+              members ? (
+                <GroupRow
+                  key={nameOf(each)}
+                  partition={each}
+                  owner={ownerOf(each)}
+                  zoom={scale !== 'Whole log'}
+                />
+              ) : (
+                <tr key={nameOf(each)}>
+                  <LogCells partition={each} bar={logBar(each, longest)} />
+                </tr>
+              ),
+            )}
+          </tbody>
+        </table>
+      </Scroller>
+      {matching.length > PAGE_ROWS && (
+        <p class="note">
+          {digits(Math.min(limit, matching.length))} of {counted(matching.length, 'partition')}{' '}
+          <button
+            type="button"
+            onClick={() => setLimit(limit === PAGE_ROWS ? Number.POSITIVE_INFINITY : PAGE_ROWS)}
+          >
+            {limit === PAGE_ROWS ? 'Show all' : 'Show fewer'}
+          </button>
+        </p>
+      )}
+    </Panel>
+  )
+}
+
+function GroupRow({
+  partition,
+  owner,
+  zoom,
+}: {
+  partition: PartitionView
+  owner: string
+  zoom: boolean
+}): JSX.Element {
+  const { committed, finishedCount, lag, metadata } = partition
+  const bar = barGeometry(partition, zoom)
+  return (
+    <tr>
+      <LogCells partition={partition} bar={bar} />
+      <td class="number" data-label="Committed" title={metadata && `Metadata: ${metadata}`}>
+        {shown(committed)}
+        {bar.outside && (
+          <small class="alarm">{bar.outside === 'below' ? 'before the start' : 'past the end'}</small>
+        )}
+      </td>
+      <NumberCell label="Finished" value={finishedCount === '0' ? null : finishedCount} />
+      <NumberCell label="Lag" value={lag} />
+      <td class="owner" data-label="Owner" title={partition.owner ?? ''}>
+        <bdi>{owner || '–'}</bdi>
+      </td>
+    </tr>
+  )
+}
+
+function LogCells({ partition, bar }: { partition: PartitionView; bar: BarGeometry }): JSX.Element {
+  const path = (spans: (Span | null)[]): string =>
+    spans.map((span) => (span === null ? '' : `M${span[0]} 2H${span[1]}V16H${span[0]}Z`)).join('')
+  return (
+    <>
+      <th scope="row" title={nameOf(partition)}>
+        {nameOf(partition)}
+      </th>
+      <NumberCell label="Log start" value={partition.logStart} />
+      <td class="bar">
+        {partition.logEnd === null ? (
+          <small class="alarm">no leader, deleted, or not yours to see</small>
+        ) : (
+          <svg viewBox={`0 0 ${BAR_UNITS} 18`} preserveAspectRatio="none" aria-hidden="true">
+            <path class="track" d={path([[0, BAR_UNITS]])} />
+            <path class="committed" d={path([bar.committed])} />
+            <path class="waiting" d={path([bar.waiting])} />
+            <path class="finished" d={path(bar.finished)} />
+            {bar.mark !== null && (
+              <path class={`mark ${bar.outside ? 'outside' : ''}`} d={`M${bar.mark} -1V19`} />
+            )}
+          </svg>
+        )}
+      </td>
+      <NumberCell label="Log end" value={partition.logEnd} />
+    </>
+  )
+}
+
+function NumberCell({ label, value }: { label: string; value: Decimal | null }): JSX.Element {
+  return (
+    <td class="number" data-label={label}>
+      {shown(value)}
+    </td>
+  )
+}
+
+function logBar(partition: PartitionView, longest: bigint): BarGeometry {
+  const length = fraction(sizeOf(partition), 0n, longest) * BAR_UNITS
+  return { committed: [0, length], waiting: null, finished: [], mark: null, outside: null }
+}
+
+function sizeOf({ logStart, logEnd }: PartitionView): bigint {
+  return BigInt(logEnd ?? 0) - BigInt(logStart ?? 0)
+}
+
+function shown(value: Decimal | null): string {
+  return value === null ? '–' : digits(value)
+}
+
+function nameOf({ topic, partition }: PartitionView): string {
+  return `${topic}-${partition}`
+}

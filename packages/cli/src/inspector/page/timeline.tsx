@@ -1,0 +1,92 @@
+import type { JSX } from 'preact'
+import { useState } from 'preact/hooks'
+import type { TimelineEvent } from '../view.ts'
+import { Chooser, Empty, Panel, Scroller } from './panel.tsx'
+import { moment } from './time-text.ts'
+
+type Kind = TimelineEvent['kind']
+
+const NAMES: Record<Kind, string> = {
+  rebalance: 'Rebalance',
+  commit: 'Commit',
+  backwards: 'Backwards',
+  removal: 'Deleted',
+}
+const FILTERS = {
+  'All events': ['rebalance', 'commit', 'backwards', 'removal'],
+  'No routine commits': ['rebalance', 'backwards', 'removal'],
+  Rebalances: ['rebalance'],
+  'Backwards commits': ['backwards'],
+} satisfies Record<string, Kind[]>
+type Filter = keyof typeof FILTERS
+
+/** A longer quiet time, or a jump of the clock, is drawn this long, so that it does not squash the rest. */
+const MAX_GAP_MS = 10_000
+
+export function Timeline({ events }: { events: TimelineEvent[] }): JSX.Element {
+  const [filter, setFilter] = useState<Filter>('All events')
+  const kinds: Kind[] = FILTERS[filter]
+  const listed = events.filter(({ kind }) => kinds.includes(kind))
+  const tools = (
+    <Chooser
+      label="Events to list"
+      value={filter}
+      options={Object.keys(FILTERS) as Filter[]}
+      onChange={setFilter}
+    />
+  )
+  return (
+    <Panel title="Timeline" tools={tools}>
+      {events.length > 0 && <Strip events={events.toReversed()} />}
+      {listed.length === 0 ? (
+        <Empty>
+          {events.length === 0 ? 'No rebalances or commits have been seen.' : 'None has been seen.'}
+        </Empty>
+      ) : (
+        <Scroller label="Event list">
+          <ol class="events">
+            {listed.map(({ offset, atMs, kind, text }) => (
+              <li key={offset} class={kind}>
+                <time>{moment(atMs)}</time>
+                <span class="kind">{NAMES[kind]}</span>
+                <span>{text}</span>
+              </li>
+            ))}
+          </ol>
+        </Scroller>
+      )}
+    </Panel>
+  )
+}
+
+/** A lane for each kind of event, oldest at the left. */
+function Strip({ events }: { events: TimelineEvent[] }): JSX.Element {
+  let length = 0
+  const placed = events.map((event, index) => {
+    length += Math.min(Math.max(event.atMs - (events[index - 1] ?? event).atMs, 0), MAX_GAP_MS)
+    return { ...event, at: length }
+  })
+  const lanes = FILTERS['All events'].filter(
+    (lane) => lane !== 'removal' || events.some(({ kind }) => kind === lane),
+  )
+  return (
+    <div class="strip" aria-hidden="true">
+      {lanes.map((lane) => (
+        <div key={lane} class={`lane ${lane}`}>
+          <span>{NAMES[lane]}</span>
+          <div>
+            {placed
+              .filter(({ kind }) => kind === lane)
+              .map(({ offset, at, atMs, text }) => (
+                <i
+                  key={offset}
+                  style={{ left: `${length === 0 ? 100 : (at / length) * 100}%` }}
+                  title={`${moment(atMs)} ${text}`}
+                />
+              ))}
+          </div>
+        </div>
+      ))}
+    </div>
+  )
+}
