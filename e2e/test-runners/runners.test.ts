@@ -47,7 +47,7 @@ test('F22: Vitest workers run the mock, its fixture and the guide, with and with
   const result = await run('vitest', [...vitest, '--maxWorkers=4'])
   expect(outcomeOf(result)).toMatchObject({
     passed: 3 * SCENARIOS + 8,
-    failures: [expect.stringMatching(/^must fail on a finding: .*billing.*orders-0/s)],
+    failures: [expect.stringMatching(/^must fail on a finding: .*orders-0 in group "billing"/s)],
   })
   expect(result).toMatchObject({ exitCode: 1, workers: 3 })
   expect(result.stderr).not.toMatch(/Unhandled|timed out|Timeout terminating/)

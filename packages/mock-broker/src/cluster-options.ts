@@ -3,6 +3,7 @@ import { checkOptions, invalidOption, type Logger, type Runtime } from '@tidemar
 import * as v from 'valibot'
 import type { BrokerConfigInput } from './cluster/broker-config.ts'
 import type { TopicSpec } from './cluster/cluster-state.ts'
+import { isBytes, plainObject } from './cluster/input-checks.ts'
 import { formatSetting } from './cluster/setting.ts'
 import type { TopicOverrides } from './cluster/topic-config.ts'
 import { controlSchema, type MockControlOptions } from './control/control-options.ts'
@@ -46,7 +47,7 @@ export interface MockClusterOptions {
   /** Also serves the controls over HTTP, for other processes. Off by default. */
   control?: boolean | MockControlOptions
   /** A snapshot to start from: its path or its bytes. Then `topics` creates only those that it lacks. */
-  restore?: string | Uint8Array
+  restore?: string | URL | Uint8Array
   /** By default, warnings and errors go to standard error. */
   logger?: Logger
   /** The clock, randomness and transport; the system's by default. */
@@ -56,26 +57,28 @@ export interface MockClusterOptions {
 const whole = (min: number, max: number = 2 ** 31 - 1): v.GenericSchema<number> =>
   v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max))
 const text = v.pipe(v.string(), v.minLength(1), v.maxLength(255))
-const configSchema = v.record(v.string(), v.union([v.string(), v.number(), v.boolean()]))
+const configSchema = v.pipe(
+  plainObject("{ 'cleanup.policy': 'compact' }"),
+  v.record(v.string(), v.union([v.string(), v.number(), v.boolean()])),
+)
 const topicSchema = v.strictObject({
   partitions: v.optional(whole(1)),
   replicationFactor: v.optional(whole(1)),
   config: v.optional(configSchema),
 })
-const notAnArray = v.custom((input) => !Array.isArray(input), 'must be an object, such as { orders: 3 }')
 
 const clusterSchema = v.strictObject({
   nodes: v.optional(whole(1, MAX_NODES)),
   topics: v.optional(
     v.pipe(
-      notAnArray,
+      plainObject('{ orders: 3 }'),
       v.record(
         v.string(),
         v.lazy((input) => (typeof input === 'object' ? topicSchema : whole(1))),
       ),
     ),
   ),
-  config: v.optional(v.looseObject({})),
+  config: v.optional(plainObject("{ 'num.partitions': 3 }")),
   strict: v.optional(v.boolean()),
   host: v.optional(text),
   port: v.optional(whole(0, MAX_PORT)),
@@ -87,7 +90,7 @@ const clusterSchema = v.strictObject({
   control: v.optional(controlSchema),
   restore: v.optional(
     v.custom(
-      (input) => typeof input === 'string' || ArrayBuffer.isView(input),
+      (input) => typeof input === 'string' || input instanceof URL || isBytes(input),
       "must be a snapshot's path or its bytes",
     ),
   ),

@@ -9,7 +9,8 @@ import { Journal } from './faults/journal.ts'
 import { apiVersionsHandler } from './handlers/cluster/api-versions.ts'
 import { coreHandlers } from './handlers/core-handlers.ts'
 import { groupHandlers } from './handlers/group/index.ts'
-import { type ClusterParts, MockCluster } from './mock-cluster.ts'
+import type { MockCluster } from './mock-cluster.ts'
+import { type ClusterParts, RunningCluster } from './running-cluster.ts'
 import type { BrokerServices } from './server/broker-services.ts'
 import { NodeServer } from './server/node-server.ts'
 import { SASL_APIS } from './server/sasl/authentication.ts'
@@ -53,7 +54,7 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
     servers = nodeServers(services, options)
     await Promise.all(servers.map((server) => server.start()))
     const parts: ClusterParts = { ...services, servers, groups, transactions, realClock: runtime.clock }
-    const mock = new MockCluster(parts)
+    const mock = new RunningCluster(parts)
     const { control = false } = options
     if (control) parts.control = await startControlPort(mock, parts, control === true ? {} : control)
     return mock

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util'
 import {
   type Address,
   coordinatorPartitionFor,
@@ -103,7 +104,7 @@ export class ClusterState {
   }
 
   node(id: number): ClusterNode | undefined {
-    return this.nodes[id - 1]
+    return typeof id === 'number' ? this.nodes[id - 1] : undefined
   }
 
   runningNodes(): ClusterNode[] {
@@ -132,7 +133,7 @@ export class ClusterState {
     if (partition !== undefined) return partition
     throw new KafkaError(
       'UNKNOWN_TOPIC_OR_PARTITION',
-      `Topic "${name}" has partitions 0 to ${partitions.length - 1}, not ${index}`,
+      `Topic "${name}" has partitions 0 to ${partitions.length - 1}, not ${inspect(index)}`,
     )
   }
 
@@ -240,7 +241,10 @@ export class ClusterState {
   moveLeader(partition: Partition, nodeId: number, truncateTo?: bigint): void {
     if (!this.node(nodeId)?.running) {
       const problem = this.node(nodeId) === undefined ? 'does not exist' : 'is stopped'
-      throw new KafkaError('INVALID_ARGUMENT', `Node ${nodeId} ${problem}, so it cannot lead a partition`)
+      throw new KafkaError(
+        'INVALID_ARGUMENT',
+        `Node ${inspect(nodeId)} ${problem}, so it cannot lead a partition`,
+      )
     }
     if (!partition.replicas.includes(nodeId)) {
       const replaced = partition.leader ?? partition.replicas[0]

@@ -77,7 +77,7 @@ export function checkSendable(value: unknown, field = ''): void {
   }
   const isOffset = kind === 'BigInt' && !/^records\./.test(field)
   const isPlain = ['String', 'Boolean', 'Null', 'Undefined'].includes(kind) || Number.isFinite(value)
-  if (isPlain || isOffset || ArrayBuffer.isView(value)) return
+  if (isPlain || isOffset || kind === 'Uint8Array') return
   throw invalidOption(
     'The remote mock cluster',
     `"${field}" cannot be ${kind === 'Number' ? value : `a ${kind}`}`,

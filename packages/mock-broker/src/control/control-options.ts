@@ -22,8 +22,8 @@ export const tokenSchema: v.GenericSchema = v.pipe(v.string(), v.check(isUsableT
 const hostName = v.pipe(
   v.string(),
   v.regex(
-    /^([\w.-]+|\[?[\da-f.]*:[\da-f.]*:[\da-f:.]*\]?)$/i,
-    'must be a host name or address, without a port',
+    /^([\w.-]+|[\da-f.]*:[\da-f.]*:[\da-f:.]*)$/i,
+    'must be a host name or address, without a port or brackets',
   ),
 )
 const optionsSchema = v.strictObject({

@@ -8,7 +8,8 @@ import {
   type KafkaErrorCode,
   serveHttp,
 } from '@tidemark/shared'
-import type { ClusterParts, MockCluster } from '../mock-cluster.ts'
+import type { MockCluster } from '../mock-cluster.ts'
+import type { ClusterParts } from '../running-cluster.ts'
 import { clusterRoutes } from './cluster-routes.ts'
 import { badRequest, ControlCall, type Route, type Routes } from './control-call.ts'
 import { TYPED_JSON, writePlainJson, writeTypedJson } from './control-json.ts'

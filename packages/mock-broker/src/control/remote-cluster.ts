@@ -152,7 +152,7 @@ function remoteCluster(
       return Object.assign(interception(link, base), { release: () => link.delete(base) })
     },
     requests: (match = {}) => link.get(`/requests${query(match)}`),
-    waitForRequests: (match, options) => link.wait('/requests/wait', { ...options, match }),
+    waitForRequests: (match = {}, options) => link.wait('/requests/wait', { ...options, match }),
 
     now: async () => (await link.get<ClusterFacts>('/cluster')).nowMs,
     advanceTime: (durationMs) => link.post('/advance-time', { durationMs }),

@@ -58,12 +58,11 @@ export interface GroupHandleServices {
 }
 
 const count = v.pipe(v.number(), v.integer(), v.minValue(0))
-const positionsSchema = v.array(v.object({ topic: v.string(), partition: count, nextOffset: v.bigint() }))
-const stableSchema = v.strictObject({
-  members: v.optional(count),
-  timeoutMs: v.optional(v.unknown()),
-  signal: v.optional(v.unknown()),
+const commitWaitSchema = v.object({
+  positions: v.array(v.object({ topic: v.string(), partition: count, nextOffset: v.bigint() })),
 })
+const waitSchema = v.strictObject({ timeoutMs: v.optional(v.unknown()), signal: v.optional(v.unknown()) })
+const stableSchema = v.strictObject({ members: v.optional(count), ...waitSchema.entries })
 const moveSchema = v.strictObject({ loadingMs: v.optional(count) })
 
 /** Every group that exists, by id. */
@@ -80,6 +79,11 @@ export function groupHandle(services: GroupHandleServices, groupId: string): Moc
   const explain = (): string => explainGroup(groupId, describe())
 
   function committed(topic: string, partition: number): bigint | null {
+    if (typeof topic !== 'string' || !Number.isInteger(partition))
+      throw new KafkaError(
+        'INVALID_ARGUMENT',
+        "committed takes a topic and a partition, such as ('orders', 0)",
+      )
     const offset = groups.shardOf(groupId)?.state.offsets.get(groupId, { topic, partition })?.offset ?? -1n
     return offset < 0n ? null : offset
   }
@@ -107,9 +111,10 @@ export function groupHandle(services: GroupHandleServices, groupId: string): Moc
     log: () => readGroupLog(groups.shardOf(groupId)?.partition, groupId),
     findings: () => groups.audit.findings().filter((finding) => finding.groupId === groupId),
 
-    async waitForCommit(given, options): Promise<void> {
+    async waitForCommit(given, options = {}): Promise<void> {
       const positions = [given].flat()
-      checkOptions('waitForCommit', positionsSchema, positions)
+      checkOptions('waitForCommit', commitWaitSchema, { positions })
+      checkOptions('waitForCommit', waitSchema, options)
       const isBehind = ({ topic, partition, nextOffset }: Position): boolean =>
         (committed(topic, partition) ?? -1n) < nextOffset
       const missing = (): string[] =>

@@ -19,6 +19,7 @@ import {
 import * as v from 'valibot'
 import { admitBatch, checkRoom } from '../cluster/batch-admission.ts'
 import type { ClusterState } from '../cluster/cluster-state.ts'
+import { isBytes, plainObject } from '../cluster/input-checks.ts'
 import { isInternalTopic, type Partition, type Topic } from '../cluster/topic.ts'
 
 /** The size that clients' batches usually have. */
@@ -46,11 +47,11 @@ export interface AppendedRecord extends TopicPartition {
 }
 
 const bytes = v.custom(
-  (input) => input === null || typeof input === 'string' || ArrayBuffer.isView(input),
+  (input) => input === null || typeof input === 'string' || isBytes(input),
   'must be a string, a Uint8Array or null',
 )
 const headerList = v.array(v.strictObject({ key: v.string(), value: bytes }))
-const headerMap = v.record(v.string(), bytes)
+const headerMap = v.pipe(plainObject("{ 'trace-id': '17' }"), v.record(v.string(), bytes))
 const recordsSchema = v.object({
   records: v.array(
     v.strictObject({
@@ -74,6 +75,7 @@ export function appendRecords(
   given: Iterable<SeedRecord>,
   options: AppendOptions,
 ): AppendedRecord[] {
+  if (typeof name !== 'string') throw invalidOption('append', 'the topic must be a string')
   if (typeof given?.[Symbol.iterator] !== 'function')
     throw invalidOption('append', 'the records must be an array')
   const records = [...given]
@@ -111,7 +113,7 @@ export function appendRecords(
  * unless its own base offset lies beyond that, which leaves a gap as compaction does.
  */
 export function appendBatches(cluster: ClusterState, partition: Partition, data: Uint8Array): bigint[] {
-  if (!ArrayBuffer.isView(data)) throw invalidOption('appendBatches', 'the batches must be a Uint8Array')
+  if (!isBytes(data)) throw invalidOption('appendBatches', 'the batches must be a Uint8Array')
   writableTopic(cluster, partition.topic)
   const batches = readBatches(Buffer.from(data))
   if (batches.reduce((sum, batch) => sum + batch.bytes.length, 0) !== data.length) {

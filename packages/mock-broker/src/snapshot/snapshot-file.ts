@@ -1,5 +1,6 @@
 import { readFile, realpath, rm } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import {
   invalidOption,
   KafkaError,
@@ -16,7 +17,8 @@ import { decodeSnapshot, restoreError, type Snapshot } from './snapshot-format.t
 const READ_PROBLEMS: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' }
 
 /** Reads and checks a snapshot from a path or from its bytes. */
-export async function openSnapshot(source: string | Uint8Array): Promise<Snapshot> {
+export async function openSnapshot(source: string | URL | Uint8Array): Promise<Snapshot> {
+  if (source instanceof URL) return openSnapshot(pathOf('startMockCluster', source))
   if (typeof source !== 'string')
     return decodeSnapshot('the snapshot', Buffer.from(source.buffer, source.byteOffset, source.byteLength))
   const name = `the snapshot "${source}"`
@@ -27,9 +29,8 @@ export async function openSnapshot(source: string | Uint8Array): Promise<Snapsho
 }
 
 /** After a crash the path holds the old file or the new one, never a part. A symbolic link is followed. */
-export async function writeSnapshotFile(path: string, take: () => Promise<Uint8Array>): Promise<void> {
-  if (typeof path !== 'string' || path === '')
-    throw invalidOption('saveSnapshot', 'the path must be a file name')
+export async function writeSnapshotFile(file: string | URL, take: () => Promise<Uint8Array>): Promise<void> {
+  const path = pathOf('saveSnapshot', file)
   const bytes = await take()
   const target = await realpath(path).catch(() => resolve(path))
   // The disk is real even when the cluster's runtime is virtual.
@@ -45,4 +46,10 @@ export async function writeSnapshotFile(path: string, take: () => Promise<Uint8A
     const reason = systemErrorCode(cause) === 'EISDIR' ? 'it is a folder' : messageOf(cause)
     throw new KafkaError('SNAPSHOT_FAILED', `Cannot write the snapshot "${path}": ${reason}`, { cause })
   }
+}
+
+function pathOf(owner: string, file: string | URL): string {
+  if (file instanceof URL && file.protocol === 'file:') return fileURLToPath(file)
+  if (typeof file === 'string' && file !== '') return file
+  throw invalidOption(owner, 'the path must be a file name or a file: URL')
 }

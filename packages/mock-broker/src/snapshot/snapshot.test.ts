@@ -1,7 +1,6 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { gzipSync } from 'node:zlib'
 import { createClient } from '@tidemark/client'
 import { apis, crc32c, seededRandom, silentLogger, virtualRuntime } from '@tidemark/shared'
@@ -12,7 +11,7 @@ import { DAY_MS, startRig } from '../testing/wire-rig.ts'
 import { decodeSnapshot, encodeSnapshot } from './snapshot-format.ts'
 import { busyCluster, visibleState } from './testing/busy-cluster.ts'
 
-const FIXTURE = fileURLToPath(new URL('./fixtures/version-1.snapshot', import.meta.url))
+const FIXTURE = new URL('./fixtures/version-1.snapshot', import.meta.url)
 const fixture = readFileSync(FIXTURE)
 const restore = (source, options = {}) => startRig({ topics: {}, restore: source, ...options })
 const values = (cluster, topic, isolation) =>
@@ -157,7 +156,7 @@ describe('a bad snapshot', () => {
   const newer = Buffer.from(fixture).fill(2, 11, 12)
 
   test.each([
-    ['there is no such file', `${FIXTURE}.missing`],
+    ['there is no such file', new URL('missing', FIXTURE)],
     ['it is a folder', tmpdir()],
     ['it is empty', Buffer.alloc(0)],
     ['it is not a snapshot', Buffer.from('{"topics":{}}')],
