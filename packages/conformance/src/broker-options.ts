@@ -41,8 +41,24 @@ const SASL = v.lazy((input) => {
   return v.strictObject({ mechanism, username: text, password: text })
 })
 
-const SCHEMA = v.strictObject({
+export const DEFAULT_PREFIX = 'tidemark-conformance'
+
+/** The schema entries that both suites share. */
+export const CLUSTER_OPTIONS: v.ObjectEntries = {
   brokers: v.union([v.string(), v.array(v.string())]),
+  tls: v.optional(v.union([v.boolean(), v.looseObject({})])),
+  sasl: v.optional(SASL),
+  prefix: v.optional(
+    v.pipe(
+      v.string(),
+      v.regex(/^[\w.-]{1,80}$/, 'must be 1 to 80 letters, digits, dots, dashes or underscores'),
+    ),
+  ),
+  ...RUN_OPTIONS,
+}
+
+const SCHEMA = v.strictObject({
+  ...CLUSTER_OPTIONS,
   controls: v.optional(
     v.strictObject({
       advanceTime: control,
@@ -53,15 +69,6 @@ const SCHEMA = v.strictObject({
       restartNode: control,
     }),
   ),
-  tls: v.optional(v.union([v.boolean(), v.looseObject({})])),
-  sasl: v.optional(SASL),
-  prefix: v.optional(
-    v.pipe(
-      v.string(),
-      v.regex(/^[\w.-]{1,80}$/, 'must be 1 to 80 letters, digits, dots, dashes or underscores'),
-    ),
-  ),
-  ...RUN_OPTIONS,
 })
 
 export function checkConformanceOptions(options: ConformanceOptions): void {

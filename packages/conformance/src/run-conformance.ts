@@ -1,6 +1,11 @@
 import { randomBytes } from 'node:crypto'
 import { formatAddress, parseBrokers } from '@tidemark/shared'
-import { accessFor, type ConformanceOptions, checkConformanceOptions } from './broker-options.ts'
+import {
+  accessFor,
+  type ConformanceOptions,
+  checkConformanceOptions,
+  DEFAULT_PREFIX,
+} from './broker-options.ts'
 import { type BrokerCase, CaseContext } from './cases/broker/case-context.ts'
 import { BROKER_CASES } from './cases/broker/index.ts'
 import { unmetNeeds } from './cases/broker/needs.ts'
@@ -22,7 +27,7 @@ const DEFAULT_CONCURRENCY = 16
 export async function runConformance(options: ConformanceOptions): Promise<ConformanceReport> {
   checkConformanceOptions(options)
   selectCases(BROKER_CASES, options)
-  const { controls = {}, prefix = 'tidemark-conformance' } = options
+  const { controls = {}, prefix = DEFAULT_PREFIX } = options
   const clock = new TargetClock(controls)
   if (clock.canJump && (options.concurrency ?? 1) > 1) {
     throw new Error(

@@ -34,7 +34,7 @@ export interface ConnectionSettings {
 }
 
 /** A message as an exchange shows it: error codes by name, record data by size, and no throttle times. */
-function readable(value: unknown, key = ''): unknown {
+export function readable(value: unknown, key = ''): unknown {
   if (typeof value === 'number' && /errorCode$/i.test(key)) return errorName(value)
   if (Buffer.isBuffer(value))
     return value.length > 24 ? `${value.length} bytes` : `0x${value.toString('hex')}`

@@ -67,6 +67,11 @@ export interface Suite<Case extends CaseDescription> {
   execute(testCase: Case, trace: Trace, signal: AbortSignal): Promise<void>
 }
 
+/** `COMMIT` for `COMMIT-08`, and `F` for `F12`. */
+export function groupOf(id: string): string {
+  return id.replace(/-?\d+$/, '')
+}
+
 /** Applies `only` and `except`. A name that matches nothing throws, because an empty run looks like a pass. */
 export function selectCases<Case extends CaseDescription>(
   cases: readonly Case[],
@@ -75,9 +80,9 @@ export function selectCases<Case extends CaseDescription>(
   const named = (names: readonly string[]): Case[] => {
     return names.flatMap((name) => {
       const wanted = name.toUpperCase()
-      const found = cases.filter(({ id }) => id === wanted || id.startsWith(`${wanted}-`))
+      const found = cases.filter(({ id }) => id === wanted || groupOf(id) === wanted)
       if (found.length > 0) return found
-      const groups = new Set(cases.map(({ id }) => id.replace(/-\d+$/, '')))
+      const groups = new Set(cases.map(({ id }) => groupOf(id)))
       throw new Error(
         `No case is named "${name}". Give an id such as ${cases[0]?.id}, or one of ${[...groups].join(', ')}`,
       )

@@ -93,6 +93,11 @@ export class CaseContext {
     return new Partition(this.probe, { name, topicId }, 0)
   }
 
+  /** Has a topic that something else made removed with the case's own. */
+  protected adoptTopic(name: string): void {
+    this.#topics.add(name)
+  }
+
   /** A group that does not exist yet, with its coordinator found and ready. */
   async group(id: string = this.name()): Promise<Group> {
     const group = await new Group(this.probe, id).locate()

@@ -1,0 +1,63 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { checkOptions } from '@tidemark/shared'
+import * as v from 'valibot'
+import { BUILT_IN_ADAPTERS } from './adapters/built-in.ts'
+import type { ClientAdapter } from './adapters/client-adapter.ts'
+import { CLUSTER_OPTIONS, type ConformanceOptions } from './broker-options.ts'
+import type { Launch } from './harness/client-process.ts'
+
+/** A shipped adapter's name, the path or URL of an adapter module, or an adapter that names its `module`. */
+export type AdapterSource = string | URL | ClientAdapter
+
+/** The options of `runClientConformance`. `tls` and `sasl` are the suite's: the client meets a plain loopback proxy. */
+export interface ClientConformanceOptions extends Omit<ConformanceOptions, 'controls'> {
+  /** The project in which the client is installed, and from which a relative path starts. The working directory by default. */
+  directory?: string
+  /** The Node that runs the client. This one by default. */
+  execPath?: string
+  /** Its flags, such as `['--import', 'tsx']`. None by default. */
+  execArgv?: readonly string[]
+  /** How long a case waits for the client to do something; 45000 by default. */
+  waitTimeoutMs?: number
+}
+
+const SCHEMA = v.strictObject({
+  ...CLUSTER_OPTIONS,
+  directory: v.optional(v.string()),
+  execPath: v.optional(v.string()),
+  execArgv: v.optional(v.array(v.string())),
+  waitTimeoutMs: v.optional(v.pipe(v.number(), v.integer('must be an integer'), v.minValue(1))),
+})
+
+export function checkClientOptions(options: ClientConformanceOptions): void {
+  checkOptions('runClientConformance', SCHEMA, options)
+}
+
+function sourceOf(adapter: AdapterSource, directory: string): string {
+  const named = typeof adapter === 'string' || adapter instanceof URL ? String(adapter) : adapter?.module
+  if (typeof named !== 'string') {
+    throw new Error(
+      'runClientConformance: the adapter runs in a child process, so give its name, the path of its module, or an object with "module: import.meta.url"',
+    )
+  }
+  if (BUILT_IN_ADAPTERS.has(named)) return named
+  const path = named.startsWith('file:') ? fileURLToPath(named) : resolve(directory, named)
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return pathToFileURL(path).href
+  throw new Error(
+    `No adapter is named "${named}", and there is no file ${path}. The names are ${[...BUILT_IN_ADAPTERS.keys()].join(', ')}`,
+  )
+}
+
+export function launchFor(adapter: AdapterSource, options: ClientConformanceOptions): Launch {
+  const { execPath = process.execPath, execArgv = [] } = options
+  const directory = resolve(options.directory ?? '.')
+  if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`runClientConformance: option "directory" names no folder: ${directory}`)
+  // The same relative path leads to the built host from src/ and from dist/.
+  const hostPath = fileURLToPath(new URL('../dist/client-host.js', import.meta.url))
+  if (!statSync(hostPath, { throwIfNoEntry: false }))
+    throw new Error(`${hostPath} is missing. Build the package first`)
+  return { hostPath, source: sourceOf(adapter, directory), directory, execPath, execArgv }
+}
