@@ -62,7 +62,10 @@ class Settings {
     try {
       return value ? await use(value) : undefined
     } catch (error) {
-      throw this.error(name, messageOf(error))
+      throw this.error(
+        name,
+        messageOf(error) + (/^["']/.test(value ?? '') ? '. A value takes no quotes' : ''),
+      )
     }
   }
 

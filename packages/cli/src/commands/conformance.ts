@@ -7,7 +7,7 @@ import {
   type ConnectionFlags,
 } from '../cluster/connection-flags.ts'
 import { readText } from '../files/text.ts'
-import { checkWritable, replaceFile } from '../files/write-file.ts'
+import { checkWritable, writeWhole } from '../files/write-file.ts'
 import { examples, interval, list, name, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { table } from '../terminal/table.ts'
@@ -122,7 +122,7 @@ async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
   )
   const format = flags.format ?? FORMAT_OF_EXTENSION[output?.split('.').at(-1) ?? ''] ?? 'text'
   showText(terminal, formatReport(report, output === undefined ? format : 'text'))
-  if (output !== undefined) await replaceFile(output, formatReport(report, format))
+  if (output !== undefined) await writeWhole(output, formatReport(report, format))
   const { passed, failed } = summarize(report)
   if (failed > 0) throw new Error(`${counted(failed, 'case')} failed`)
   if (passed === 0) throw new Error('No case could run against this target')

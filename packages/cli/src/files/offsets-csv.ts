@@ -183,7 +183,7 @@ function offsetRow(source: string, { cells, line }: Row, layout: Layout, width: 
 
 function numberProblem(text: string): string {
   if (/^[\d.,]+e[+-]?\d+$/i.test(text))
-    return 'was rounded by a spreadsheet. Export it again, and format the column as text'
+    return 'has an exponent, so a spreadsheet may have dropped digits. Export it again, with the column as text'
   if (/^\d[\d.,'’\s]+$/.test(text)) return 'has a separator or decimals. Write digits only'
   if (/^-\d+$/.test(text)) return 'is negative'
   return 'is not a whole number. A header row must name the columns topic, partition and offset'

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
-import { access, constants, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { access, constants, realpath, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { replaceFile, systemClock } from '@tidemark/shared'
 import { fileError } from './text.ts'
 
 /** Finds out before long work that its result could not be saved. */
@@ -13,7 +14,7 @@ export async function checkWritable(path: string): Promise<void> {
 }
 
 /** Replaces a file whole or not at all. A device or a pipe is written in place. */
-export async function replaceFile(path: string, text: string): Promise<void> {
+export async function writeWhole(path: string, text: string): Promise<void> {
   const existing = await stat(path).catch(() => null)
   let temporary: string | undefined
   try {
@@ -21,7 +22,7 @@ export async function replaceFile(path: string, text: string): Promise<void> {
     const target = existing ? await realpath(path) : path
     temporary = `${target}.${randomBytes(4).toString('hex')}.tmp`
     await writeFile(temporary, text, { flag: 'wx', flush: true, mode: existing?.mode })
-    await rename(temporary, target)
+    await replaceFile(temporary, target, systemClock)
   } catch (cause) {
     if (temporary !== undefined) await rm(temporary, { force: true }).catch(() => undefined)
     throw fileError('write', path, cause)

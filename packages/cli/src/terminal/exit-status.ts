@@ -20,7 +20,9 @@ const FLAGS_FOR_OPTIONS: readonly (readonly [RegExp, string])[] = [
   [/Option "brokers"/, '--brokers'],
   [/the "tls" option/g, '--tls'],
   [/"tls\.ca"/g, '--tls-ca'],
+  [/"tls\.cert" and "tls\.key"/g, '--tls-cert and --tls-key'],
   [/the "sasl" option/g, '--sasl-mechanism'],
+  [/option "control\.token"/, 'TIDEMARK_CONTROL_TOKEN'],
 ]
 
 /** The command line or a file is wrong, and the same command will fail again. */

@@ -3,7 +3,7 @@ import { printable } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
 import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stores.ts'
-import { replaceFile } from '../../files/write-file.ts'
+import { writeWhole } from '../../files/write-file.ts'
 import { each, examples, list, name, topicName } from '../../terminal/arguments.ts'
 import { UsageError } from '../../terminal/exit-status.ts'
 import type { Terminal } from '../../terminal/terminal.ts'
@@ -49,7 +49,7 @@ async function exportOffsets(flags: Flags, terminal: Terminal): Promise<void> {
     terminal.write(terminal.streams.stdout.isTTY ? text.split('\n').map(printable).join('\n') : text)
     return
   }
-  await replaceFile(flags.output, text)
+  await writeWhole(flags.output, text)
   terminal.note(`Wrote ${counted(rows.length, 'offset')} to ${flags.output}`)
 }
 

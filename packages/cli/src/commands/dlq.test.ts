@@ -1,0 +1,42 @@
+import { createClient, giveUp } from '@tidemark/client'
+import { silentLogger } from '@tidemark/shared'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { withMock } from '../testing/commands.ts'
+
+test('lists dead letters, and replays them only with --execute', async () => {
+  const { cli, cluster } = await withMock({ topics: { orders: 1 } })
+  await cluster.append('orders', [
+    { key: 'a\x1b', value: '1' },
+    { key: 'b', value: '2' },
+  ])
+  const client = createClient({ brokers: cluster.brokers, logger: silentLogger })
+  onTestFinished(() => client.close())
+  let broken = true
+  const handled = []
+  await client.pushConsumer({
+    groupId: 'billing',
+    topics: ['orders'],
+    retry: { delaysMs: [], whenExhausted: 'dead-letter' },
+    onRecord({ value }) {
+      if (broken) throw giveUp(new Error('card declined'))
+      handled.push(String(value))
+    },
+  })
+  await cluster.waitForRecords('billing.dlq', { count: 2 })
+  broken = false
+  const list = async (flags = '') => JSON.parse((await cli(`dlq list -g billing --json ${flags}`)).stdout)
+  const delivered = (values) => vi.waitFor(() => expect(handled).toEqual(values), 10_000)
+
+  expect((await cli('dlq list -g billing')).stdout).toMatch(/orders-0@0 +1 +a\\u001b +.*card declined/)
+  expect((await cli('lag -g billing')).stdout).toMatch(/Dead letters\n.*\nbilling +billing.dlq/)
+  expect((await cli('dlq replay -g billing')).stdout).toContain('Add --execute to replay 2 dead letters')
+  const letters = await list()
+  expect(letters).toMatchObject([{ record: { value: '1', offset: '0' } }, { record: { value: '2' } }])
+
+  expect((await cli('dlq replay -g billing --id 0:99 --execute')).status).toBe(1)
+  await cli(`dlq replay -g billing --id ${letters[1].id} --execute`)
+  await delivered(['2'])
+  expect((await cli('dlq replay -g billing -n 1 --execute')).stdout).toContain('Replayed 1 dead letter ')
+  await delivered(['2', '1'])
+  expect([(await list()).length, (await list('--all')).length]).toEqual([1, 2])
+})
