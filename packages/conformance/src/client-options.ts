@@ -55,8 +55,9 @@ export function launchFor(adapter: AdapterSource, options: ClientConformanceOpti
   const directory = resolve(options.directory ?? '.')
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`runClientConformance: option "directory" names no folder: ${directory}`)
-  // The same relative path leads to the built host from src/ and from dist/.
-  const hostPath = fileURLToPath(new URL('../dist/client-host.js', import.meta.url))
+  // The host is always the built one, so that a client's process needs no TypeScript loader.
+  const folder = import.meta.url.endsWith('.ts') ? '../dist' : '.'
+  const hostPath = fileURLToPath(new URL(`${folder}/client-host.js`, import.meta.url))
   if (!statSync(hostPath, { throwIfNoEntry: false }))
     throw new Error(`${hostPath} is missing. Build the package first`)
   return { hostPath, source: sourceOf(adapter, directory), directory, execPath, execArgv }

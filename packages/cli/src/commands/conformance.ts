@@ -16,6 +16,7 @@ import { counted, jsonLine } from '../terminal/wording.ts'
 
 interface Flags extends ConnectionFlags {
   mock?: boolean
+  client?: string
   only?: string[]
   except?: string[]
   format?: ReportFormat
@@ -24,6 +25,11 @@ interface Flags extends ConnectionFlags {
   prefix?: string
   concurrency?: number
   caseTimeout?: number
+}
+
+interface ListFlags {
+  json?: boolean
+  clients?: boolean
 }
 
 type Target = Pick<ConformanceOptions, 'brokers' | 'controls' | 'tls' | 'sasl' | 'name'>
@@ -35,15 +41,15 @@ const jsonFlag = (): Option => new Option('--json', 'the same as --format json')
 export function addConformance(program: Command, terminal: Terminal): void {
   const command = program
     .command('conformance')
-    .summary('check that a broker treats offsets as Kafka does')
+    .summary('check that a broker or a client gets offsets right')
     .description(
-      'Runs the broker cases, and exits with 1 if one fails. It uses prefixed names and deletes only what it made.',
+      'Runs the broker cases, or with --client the client cases, and exits with 1 if one fails. It uses prefixed names and deletes only what it made.',
     )
-    .addOption(
-      new Option('--mock', 'test an embedded mock cluster').conflicts([
-        ...CONNECTION_FLAG_NAMES,
-        'concurrency',
-      ]),
+    .addOption(new Option('--mock', 'test an embedded mock cluster').conflicts([...CONNECTION_FLAG_NAMES]))
+    .option(
+      '--client <name|path>',
+      'test a client: tidemark, kafkajs, platformatic, confluent, or an adapter module',
+      name,
     )
     .option('--only <ids>', 'run these cases or groups, such as COMMIT-08,FETCH', list(name))
     .option('--except <ids>', 'leave these out', list(name))
@@ -57,7 +63,7 @@ export function addConformance(program: Command, terminal: Terminal): void {
     .option('-o, --output <file>', 'write the report here, and print the text one', name)
     .option('--name <name>', "the target's name in the report", name)
     .option('--prefix <text>', 'start of the topic and group names (default: tidemark-conformance)', name)
-    .option('--concurrency <n>', 'cases at once (default: 16)', wholeNumber(1, 1000))
+    .option('--concurrency <n>', 'cases at once (default: 16, or 8 with --client)', wholeNumber(1, 1000))
     .option('--case-timeout <duration>', 'the limit for one case (default: 5m)', interval)
   addConnectionFlags(command)
     .addHelpText(
@@ -65,6 +71,7 @@ export function addConformance(program: Command, terminal: Terminal): void {
       examples(
         'conformance --mock --output mock.json',
         'conformance --brokers 127.0.0.1:9092 --only COMMIT,FETCH --output broker.json',
+        'conformance --mock --client kafkajs',
         'conformance compare mock.json broker.json',
       ),
     )
@@ -74,8 +81,9 @@ export function addConformance(program: Command, terminal: Terminal): void {
     .command('list')
     .description('list the cases without running them')
     .option('--json', 'print JSON, with each rule and what it needs')
+    .option('--clients', 'list the client cases')
     .addHelpText('after', examples('conformance list'))
-    .action((flags: { json?: boolean }) => listCases(flags, terminal))
+    .action((flags: ListFlags) => listCases(flags, terminal))
   command
     .command('compare')
     .description('compare two JSON reports; exit with 1 if they differ')
@@ -92,20 +100,28 @@ export function addConformance(program: Command, terminal: Terminal): void {
 }
 
 async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
-  const { output, only, except, prefix, concurrency, caseTimeout: caseTimeoutMs } = flags
+  const { client, output, only, except, prefix, concurrency, caseTimeout: caseTimeoutMs } = flags
   // The suite writes to its target, so the environment alone never chooses one.
   if (!flags.mock && (flags.brokers ?? flags.commandConfig) === undefined)
     throw new UsageError('Say what to test: --mock, --brokers or --command-config')
+  if (flags.mock && client === undefined && concurrency !== undefined)
+    throw new UsageError('--concurrency cannot be used with --mock, whose broker cases run one at a time')
   if (output !== undefined) await checkWritable(output)
-  const { formatReport, listBrokerCases, runConformance, summarize } = await import('@tidemark/conformance')
-  const known = new Set(listBrokerCases().flatMap(({ id }) => [id, id.replace(/-.*/, '')]))
+  const suite = await import('@tidemark/conformance')
+  const { formatReport, summarize } = suite
+  const cases = client === undefined ? suite.listBrokerCases() : suite.listClientCases()
+  const known = new Set(cases.flatMap(({ id }) => [id, id.replace(/-?\d+$/, '')]))
   const unknown = [...(only ?? []), ...(except ?? [])].find((id) => !known.has(id.toUpperCase()))
   if (unknown !== undefined)
-    throw new UsageError(`No case or group is named "${unknown}". See: tidemark conformance list`)
+    throw new UsageError(
+      `No case or group is named "${unknown}". See: tidemark conformance list${client === undefined ? '' : ' --clients'}`,
+    )
+  const run = (options: ConformanceOptions): Promise<ConformanceReport> =>
+    client === undefined ? suite.runConformance(options) : suite.runClientConformance(client, options)
 
   let failures = 0
   const report = await withTarget(flags, terminal, (target) =>
-    runConformance({
+    run({
       ...target,
       name: flags.name ?? target.name,
       only,
@@ -137,8 +153,13 @@ async function withTarget<T>(
   const { CONFORMANCE_BROKER_CONFIG: config, mockControls } = await import('@tidemark/conformance')
   const { startMockCluster } = await import('@tidemark/mock-broker')
   // The cases commit odd offsets on purpose, which the mock would warn of.
-  const cluster = await startMockCluster({ nodes: 3, strict: true, config, logger: silentLogger })
+  const cluster = await startMockCluster({
+    nodes: 3,
+    logger: silentLogger,
+    ...(flags.client === undefined && { strict: true, config }),
+  })
   try {
+    if (flags.client !== undefined) return await use({ brokers: cluster.brokers })
     return await use({ name: 'Tidemark mock', brokers: cluster.brokers, controls: mockControls(cluster) })
   } finally {
     await cluster.close()
@@ -158,8 +179,9 @@ async function remoteTarget(flags: Flags, terminal: Terminal): Promise<Target> {
   }
 }
 
-async function listCases({ json }: { json?: boolean }, terminal: Terminal): Promise<void> {
-  const cases = (await import('@tidemark/conformance')).listBrokerCases()
+async function listCases({ json, clients }: ListFlags, terminal: Terminal): Promise<void> {
+  const { listBrokerCases, listClientCases } = await import('@tidemark/conformance')
+  const cases = clients ? listClientCases() : listBrokerCases()
   if (json) terminal.show([jsonLine(cases)])
   else
     terminal.show(
