@@ -61,13 +61,17 @@ async function buildEntry(directory: string, { name: entry, importOnly }: Entry)
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: { js: "'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    // Plain properties, as a hand-written CommonJS module has: a test can replace one, and a default
+    // import compiled to `require` gives the whole module.
+    footer: { js: 'module.exports = { ...module.exports };' },
   })
   const { metafile } = await build({ ...common, format: 'esm', write: false, metafile: true })
-  const names = Object.values(metafile.outputs).flatMap((file) => file.exports)
-  const named = names.filter((name) => name !== 'default').join(', ')
-  // An entry with a default export offers itself there, as Node does for any CommonJS module.
+  const named = Object.values(metafile.outputs)
+    .flatMap((file) => file.exports)
+    .join(', ')
+  // kafkajs is CommonJS, so its users also take the whole module as a default import.
   const from = `'./${entry}.js'\n`
-  const itself = names.includes('default') ? 'export default entry\n' : ''
+  const itself = basename(directory) === 'kafkajs' ? 'export default entry\n' : ''
   writeFileSync(`${output}.mjs`, `import entry from ${from}export const { ${named} } = entry\n${itself}`)
   writeFileSync(`${output}.d.mts`, `export * from ${from}${itself && `import entry from ${from}${itself}`}`)
 }

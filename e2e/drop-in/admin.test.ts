@@ -1,4 +1,4 @@
-import dropIn from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
 import { expect, test } from 'vitest'
 import { describeBoth, setUp } from './fixture.ts'
 

@@ -18,7 +18,8 @@ test('require, named imports and the default import give the same classes', asyn
     import whole, { Kafka, KafkaJSError } from 'kafkajs'
     const require = createRequire(process.cwd() + '/')
     const required = require('kafkajs')
-    const same = [whole, required, required.default].map((each) => each.Kafka === Kafka && each.KafkaJSError === KafkaJSError)
+    const compiled = required.__esModule ? required.default : required
+    const same = [whole, required, compiled].map((each) => each.Kafka === Kafka && each.KafkaJSError === KafkaJSError)
     console.log(require('kafkajs/package.json').name, typeof Kafka, ...same)`
   expect(await node(['--input-type=module', '--eval', program])).toBe(
     '@tidemark/kafkajs function true true true',

@@ -1,6 +1,7 @@
 // Where the drop-in departs from kafkajs. docs/migrating-from-kafkajs.md lists each of these.
 import { createClient, roundRobinAssignor } from '@tidemark/client'
-import dropIn, { CompressionTypes, Kafka, KafkaJSNotImplemented } from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
+import { CompressionTypes, Kafka, KafkaJSNotImplemented } from '@tidemark/kafkajs'
 import kafkajs from 'kafkajs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { eventually } from '../interop/witness.ts'

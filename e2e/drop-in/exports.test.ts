@@ -1,4 +1,4 @@
-import dropIn from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
 import kafkajs from 'kafkajs'
 import { expect, test } from 'vitest'
 

@@ -1,4 +1,4 @@
-import dropIn from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
 import { type MockClusterOptions, startMockCluster } from '@tidemark/mock-broker'
 import { silentLogger } from '@tidemark/shared'
 import kafkajs from 'kafkajs'

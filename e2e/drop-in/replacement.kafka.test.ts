@@ -1,4 +1,4 @@
-import dropIn from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
 import kafkajs from 'kafkajs'
 import { expect, onTestFinished, test } from 'vitest'
 import { eventually, Witness } from '../interop/witness.ts'

@@ -1,4 +1,4 @@
-import dropIn from '@tidemark/kafkajs'
+import * as dropIn from '@tidemark/kafkajs'
 import { kafkajsDriver } from '../cross-check/kafkajs-driver.ts'
 import { testScenarios } from '../cross-check/scenarios.ts'
 import { describeEachBroker } from '../kafka/index.ts'
