@@ -1,0 +1,12 @@
+import assert from 'node:assert'
+import { createRequire } from 'node:module'
+import * as client from 'tidemark/client'
+import { runConformance } from 'tidemark/conformance'
+import * as mock from 'tidemark/mock-broker'
+import roundTrip from './round-trip.cjs'
+
+const require = createRequire(import.meta.url)
+assert.strictEqual(client.KafkaError, require('tidemark/client').KafkaError)
+assert.strictEqual(client.KafkaError, mock.KafkaError)
+assert.strictEqual(runConformance, require('tidemark/conformance').runConformance)
+console.log(await roundTrip(client, mock))
