@@ -11,6 +11,9 @@ import type { WireRecord } from './producer-record.ts'
 import { type Receiver, tellFailure } from './receiver.ts'
 import { TopicLane, type WaitingRecord } from './topic-lane.ts'
 
+/** About what a place in line and its promise take on the heap. */
+const PLACE_BYTES = 300
+
 /**
  * Puts records into batches. A record that cannot go in at once, for want of room, metadata or its
  * serializer, waits in its topic's lane, and later records of that topic wait behind it.
@@ -75,17 +78,28 @@ export class Accumulator {
       return
     }
     const { topic, key, value, partition, headers, timestampMs } = record
-    this.reserve(topic, nowMs, receiver, slot, signal).record = {
-      topic,
-      key,
-      value,
-      partition,
-      headers,
-      timestampMs,
-    }
+    const place = this.reserve(topic, nowMs, receiver, slot, signal)
+    this.fill(place, { topic, key, value, partition, headers, timestampMs })
   }
 
-  /** Keeps a place in line. Fill in its `record`, and wake the sender if that happens later. */
+  /** Throws if the caller has run so far ahead that the records in line are at their limit. */
+  checkRoomToWait(): void {
+    const { maxWaitingBytes } = this.#settings
+    if (this.#ledger.waitingBytes < maxWaitingBytes) return
+    const message = `Cannot send: ${this.#ledger.waitingRecords} earlier records still wait their turn, and "maxWaitingBytes" is ${maxWaitingBytes}. Await some sends before making more`
+    throw new KafkaError('LIMIT_EXCEEDED', message, { retriable: true })
+  }
+
+  fill(place: WaitingRecord, record: WireRecord | KafkaError): void {
+    place.record = record
+    if (place.bytes === 0 || record instanceof KafkaError) return
+    let bytes = (record.key?.length ?? 0) + (record.value?.length ?? 0)
+    for (const { key, value } of record.headers ?? []) bytes += key.length + (value?.length ?? 0)
+    place.bytes += bytes
+    this.#ledger.waitingBytes += bytes
+  }
+
+  /** Keeps a place in line. `fill` it, and wake the sender if that happens later. */
   reserve(
     topic: string,
     timestampMs: number,
@@ -97,6 +111,7 @@ export class Accumulator {
     const at = lane.last?.receiver === receiver ? lane.last.at : this.#cluster.clock.monotonic()
     const waiting = {
       record: undefined,
+      bytes: PLACE_BYTES,
       at,
       round: this.#ledger.round,
       timestampMs,
@@ -111,6 +126,7 @@ export class Accumulator {
     }
     lane.push(waiting)
     this.#ledger.waitingRecords++
+    this.#ledger.waitingBytes += PLACE_BYTES
     return waiting
   }
 
@@ -278,6 +294,9 @@ export class Accumulator {
   }
 
   #shift(lane: TopicLane): void {
+    const first = lane.first as WaitingRecord
+    this.#ledger.waitingBytes -= first.bytes
+    first.bytes = 0
     lane.shift()
     this.#ledger.waitingRecords--
   }

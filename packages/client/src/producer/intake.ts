@@ -51,6 +51,7 @@ export class Intake {
     const signal = options?.signal
     try {
       if (signal?.aborted) throw abortedError(signal)
+      this.#sender.accumulator.checkRoomToWait()
       if (this.#tracing === null) return watched(this.#sendOne(record, signal), signal)
       const sendTraced = ([traced]: Input[]): Promise<AnyReceipt> => this.#sendOne(traced as Input, signal)
       return watched(this.#tracing.send([withHeaderList(record)], sendTraced), signal)
@@ -67,6 +68,7 @@ export class Intake {
         throw invalidArgument('sendMany takes an array or another iterable of records')
       list = Array.from(records)
       if (signal?.aborted) throw abortedError(signal)
+      this.#sender.accumulator.checkRoomToWait()
       if (this.#tracing === null || list.length === 0) return watched(this.#sendAll(list, signal), signal)
       return watched(
         this.#tracing.send(list.map(withHeaderList), (traced) => this.#sendAll(traced, signal)),
@@ -123,8 +125,10 @@ export class Intake {
     void Promise.all(prepared)
       .catch(asKafkaError)
       .then((outcome) => {
-        for (const place of places)
-          place.record = outcome instanceof KafkaError ? outcome : outcome[place.slot]
+        for (const place of places) {
+          const record = outcome instanceof KafkaError ? outcome : (outcome[place.slot] as WireRecord)
+          this.#sender.accumulator.fill(place, record)
+        }
         this.#sender.wake()
       })
   }

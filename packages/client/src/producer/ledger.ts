@@ -25,6 +25,8 @@ export class Ledger implements ProducerMetrics {
   retries = 0
   bufferedBytes = 0
   waitingRecords = 0
+  /** An estimate of the memory that the waiting records hold. */
+  waitingBytes = 0
   requestsInFlight = 0
   /** Rises with each `flush`. A record belongs to the round in which it was sent. */
   round = 0
@@ -37,7 +39,7 @@ export class Ledger implements ProducerMetrics {
   }
 
   metrics(): ProducerMetrics {
-    const { round, failure, ...metrics } = this
+    const { round, failure, waitingBytes, ...metrics } = this
     return metrics
   }
 }

@@ -25,6 +25,8 @@ export interface ProducerOptions<K = Bytes, V = Bytes> {
   maxBufferedBytes?: number
   /** What a send does while the buffer is full. Default `'wait'`, in call order. */
   whenFull?: 'wait' | 'reject'
+  /** Once the sends that wait hold this much, further calls are refused. Default: a quarter of Node's heap limit. */
+  maxWaitingBytes?: number
   /** Default `'murmur2'`, which places keys as Kafka's Java client does. */
   partitioner?: PartitionerName | Partitioner
   /** Overrides the client's option of this name. */
@@ -48,6 +50,7 @@ export const commonProducerSchema: v.ObjectEntries = {
   maxBatchBytes: optionalInteger(1, 64 * 1024 * 1024),
   maxBufferedBytes: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   whenFull: v.optional(v.picklist(['wait', 'reject'])),
+  maxWaitingBytes: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   partitioner: v.optional(v.union([v.picklist(Object.keys(PARTITIONERS)), v.function()])),
   autoCreateTopics: v.optional(v.boolean()),
   key: v.optional(withMethods('serialize')),
@@ -81,7 +84,12 @@ export function producerSettings(
     maxBatchBytes: options.maxBatchBytes ?? 256 * 1024,
     maxBufferedBytes: options.maxBufferedBytes ?? 32 * 1024 * 1024,
     whenFull: options.whenFull ?? 'wait',
+    maxWaitingBytes: options.maxWaitingBytes ?? Math.floor(heapLimitBytes() / 4),
     partitioner: typeof partitioner === 'function' ? partitioner : PARTITIONERS[partitioner],
     autoCreateTopics: options.autoCreateTopics ?? client.autoCreateTopics,
   }
+}
+
+function heapLimitBytes(): number {
+  return process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit
 }

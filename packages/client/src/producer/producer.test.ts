@@ -79,6 +79,18 @@ describe('back-pressure', () => {
     expect(values()).not.toEqual([])
   })
 
+  test('a caller that never awaits is refused at maxWaitingBytes, and served again once it has waited', async () => {
+    const { client, run, values } = await virtualCluster()
+    const producer = client.producer({ maxBufferedBytes: 200, maxWaitingBytes: 10_000 })
+    const outcomes = await run(Promise.allSettled(records(100).map((record) => producer.send(record))))
+    const taken = outcomes.filter(({ status }) => status === 'fulfilled').length
+    expect(taken).toBe(34)
+    expect(outcomes.at(-1)).toMatchObject({ reason: { code: 'LIMIT_EXCEEDED', outcomeUnknown: false } })
+    // One call is taken whole or not at all.
+    await run(producer.sendMany(records(100).slice(taken)))
+    expect(values()).toEqual(numbers(100))
+  })
+
   test('a missing topic fails within seconds and holds up no other', async () => {
     const { client, clock, failure, values } = await virtualCluster()
     const producer = client.producer()

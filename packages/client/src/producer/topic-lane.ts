@@ -10,6 +10,8 @@ import type { Receiver } from './receiver.ts'
 export interface WaitingRecord extends Arrival {
   /** Undefined while its serializer works; an error if that failed. */
   record: WireRecord | KafkaError | undefined
+  /** Its share of the ledger's `waitingBytes`; 0 once it has left the line. */
+  bytes: number
   readonly timestampMs: number
   readonly receiver: Receiver
   readonly slot: number
