@@ -6,7 +6,7 @@ export interface AbortedTransaction {
 }
 
 /** A view keeps its whole frame alive, so data that is less than this share of its frame is copied out. */
-const LEAST_SHARE_OF_FRAME = 1 / 5
+const LEAST_SHARE_OF_FRAME = 1 / 8
 
 /** The whole batches that one fetch brought for one partition, and which of them were aborted. */
 export class FetchedBatches {
@@ -18,23 +18,41 @@ export class FetchedBatches {
   readonly #aborting = new Set<bigint>()
   #index = 0
 
-  /** Throws if the first batch is corrupt. A later corrupt one is left to be the first of the next fetch. */
-  constructor(broker: string, records: Buffer, aborted: readonly AbortedTransaction[]) {
+  /**
+   * Throws if the first batch is corrupt. A later one that is corrupt, or whose base offset nothing bears
+   * out, is left to be the first of the next fetch.
+   */
+  constructor(broker: string, records: Buffer, aborted: readonly AbortedTransaction[], askedOffset: bigint) {
     this.broker = broker
     this.#abortsAhead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset))
     const data = pinsFrame(records) ? copyOf(records) : records
+    const batches = this.#batches
+    let end = askedOffset
+    let adjoins = true
     try {
       for (let batch = readBatch(data); batch !== null; batch = readBatch(data, this.sizeBytes)) {
-        const { last } = this
-        if (batch.lastOffsetDelta < 0 || (last !== undefined && batch.baseOffset < nextOffsetAfter(last))) {
-          throw corruptBatch('its offsets are out of order')
+        if (batch.lastOffsetDelta < 0) throw corruptBatch('its offsets are out of order')
+        if (batches.length > 0 && batch.baseOffset < end) {
+          // Of two batches that overlap, the earlier is in the clear only if it adjoins its predecessor.
+          if (!adjoins) this.sizeBytes -= batches.pop()?.bytes.length ?? 0
+          adjoins = true
+          throw corruptBatch('its offsets overlap those of the next')
         }
-        this.#batches.push(batch)
+        adjoins = batch.baseOffset === end
+        end = nextOffsetAfter(batch)
+        batches.push(batch)
         this.sizeBytes += batch.bytes.length
       }
     } catch (error) {
-      if (this.#batches.length === 0) throw error
+      if (batches.length === 0) throw error
     }
+    if (!adjoins && batches.length > 1) this.sizeBytes -= batches.pop()?.bytes.length ?? 0
+  }
+
+  /** Whether the first batch ends exactly where a second begins. */
+  get firstAdjoinsNext(): boolean {
+    const [first, second] = this.#batches
+    return first !== undefined && nextOffsetAfter(first) === second?.baseOffset
   }
 
   get current(): RecordBatch | undefined {

@@ -16,6 +16,7 @@ import type { Broker } from '../cluster/metadata-cache.ts'
 import { backoffMs } from '../cluster/retry.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import { ByteBudget } from './byte-budget.ts'
+import { fetchFailure } from './fetch-failure.ts'
 import { requestBytes, shareBytes } from './fetch-plan.ts'
 import { FetchSession, type FetchTarget } from './fetch-session.ts'
 import { type Displacement, isRecreated, leaderEpochOf, type Progress } from './lease-progress.ts'
@@ -96,7 +97,14 @@ export class Fetcher implements LeaseHost {
   /** Makes a lease and fetches for it until it ends. */
   lease(start: LeaseStart): PartitionLease {
     const lease = new PartitionLease(this, start)
-    const fresh = { checkedEpoch: null, failures: 0, lastError: null, notBeforeMs: 0, servedAtMs: 0 }
+    const fresh = {
+      checkedEpoch: null,
+      failures: 0,
+      unreadable: 0,
+      lastError: null,
+      notBeforeMs: 0,
+      servedAtMs: 0,
+    }
     this.#progress.set(lease, { lease, state: 'fetching', ...fresh })
     for (const { session } of this.#sources.values()) session.stale = true
     this.#addedAtMs = this.#cluster.clock.monotonic()
@@ -221,7 +229,7 @@ export class Fetcher implements LeaseHost {
       if (arrived.length > 0) source.servedAtMs = clock.monotonic()
     } catch (error) {
       source.session.reset()
-      this.#setBack(round.wanting, asKafkaError(error))
+      this.#setBack(round.wanting, fetchFailure(asKafkaError(error), round.wanting))
     }
     source.fetching = false
     this.budget.requestedBytes -= maxBytes

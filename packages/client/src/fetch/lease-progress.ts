@@ -20,6 +20,8 @@ export interface Progress {
   /** The leader epoch under which the position is known not to be truncated. */
   checkedEpoch: number | null
   failures: number
+  /** How many of the latest failures were responses that could not be read. */
+  unreadable: number
   lastError: KafkaError | null
   notBeforeMs: number
   servedAtMs: number

@@ -11,6 +11,7 @@ import {
   verifyChecksum,
 } from '@tidemark/shared'
 import type { ByteBudget } from './byte-budget.ts'
+import { Continuity } from './continuity.ts'
 import { type AbortedTransaction, FetchedBatches } from './fetched-batches.ts'
 import type { Lease } from './lease.ts'
 import type { Throughput } from './throughput.ts'
@@ -54,6 +55,7 @@ export class PartitionLease implements Lease {
   readonly #controller = new AbortController()
   readonly #pauses = new Set<string>()
   readonly #epochs: { after: bigint; epoch: number }[] = []
+  readonly #continuity = new Continuity()
   #fetched: FetchedBatches[] = []
   #decoder: RecordDecoder | null = null
   #inflatedBytes = 0
@@ -147,11 +149,12 @@ export class PartitionLease implements Lease {
    */
   append(broker: string, records: Buffer, aborted: readonly AbortedTransaction[], first: boolean): void {
     try {
-      const fetched = new FetchedBatches(broker, records, aborted)
+      const fetched = new FetchedBatches(broker, records, aborted, this.fetchOffset)
       const { last } = fetched
       if (last === undefined && !first) return
       if (last === undefined) throw corruptBatch('it is longer than the data that holds it')
       if (nextOffsetAfter(last) <= this.fetchOffset) throw corruptBatch('it ends before the offset asked for')
+      if (!this.#continuity.admits(fetched, this.fetchOffset, this.endOffset)) return
       this.#fetched.push(fetched)
       this.#count(fetched.sizeBytes)
       this.fetchOffset = nextOffsetAfter(last)
@@ -228,7 +231,9 @@ export class PartitionLease implements Lease {
   #open(fetched: FetchedBatches, batch: RecordBatch): RecordDecoder | null {
     verifyChecksum(batch)
     if (batch.leaderEpoch >= 0 && batch.leaderEpoch !== this.#epochs.at(-1)?.epoch) {
-      this.#epochs.push({ after: batch.baseOffset, epoch: batch.leaderEpoch })
+      // The earlier epoch may end anywhere in a gap before the batch, and a position past its end looks truncated.
+      const after = batch.baseOffset < this.nextOffset ? batch.baseOffset : this.nextOffset
+      this.#epochs.push({ after, epoch: batch.leaderEpoch })
     }
     if (!fetched.isDeliverable(batch)) return null
     const compressed = batch.compression !== 'none'

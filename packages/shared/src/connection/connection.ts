@@ -22,6 +22,9 @@ import { type Circumstances, diagnose } from './diagnosis.ts'
 import { authenticate, negotiate, type Send } from './handshake.ts'
 import { BrokerVersions, type VersionRange } from './versions.ts'
 
+/** Time-outs stand still during a throttle, so an absurd one would be a hang of weeks. */
+const MAX_THROTTLE_MS = 300_000
+
 export interface ConnectionOptions {
   runtime?: Runtime
   clientId?: string | null
@@ -328,7 +331,7 @@ export class Connection {
     this.#inFlight.shift()
     if (this.#stage === 'first-request') this.#stage = 'working'
     const { throttleTimeMs = 0 } = response as { throttleTimeMs?: number }
-    if (throttleTimeMs > 0) this.#throttle(throttleTimeMs)
+    if (throttleTimeMs > 0) this.#throttle(Math.min(throttleTimeMs, MAX_THROTTLE_MS))
     call.settle(null, response)
     this.#options.onResponse?.({
       broker: this.broker,
