@@ -39,6 +39,17 @@ describe('at most once', () => {
   )
 
   test(
+    'commits once for a round of handlers, however small the batches in the log',
+    inWorld(async ({ cluster, consume, until }) => {
+      const records = range(0, 200).map((n) => ({ partition: 0, value: `${n}` }))
+      await cluster.append('orders', records, { recordsPerBatch: 1 })
+      const consumer = await consume({ delivery: 'at-most-once', concurrency: 20 })
+      await until(() => expect(consumer.seen).toEqual(range(0, 200)))
+      expect(cluster.requests({ api: 'OffsetCommit' }).length).toBeLessThan(15)
+    }),
+  )
+
+  test(
     'loses nothing in a clean close',
     inWorld(async ({ produce, consume, sleep, until }) => {
       await produce(50)

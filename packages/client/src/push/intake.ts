@@ -8,6 +8,7 @@ import { Task } from './task.ts'
 
 /** Few enough that decoded records die young, and enough to spread the cost of a chunk. */
 const TAKE_RECORDS = 512
+const MOST_GATHERED_BYTES = 256 * 1024
 const NO_CHUNK = new Chunk<ConsumerRecord>([], null, null)
 
 /** Reads one lease as far as flow control allows, and only when a handler is free to start. */
@@ -21,6 +22,7 @@ export class Intake implements ByteWaiter {
   readonly #takeRecords: number
   readonly #maxUnfinished: number
   readonly #maxSpan: number
+  readonly #commitsFirst: boolean
   #chunk = NO_CHUNK
   #index = 0
   #limited = false
@@ -40,6 +42,7 @@ export class Intake implements ByteWaiter {
     this.#gate = gate
     this.#enqueue = enqueue
     this.#maxSpan = settings.maxSpan
+    this.#commitsFirst = settings.atMostOnce
     // At most once, a crash loses whatever is in hand, so that is kept to about one round of handlers.
     const round = settings.maxBatchSize ?? settings.concurrency
     this.#takeRecords = settings.atMostOnce ? round : TAKE_RECORDS
@@ -59,24 +62,30 @@ export class Intake implements ByteWaiter {
     return this.#lease.inflated
   }
 
+  /** The chunk that is being read. */
+  get chunk(): Chunk<ConsumerRecord> {
+    return this.#chunk
+  }
+
   /** The next record in offset order, or null for now. */
   next(): Task | null {
-    for (;;) {
-      const chunk = this.#chunk
-      if (this.#index === chunk.records.length) {
-        if (!this.#take()) return null
-      } else if (chunk.finished[this.#index] === 1) {
-        this.#index++
-      } else {
-        const task = new Task(chunk, this.#index)
-        if (this.#gate !== null && !this.#gate.admit(task)) return null
-        this.#index++
-        return task
-      }
-    }
+    if (!this.#advance()) return null
+    const task = new Task(this.#chunk, this.#index)
+    if (this.#gate !== null && !this.#gate.admit(task)) return null
+    this.#index++
+    return task
+  }
+
+  /** For an intake without a gate: the next record as its index in `chunk`, or -1 for now. */
+  nextIndex(): number {
+    return this.#advance() ? this.#index++ : -1
   }
 
   finish({ chunk, index }: Task): void {
+    this.finishAt(chunk, index)
+  }
+
+  finishAt(chunk: Chunk<ConsumerRecord>, index: number): void {
     this.tracker.finish(chunk, index)
     if (chunk.unfinished === 0) this.#free(chunk)
   }
@@ -104,6 +113,17 @@ export class Intake implements ByteWaiter {
     this.heldBytes = 0
   }
 
+  /** Moves to the next unfinished record. False if there is none for now. */
+  #advance(): boolean {
+    for (;;) {
+      const chunk = this.#chunk
+      if (this.#index === chunk.records.length) {
+        if (!this.#take()) return false
+      } else if (chunk.finished[this.#index] === 1) this.#index++
+      else return true
+    }
+  }
+
   #take(): boolean {
     const lease = this.#lease
     const exempt = this.#exempt
@@ -119,6 +139,12 @@ export class Intake implements ByteWaiter {
     }
     this.#idleLooks = 0
     const records = lease.take(room)
+    let bytes = lease.takenBytes
+    // A take ends with a producer's batch, and a commit for each small one could not keep up with the log.
+    while (this.#commitsFirst && records.length < room && this.#canTakeMore(bytes)) {
+      for (const record of lease.take(room - records.length)) records.push(record)
+      bytes += lease.takenBytes
+    }
     if (lease.signal.aborted) return false
     if (records.length === 0) {
       this.#followLease()
@@ -129,11 +155,15 @@ export class Intake implements ByteWaiter {
     this.#chunk = chunk
     this.#gate?.taken(records.length)
     if (chunk.unfinished === 0) return true
-    chunk.bytes = lease.takenBytes
+    chunk.bytes = bytes
     this.heldBytes += chunk.bytes
     this.#budget.add(chunk.bytes)
     lease.charge(chunk.bytes)
     return true
+  }
+
+  #canTakeMore(takenBytes: number): boolean {
+    return takenBytes < MOST_GATHERED_BYTES && this.#lease.readable
   }
 
   /** With nothing unfinished there is always room, so no limit can block the lowest unfinished record. */
