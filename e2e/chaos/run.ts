@@ -16,7 +16,7 @@ import { Load } from './load.ts'
 import { readLog } from './read-log.ts'
 import { GROUP_IDS, GROUPS, PARTITIONS, REQUEST_TIMEOUT_MS, SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
 
-const TIME_LIMIT_MS = 15 * 60_000
+const TIME_LIMIT_MS = 20 * 60_000
 const CATCH_UP_LIMIT_MS = 180_000
 const BROKER_CONFIG = {
   ...SHORT_TIMERS,
@@ -33,7 +33,7 @@ const { values } = parseArgs({
   options: {
     records: { type: 'string', default: '1000000' },
     faults: { type: 'string', default: '30' },
-    rate: { type: 'string', default: '4500' },
+    rate: { type: 'string', default: '3500' },
     seed: { type: 'string', default: '1' },
   },
 })
@@ -108,11 +108,17 @@ async function run(): Promise<void> {
   const load = new Load()
   const faults: Record<string, number> = {}
   let faultCount = 0
+  let brokerFaults = 0
   let faulting = true
   const plan: FaultPlan = {
     random: seededRandom(options.seed),
-    wanted: () => faultCount < options.faults || load.receipts.size < options.records,
+    // A broker takes longer to recover than a consumer, and still gets a quarter of the faults.
+    wanted: () =>
+      faultCount < options.faults ||
+      brokerFaults < options.faults / 4 ||
+      load.receipts.size < options.records,
     began(kind, target) {
+      if (kind.startsWith('broker')) brokerFaults++
       faults[kind] = (faults[kind] ?? 0) + 1
       say(`Fault ${++faultCount}: ${kind} of ${target}, ${load.receipts.size} records acknowledged`)
     },
@@ -127,7 +133,7 @@ async function run(): Promise<void> {
   await waitForNoLag(client.admin)
   await Promise.all(slots.map((slot) => slot.end('SIGTERM')))
   say('Reading the log back')
-  printVerdicts(load.receipts, await readLog(brokers))
+  printVerdicts(load.receipts, await readLog(brokers, client.admin))
   const kinds = Object.entries(faults).map(([kind, count]) => `${count} ${kind}`)
   say(`${load.receipts.size} of ${load.sent} records acknowledged, with ${load.retries} producer retries`)
   say(`${faultCount} faults: ${kinds.join(', ')}`)

@@ -27,15 +27,16 @@ export const SESSION_TIMEOUT_MS = 6000
 /** Shorter than a broker's freeze, so that requests end with an unknown outcome. */
 export const REQUEST_TIMEOUT_MS = 5000
 
-export function recordFor(id: number): { topic: string; key: string; value: Buffer } {
-  const value = Buffer.alloc(100, id % 251)
-  value.writeUInt32BE(id)
-  return { topic: TOPIC, key: String(id % KEYS), value }
+const textFor = (id: number): string => `${id}.`.padEnd(100, String(id % 10))
+
+export function recordFor(id: number): { topic: string; key: string; value: string } {
+  return { topic: TOPIC, key: String(id % KEYS), value: textFor(id) }
 }
 
 /** Throws unless the value is one that `recordFor` makes. */
-export function idOf(value: Buffer | null): number {
-  const id = value?.readUInt32BE() ?? -1
-  if (value?.length !== 100 || value[99] !== id % 251) throw new Error(`Record ${id} has a damaged value`)
+export function idOf(value: Buffer | string | null | undefined): number {
+  const text = String(value)
+  const id = Number.parseInt(text, 10)
+  if (text !== textFor(id)) throw new Error(`A record has a damaged value: ${text}`)
   return id
 }

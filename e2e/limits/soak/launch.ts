@@ -12,6 +12,7 @@ export function launch(program: string, settings: object, limitMs: number): Capp
     external: ['@tidemark/*'],
     format: 'esm',
     platform: 'node',
+    target: 'node20',
     tsconfigRaw: {},
   })
   return new CappedProcess([outfile, JSON.stringify(settings)], limitMs)
