@@ -2,7 +2,6 @@
 import {
   BATCH_HEADER_BYTES,
   type Compression,
-  type ConsumerRecord,
   compress,
   decompress,
   KafkaError,
@@ -16,8 +15,6 @@ import { BATCH_OVERHEAD_BYTES } from '../log/partition-log.ts'
 import type { ClusterState } from './cluster-state.ts'
 import type { Partition } from './topic.ts'
 
-/** Records are checked a few at a time, so that they die young. */
-const RECORDS_PER_STEP = 256
 const MAX_RECORD_ERRORS = 1000
 const LZ4_FLAGS_AT = BATCH_HEADER_BYTES + 4
 const LZ4_INDEPENDENT_BLOCKS = 0x20
@@ -111,29 +108,24 @@ function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, m
   const errors: RecordError[] = []
   let code: 'INVALID_RECORD' | 'INVALID_TIMESTAMP' = 'INVALID_RECORD'
   let newestMs = -1
-  const refuse = ({ offset }: ConsumerRecord, reason: string): void => {
-    if (errors.length < MAX_RECORD_ERRORS)
-      errors.push({ batchIndex: Number(offset), batchIndexErrorMessage: reason })
+  const refuse = (batchIndex: number, reason: string): void => {
+    if (errors.length < MAX_RECORD_ERRORS) errors.push({ batchIndex, batchIndexErrorMessage: reason })
   }
+  const { compacts } = config
   const decoder = openRecords(partition, batch, maxBytes)
   try {
-    while (decoder.recordsLeft > 0) {
-      const records: ConsumerRecord[] = []
-      decoder.decode(records, RECORDS_PER_STEP)
-      for (const record of records) {
-        const { timestampMs } = record
-        if (timestampMs > newestMs) newestMs = timestampMs
-        if (config.compacts && record.key === null) {
-          refuse(record, `topic "${partition.topic}" is compacted, so every record needs a key`)
-        } else if (batch.logAppendTime && !timed) {
-          code = 'INVALID_TIMESTAMP'
-          refuse(record, 'only the broker may set the timestamp type LogAppendTime')
-        } else if (timed && timestampMs !== -1 && (timestampMs < fromMs || timestampMs > toMs)) {
-          code = 'INVALID_TIMESTAMP'
-          refuse(record, `timestamp ${timestampMs} is too far from the broker's time, ${nowMs}`)
-        }
+    decoder.scan((index, timestampMs, hasKey) => {
+      if (timestampMs > newestMs) newestMs = timestampMs
+      if (compacts && !hasKey) {
+        refuse(index, `topic "${partition.topic}" is compacted, so every record needs a key`)
+      } else if (batch.logAppendTime && !timed) {
+        code = 'INVALID_TIMESTAMP'
+        refuse(index, 'only the broker may set the timestamp type LogAppendTime')
+      } else if (timed && timestampMs !== -1 && (timestampMs < fromMs || timestampMs > toMs)) {
+        code = 'INVALID_TIMESTAMP'
+        refuse(index, `timestamp ${timestampMs} is too far from the broker's time, ${nowMs}`)
       }
-    }
+    })
   } catch (cause) {
     throw invalidRecord(messageOf(cause))
   }

@@ -20,6 +20,8 @@ export interface RecordInput {
 
 /** Up to this length a loop copies faster than a call into Node does. */
 const SHORT_BYTES = 24
+/** With this much room to spare, a string that is not ASCII always writes more bytes than its length. */
+const LONGEST_CHARACTER_BYTES = 4
 
 /** Encodes records straight into the buffer that becomes their batch. */
 export class BatchBuilder {
@@ -29,10 +31,12 @@ export class BatchBuilder {
   #lastOffsetDelta = -1
   #baseTimestampMs: number | undefined
   #maxTimestampMs = -1
+  /** Measuring a string costs as much as writing it, so strings are taken for ASCII until one is not. */
+  #assumesAscii = true
 
   /** Without `baseTimestampMs`, the first record's time is the base. */
   constructor(initialBytes = 1024, baseTimestampMs?: number) {
-    this.#buffer = Buffer.allocUnsafe(Math.max(initialBytes, BATCH_HEADER_BYTES))
+    this.#buffer = Buffer.allocUnsafe(Math.max(initialBytes, BATCH_HEADER_BYTES) + LONGEST_CHARACTER_BYTES)
     this.#baseTimestampMs = baseTimestampMs
   }
 
@@ -54,15 +58,16 @@ export class BatchBuilder {
     maxBytes: number = Number.POSITIVE_INFINITY,
     offsetDelta: number = this.#lastOffsetDelta + 1,
   ): boolean {
-    const keyLength = lengthOf(key)
-    const valueLength = lengthOf(value)
+    const assumed = this.#assumesAscii
+    const keyLength = assumed && key !== null ? key.length : lengthOf(key)
+    const valueLength = assumed && value !== null ? value.length : lengthOf(value)
     const timeDelta = timestampMs - (this.#baseTimestampMs ?? timestampMs)
     let length =
       1 + varintSize(timeDelta) + varintSize(offsetDelta) + fieldSize(keyLength) + fieldSize(valueLength)
     length += headers === undefined ? 1 : headersSize(headers)
     const end = this.#size + varintSize(length) + length
     if (end > maxBytes) return false
-    if (end > this.#buffer.length) this.#grow(end, maxBytes)
+    if (end + LONGEST_CHARACTER_BYTES > this.#buffer.length) this.#grow(end, maxBytes)
 
     const buffer = this.#buffer
     let at = writeVarint(buffer, this.#size, length)
@@ -70,7 +75,11 @@ export class BatchBuilder {
     at = writeVarint(buffer, at, timeDelta)
     at = writeVarint(buffer, at, offsetDelta)
     at = writeField(buffer, at, key, keyLength)
-    at = writeField(buffer, at, value, valueLength)
+    if (at >= 0) at = writeField(buffer, at, value, valueLength)
+    if (at < 0) {
+      this.#assumesAscii = false
+      return this.append(key, value, headers, timestampMs, maxBytes, offsetDelta)
+    }
     if (headers === undefined) buffer[at] = 0
     else writeHeaders(buffer, at, headers)
 
@@ -110,7 +119,8 @@ export class BatchBuilder {
   }
 
   #grow(needed: number, maxBytes: number): void {
-    const grown = Buffer.allocUnsafe(Math.max(needed, Math.min(this.#buffer.length * 4, maxBytes)))
+    const size = Math.max(needed, Math.min(this.#buffer.length * 4, maxBytes))
+    const grown = Buffer.allocUnsafe(size + LONGEST_CHARACTER_BYTES)
     this.#buffer.copy(grown, 0, 0, this.#size)
     this.#buffer = grown
   }
@@ -149,18 +159,30 @@ function writeHeaders(buffer: Buffer, start: number, headers: readonly HeaderInp
   }
 }
 
+/** Returns -1 for a string that takes more than `length` bytes. */
 function writeField(buffer: Buffer, start: number, bytes: Bytes, length: number): number {
   const at = writeVarint(buffer, start, length)
   if (bytes === null) return at
-  if (typeof bytes !== 'string') buffer.set(bytes, at)
-  else if (length > SHORT_BYTES || length !== bytes.length) buffer.write(bytes, at)
-  else for (let index = 0; index < length; index++) buffer[at + index] = bytes.charCodeAt(index)
+  if (typeof bytes === 'string') return writeText(buffer, at, bytes, length) ? at + length : -1
+  buffer.set(bytes, at)
   return at + length
+}
+
+function writeText(buffer: Buffer, at: number, text: string, length: number): boolean {
+  if (length > SHORT_BYTES || length !== text.length) return buffer.write(text, at) === length
+  let bits = 0
+  for (let index = 0; index < length; index++) {
+    const unit = text.charCodeAt(index)
+    bits |= unit
+    buffer[at + index] = unit
+  }
+  return bits < 0x80
 }
 
 // Varints here are zigzag-encoded. Time deltas pass 32 bits, so these use arithmetic, not shifts.
 
 function varintSize(value: number): number {
+  if (value >= 0 && value < 8192) return value < 64 ? 1 : 2
   let size = 1
   for (let limit = 64; value >= limit || value < -limit; limit *= 128) size++
   return size
@@ -171,6 +193,15 @@ function writeVarint(buffer: Buffer, start: number, value: number): number {
     buffer[start] = value << 1
     return start + 1
   }
+  if (value >= 0 && value < 8192) {
+    buffer[start] = (value << 1) | 0x80
+    buffer[start + 1] = value >> 6
+    return start + 2
+  }
+  return writeLongVarint(buffer, start, value)
+}
+
+function writeLongVarint(buffer: Buffer, start: number, value: number): number {
   // The first byte holds the sign and six bits, so that doubling never leaves the exact range.
   const magnitude = value < 0 ? -value - 1 : value
   let byte = ((magnitude & 0x3f) << 1) | (value < 0 ? 1 : 0)

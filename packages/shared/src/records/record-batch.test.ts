@@ -61,6 +61,34 @@ it('reads back any records, with any codec, gaps and offsets above 2^53', () => 
   )
 })
 
+it('writes a string that is not ASCII wherever the buffer ends', () => {
+  for (const text of ['é', '\ud800', `${'a'.repeat(30)}😀`, `😀${'a'.repeat(30)}`, `${'a'.repeat(63)}€`]) {
+    for (let initialBytes = 60; initialBytes < 220; initialBytes++) {
+      for (const [key, value] of [
+        [text, 'v'],
+        ['k', text],
+      ]) {
+        const builder = new BatchBuilder(initialBytes)
+        builder.append(key, value, undefined, 0)
+        expect(decodeRecords(builder.finish(), place)).toMatchObject([
+          { key: stored(key), value: stored(value) },
+        ])
+      }
+    }
+  }
+})
+
+it('scans the same offsets, times and keys that it decodes', () => {
+  fc.assert(
+    fc.property(recordLists, (list) => {
+      const seen = []
+      new RecordDecoder(encodeBatch(list), place).scan((...facts) => seen.push(facts))
+      expect(seen).toEqual(list.map(({ key, timestampMs }, index) => [index, timestampMs, key !== null]))
+    }),
+    seeded,
+  )
+})
+
 it('ignores a last batch that is cut at any byte', () => {
   const { bytes } = encodeBatch(numbered(3))
   for (let length = 0; length < bytes.length; length++) {

@@ -67,27 +67,54 @@ export function readBatch(data: Buffer, start = 0): RecordBatch | null {
   const size = LENGTH_END + data.readInt32BE(start + AT.length)
   if (size < BATCH_HEADER_BYTES) throw corruptBatch(`its size of ${size} bytes is less than a header`)
   if (size > data.length - start) return null
-  const bytes = data.subarray(start, start + size)
-  const attributes = bytes.readInt16BE(AT.attributes)
-  const compression = COMPRESSIONS[attributes & 0x07]
-  if (compression === undefined) throw corruptBatch(`it names the unknown codec ${attributes & 0x07}`)
-  return {
-    bytes,
-    baseOffset: bytes.readBigInt64BE(AT.baseOffset),
-    leaderEpoch: bytes.readInt32BE(AT.leaderEpoch),
-    compression,
-    logAppendTime: (attributes & FLAG.logAppendTime) !== 0,
-    transactional: (attributes & FLAG.transactional) !== 0,
-    control: (attributes & FLAG.control) !== 0,
-    deleteHorizon: (attributes & FLAG.deleteHorizon) !== 0,
-    lastOffsetDelta: bytes.readInt32BE(AT.lastOffsetDelta),
-    baseTimestampMs: Number(bytes.readBigInt64BE(AT.baseTimestamp)),
-    maxTimestampMs: Number(bytes.readBigInt64BE(AT.maxTimestamp)),
-    producerId: bytes.readBigInt64BE(AT.producerId),
-    producerEpoch: bytes.readInt16BE(AT.producerEpoch),
-    baseSequence: bytes.readInt32BE(AT.baseSequence),
-    recordCount: bytes.readInt32BE(AT.recordCount),
+  return new ParsedBatch(data.subarray(start, start + size))
+}
+
+/**
+ * A class, not an object literal. V8 sees that buffered batches live long and would allocate a literal in
+ * the old generation, from where it keeps its whole frame alive until a full collection.
+ */
+class ParsedBatch implements RecordBatch {
+  readonly bytes: Buffer
+  baseOffset: bigint
+  leaderEpoch: number
+  compression: Compression
+  logAppendTime: boolean
+  transactional: boolean
+  control: boolean
+  deleteHorizon: boolean
+  lastOffsetDelta: number
+  baseTimestampMs: number
+  maxTimestampMs: number
+  producerId: bigint
+  producerEpoch: number
+  baseSequence: number
+  recordCount: number
+
+  constructor(bytes: Buffer) {
+    const attributes = bytes.readInt16BE(AT.attributes)
+    const compression = COMPRESSIONS[attributes & 0x07]
+    if (compression === undefined) throw corruptBatch(`it names the unknown codec ${attributes & 0x07}`)
+    this.bytes = bytes
+    this.baseOffset = bytes.readBigInt64BE(AT.baseOffset)
+    this.leaderEpoch = bytes.readInt32BE(AT.leaderEpoch)
+    this.compression = compression
+    this.logAppendTime = (attributes & FLAG.logAppendTime) !== 0
+    this.transactional = (attributes & FLAG.transactional) !== 0
+    this.control = (attributes & FLAG.control) !== 0
+    this.deleteHorizon = (attributes & FLAG.deleteHorizon) !== 0
+    this.lastOffsetDelta = bytes.readInt32BE(AT.lastOffsetDelta)
+    this.baseTimestampMs = readTime(bytes, AT.baseTimestamp)
+    this.maxTimestampMs = readTime(bytes, AT.maxTimestamp)
+    this.producerId = bytes.readBigInt64BE(AT.producerId)
+    this.producerEpoch = bytes.readInt16BE(AT.producerEpoch)
+    this.baseSequence = bytes.readInt32BE(AT.baseSequence)
+    this.recordCount = bytes.readInt32BE(AT.recordCount)
   }
+}
+
+function readTime(bytes: Buffer, at: number): number {
+  return bytes.readInt32BE(at) * 2 ** 32 + bytes.readUInt32BE(at + 4)
 }
 
 /** Reads every whole batch. A broker cuts fetched data at a byte limit, so a partial last one is ignored. */

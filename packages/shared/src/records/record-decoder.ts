@@ -6,6 +6,9 @@ import { BATCH_HEADER_BYTES, corruptBatch, type RecordBatch } from './record-bat
 
 export const DEFAULT_MAX_DECOMPRESSED_BYTES: number = 256 * 1024 * 1024
 
+/** An empty header is two bytes that compress to nothing, and some fifty as an object. */
+const MAX_HEADERS_PER_RECORD = 100_000
+
 const NO_HEADERS: readonly RecordHeader[] = Object.freeze([])
 
 /** Node's own Buffer subclass: constructing it makes a view without the checks of `subarray`. */
@@ -26,7 +29,6 @@ export class RecordDecoder {
   #at = 0
   #left: number
   #offsetDelta = -1
-  #offset: bigint
 
   constructor(batch: RecordBatch, place: TopicPartition, maxBytes: number = DEFAULT_MAX_DECOMPRESSED_BYTES) {
     this.#batch = batch
@@ -36,7 +38,6 @@ export class RecordDecoder {
     this.#memory = this.#data.buffer
     this.#memoryStart = this.#data.byteOffset
     this.#left = batch.recordCount
-    this.#offset = batch.baseOffset - 1n
     if (this.#left < 0) throw corruptBatch(`its record count is ${this.#left}`)
     this.#checkEnd()
   }
@@ -57,29 +58,64 @@ export class RecordDecoder {
 
   /** Appends up to `maxRecords` records to `into`. */
   decode(into: ConsumerRecord[], maxRecords: number = this.#left): void {
-    const { logAppendTime, baseTimestampMs, maxTimestampMs, lastOffsetDelta } = this.#batch
+    let offset = this.#batch.baseOffset + BigInt(this.#offsetDelta)
     for (let count = Math.min(maxRecords, this.#left); count > 0; count--) {
-      const length = this.#varint()
-      const end = this.#at + length
-      if (length < 6 || end > this.#data.length) throw corruptBatch(`a record has a length of ${length}`)
-      this.#at++
-      const timeDelta = this.#varint()
-      const offsetDelta = this.#varint()
-      const step = offsetDelta - this.#offsetDelta
-      if (step < 1 || offsetDelta > lastOffsetDelta) throw corruptBatch('its offsets are out of order')
-      const offset = step === 1 ? this.#offset + 1n : this.#offset + BigInt(step)
+      const end = this.#beginRecord()
+      const timestampMs = this.#timestampMs()
+      const step = this.#offsetStep()
+      offset = step === 1 ? offset + 1n : offset + BigInt(step)
       const key = this.#field(end)
       const value = this.#field(end)
       const headerCount = this.#varint()
       const headers = headerCount === 0 ? NO_HEADERS : this.#headers(headerCount, end)
-      if (this.#at !== end) throw corruptBatch("a record's fields do not add up to its length")
-      this.#offset = offset
-      this.#offsetDelta = offsetDelta
-      this.#left--
-      const timestampMs = logAppendTime ? maxTimestampMs : baseTimestampMs + timeDelta
+      this.#endRecord(end)
       into.push(new PlainRecord(this.#topic, this.#partition, offset, timestampMs, key, value, headers))
     }
     this.#checkEnd()
+  }
+
+  /** Checks the remaining records as `decode` does, without making them. */
+  scan(visit: (offsetDelta: number, timestampMs: number, hasKey: boolean) => void): void {
+    while (this.#left > 0) {
+      const end = this.#beginRecord()
+      const timestampMs = this.#timestampMs()
+      this.#offsetStep()
+      const hasKey = this.#skipField(end) >= 0
+      this.#skipField(end)
+      const headerCount = this.#varint()
+      if (headerCount !== 0) this.#headers(headerCount, end)
+      this.#endRecord(end)
+      visit(this.#offsetDelta, timestampMs, hasKey)
+    }
+    this.#checkEnd()
+  }
+
+  /** Passes a record's length and attributes, and returns where it ends. */
+  #beginRecord(): number {
+    const length = this.#varint()
+    const end = this.#at++ + length
+    if (length < 6 || end > this.#data.length) throw corruptBatch(`a record has a length of ${length}`)
+    return end
+  }
+
+  #timestampMs(): number {
+    const batch = this.#batch
+    const timeDelta = this.#varint()
+    return batch.logAppendTime ? batch.maxTimestampMs : batch.baseTimestampMs + timeDelta
+  }
+
+  #offsetStep(): number {
+    const offsetDelta = this.#varint()
+    const step = offsetDelta - this.#offsetDelta
+    if (step < 1 || offsetDelta > this.#batch.lastOffsetDelta)
+      throw corruptBatch('its offsets are out of order')
+    this.#offsetDelta = offsetDelta
+    return step
+  }
+
+  #endRecord(end: number): void {
+    if (this.#at !== end) throw corruptBatch("a record's fields do not add up to its length")
+    this.#left--
   }
 
   #checkEnd(): void {
@@ -88,6 +124,8 @@ export class RecordDecoder {
 
   #headers(count: number, end: number): RecordHeader[] {
     if (count < 0 || count > end - this.#at) throw corruptBatch(`a record claims ${count} headers`)
+    if (count > MAX_HEADERS_PER_RECORD)
+      throw corruptBatch(`a record has ${count} headers, and the limit is ${MAX_HEADERS_PER_RECORD}`)
     const headers: RecordHeader[] = []
     for (let index = 0; index < count; index++) {
       const key = this.#field(end)
@@ -98,15 +136,36 @@ export class RecordDecoder {
   }
 
   #field(end: number): Buffer | null {
-    const length = this.#varint()
-    if (length < 0) return null
-    const start = this.#at
-    if (length > end - start) throw corruptBatch('a field runs past the end of its record')
-    this.#at = start + length
-    return new BufferView(this.#memory, this.#memoryStart + start, length)
+    const length = this.#skipField(end)
+    return length < 0 ? null : new BufferView(this.#memory, this.#memoryStart + this.#at - length, length)
   }
 
+  /** Returns the field's length, which is negative for null. */
+  #skipField(end: number): number {
+    const length = this.#varint()
+    if (length < 0) return length
+    if (length > end - this.#at) throw corruptBatch('a field runs past the end of its record')
+    this.#at += length
+    return length
+  }
+
+  /** Small enough to be inlined, for the one or two bytes that nearly every varint has. */
   #varint(): number {
+    const data = this.#data
+    const at = this.#at
+    if (at + 1 >= data.length) return this.#longVarint()
+    let zigzag = data[at] as number
+    if (zigzag < 0x80) this.#at = at + 1
+    else {
+      const second = data[at + 1] as number
+      if (second >= 0x80) return this.#longVarint()
+      zigzag = (zigzag & 0x7f) | (second << 7)
+      this.#at = at + 2
+    }
+    return (zigzag >> 1) ^ ((zigzag << 31) >> 31)
+  }
+
+  #longVarint(): number {
     const first = this.#data[this.#at++]
     if (first === undefined) throw corruptBatch('it ends inside a record')
     let magnitude = (first & 0x7f) >> 1
