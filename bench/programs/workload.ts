@@ -16,7 +16,7 @@ function valueCount(valueBytes: number): number {
   return valueBytes > 1000 ? 509 : 4093
 }
 
-/** Text like an application's JSON, which compresses to between a third and a half. It starts with its id. */
+/** Text like an application's JSON, which compresses to about a quarter. It starts with its id. */
 function valueText(id: number, bytes: number): string {
   let state = id + 1
   const next = (): number => {

@@ -115,7 +115,7 @@ function budget(work: string, scenario: string): Target {
 
 const TARGETS: Target[] = [
   rate('Push consumer, a handler call a record', 'consume', 3),
-  rate('The same with an `async` handler', 'consume', 3, 'async handler'),
+  rate('The same with an `async` handler', 'consume-async', 3),
   rate('Batches by `poll`', 'consume-batches', 2),
   rate('Batches by `onBatch`', 'consume-batches', 2, 'onBatch'),
   rate('`sendMany`', 'produce', 3),

@@ -100,7 +100,11 @@ export const throughputScenarios: Scenario[] = [
     ...SMALL,
     quick: true,
     style: 'record',
-    variants: { 'async handler': 'async-record' },
+  }),
+  consuming('consume-async', 'Consume with an async handler, awaited for each record', {
+    ...SMALL,
+    style: 'async-record',
+    only: 'kafka',
   }),
   consuming('consume-batches', 'Consume in batches', {
     ...SMALL,

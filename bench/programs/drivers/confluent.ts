@@ -122,7 +122,8 @@ async function consume({ KafkaConsumer }: Library, options: SourceOptions): Prom
       // It waits on a timer between joining and fetching, so its clock starts at the first record.
       else if (first) onAssigned()
       first &&= messages.length === 0
-      if (style === 'keyed') for (const { key, value } of messages) await onRecord(key, value)
+      if (style === 'keyed' || style === 'async-record')
+        for (const { key, value } of messages) await onRecord(key, value)
       else for (const { key, value } of messages) onRecord(key, value)
     }
   }

@@ -28,7 +28,7 @@ export interface Sink {
 }
 
 /**
- * - `record`, `async-record`: a handler call a record, which returns nothing or a promise.
+ * - `record`, `async-record`: a handler call a record, which returns at once or is awaited.
  * - `batch`, `on-batch`: many records a call, by polling or by handler.
  * - `prompt`: tuned for latency.
  * - `keyed`: `onRecord` returns a promise, and one key's records must not overlap.

@@ -76,7 +76,7 @@ export async function load(): Promise<Driver> {
         for await (const { key, value } of stream) await onRecord(key, value)
       }
       // It has no batch interface, and 'data' events are its fastest way to read.
-      if (style === 'keyed') awaitEach().catch(onError)
+      if (style === 'keyed' || style === 'async-record') awaitEach().catch(onError)
       else stream.on('data', ({ key, value }: Message) => onRecord(key, value))
       return async () => {
         await stream.close()

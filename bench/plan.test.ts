@@ -1,0 +1,23 @@
+import { expect, it } from 'vitest'
+import { leftOut, readPlan } from './plan.ts'
+
+it('needs only Node by default, and says what it leaves out', () => {
+  const plan = readPlan([])
+  expect(plan).toMatchObject({ brokers: ['mock'], node24: false, full: false })
+  expect(leftOut(plan)).toContain('peers: platformatic, confluent, java')
+})
+
+it('leaves nothing out of a full run', () => {
+  expect(leftOut(readPlan(['--full']))).toBeNull()
+})
+
+it.each([
+  ['--peers kafkaj', '--peers has "kafkaj"'],
+  ['--full --size 0.1', 'cannot have --size'],
+  ['--rounds 0', '--rounds must be'],
+  ['--size many', '--size must be'],
+  ['--scenarios scale-groups --brokers kafka', 'needs --brokers mock'],
+  ['--fast', "Unknown option '--fast'"],
+])('refuses %s', (words, message) => {
+  expect(() => readPlan(words.split(' '))).toThrow(message)
+})
