@@ -342,6 +342,9 @@ importers:
       testcontainers:
         specifier: ^11.14.0
         version: 11.14.0(bare-buffer@3.7.4)(supports-color@8.1.1)
+      tidemark:
+        specifier: workspace:*
+        version: link:..
       zod:
         specifier: ^4.6.7
         version: 4.6.7
