@@ -8,7 +8,7 @@ test('it exports the names that kafkajs does, and the same constants', () => {
   expect(Object.keys(dropIn).sort()).toEqual(names.toSorted())
   const constants = names.filter((name) => /Types$|^ConfigSource$|^logLevel$/.test(name))
   expect(constants).toHaveLength(8)
-  for (const name of constants) expect(dropIn[name], name).toEqual(kafkajs[name])
+  for (const name of constants) expect({ ...dropIn }[name], name).toEqual(kafkajs[name])
 })
 
 test('error classes have the same ancestors', () => {
