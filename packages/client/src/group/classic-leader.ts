@@ -1,12 +1,15 @@
 // What the leader of a classic group does beyond what every member does.
 import {
   type Assignor,
+  apis,
+  decodeAssignment,
   decodeSubscription,
   encodeAssignment,
   type GroupMember,
   type JoinGroupResponse,
   KafkaError,
   messageOf,
+  partitionKey,
   runAssignor,
 } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
@@ -25,6 +28,7 @@ export function shapeOf({ metadata }: Cluster, topics: readonly string[]): strin
 
 export async function planAssignment(
   cluster: Cluster,
+  groupId: string,
   assignor: Assignor,
   response: JoinGroupResponse,
   signal: AbortSignal,
@@ -39,7 +43,13 @@ export async function planAssignment(
   const topics = [...new Set(members.flatMap((member) => member.topics))]
   await cluster.refresh(topics, { signal })
   const shape = shapeOf(cluster, topics)
-  if (response.skipAssignment) return { assignments: [], topics, shape }
+  // A restarted static leader keeps its predecessor's plan, which may be from before a topic grew.
+  if (response.skipAssignment)
+    return {
+      assignments: [],
+      topics,
+      shape: (await isAllAssigned(cluster, groupId, topics, signal)) ? shape : '',
+    }
   const partitionCounts = new Map<string, number>()
   for (const name of topics) {
     const topic = cluster.metadata.topic(name)
@@ -60,6 +70,29 @@ export async function planAssignment(
     assignment: encodeAssignment({ partitions }),
   }))
   return { assignments, topics, shape }
+}
+
+/** False in any doubt, which costs only a rebalance. */
+async function isAllAssigned(
+  { coordinators, general, metadata }: Cluster,
+  groupId: string,
+  topics: readonly string[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  try {
+    const coordinator = await coordinators.find('group', groupId, { signal })
+    const options = { maxVersion: 5, signal }
+    const { groups } = await general.request(coordinator, apis.DescribeGroups, { groups: [groupId] }, options)
+    const held = groups[0]?.members.flatMap((member) => decodeAssignment(member.memberAssignment).partitions)
+    const assigned = new Set(held?.map(partitionKey))
+    return topics.every((topic) =>
+      (metadata.topic(topic)?.partitions ?? []).every(({ partition }) =>
+        assigned.has(partitionKey({ topic, partition })),
+      ),
+    )
+  } catch {
+    return false
+  }
 }
 
 export function assignorFailed({ name }: Assignor, cause: unknown): KafkaError {

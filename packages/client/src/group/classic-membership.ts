@@ -186,14 +186,15 @@ export class ClassicMembership implements Membership {
     const identity = { memberId, generation, instanceId }
     state.joined(identity)
     this.#heartbeats.quicken()
+    const syncedFromMs = this.#cluster.clock.monotonic()
     const granted = await this.#sync(response, assignor)
     const partitions = this.#subscribedOf(granted)
     // A restarted static member inherits its old assignment, even if its subscription has changed.
     const outdated = instanceId !== null && state.lastAssigned === null && partitions.length < granted.length
-    // The reply's age is unknown, so it renews only a session that has not run out meanwhile.
-    if (this.#listener.owned().length > 0) this.#session.check()
+    // The reply may have waited through a stall, so it vouches for the session only from the request on.
+    if (state.identity === identity) this.#session.confirm(syncedFromMs)
+    this.#session.check()
     if (state.identity !== identity) return
-    this.#session.confirm(this.#cluster.clock.monotonic())
     state.synced(partitions, generation, assignor.cooperative)
     if (!state.lost) this.#lastError = null
     this.#heartbeats.quicken()
@@ -275,7 +276,8 @@ export class ClassicMembership implements Membership {
     const { groupId, instanceId = null } = this.#settings
     const { memberId, generationId, leader } = joined
     const { signal } = this.#lifetime
-    this.#plan = leader === memberId ? await planAssignment(this.#cluster, assignor, joined, signal) : null
+    this.#plan =
+      leader === memberId ? await planAssignment(this.#cluster, groupId, assignor, joined, signal) : null
     this.#subscription.alsoWatched = this.#plan?.topics ?? []
     const request = {
       groupId,

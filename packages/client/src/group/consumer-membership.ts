@@ -6,7 +6,7 @@
 // | joining     | a reply, which gives an epoch       | reconciling                          |
 // | reconciling | revoked, then assigned              | stable, with a heartbeat at once     |
 // | stable      | a reply with another target         | reconciling                          |
-// | any         | the session ends or a fencing error | joining at epoch 0, partitions lost  |
+// | any         | the session ends or a fencing error | joining with a new id, holding none  |
 import {
   apis,
   type ConsumerGroupHeartbeatResponse,
@@ -52,6 +52,8 @@ export class ConsumerMembership implements Membership {
   readonly #held = new Map<string, Slot & TopicPartition>()
   #target = new Map<string, Slot>()
   #memberId: string
+  /** The id of a lost membership, which the coordinator may still know. Cleared by the next join. */
+  #formerId: string | null = null
   #announced: MemberIdentity | null = null
   #sentTopics = ''
   #groupIntervalMs = 0
@@ -127,25 +129,30 @@ export class ConsumerMembership implements Membership {
     this.#heartbeats.stop()
     this.#session.end()
     this.identity = null
-    if (this.#introduced) await this.#sayGoodbye(signal)
+    if (this.#formerId !== null) await this.#sayGoodbye(this.#formerId, signal)
+    if (this.#introduced) await this.#sayGoodbye(this.#memberId, signal)
     this.#link.close()
   }
 
   /** A static member leaves only for now: its partitions wait for it until its session ends. */
-  #sayGoodbye(signal: AbortSignal): Promise<void> {
-    const { groupId, instanceId = null } = this.#settings
+  #sayGoodbye(memberId: string, signal: AbortSignal): Promise<void> {
+    const { groupId, instanceId = null, sessionTimeoutMs } = this.#settings
     const memberEpoch = instanceId === null ? EPOCH.leave : EPOCH.leaveForNow
-    const request = { groupId, memberId: this.#memberId, memberEpoch, instanceId }
+    const request = { groupId, memberId, memberEpoch, instanceId }
+    const options = { maxVersion: 1, timeoutMs: sessionTimeoutMs / 3, signal }
     return this.#link.depart(signal, () =>
-      this.#link.call('leave', apis.ConsumerGroupHeartbeat, request, { maxVersion: 1, signal }),
+      this.#link.call('leave', apis.ConsumerGroupHeartbeat, request, options),
     )
   }
 
   async #heartbeat(): Promise<void> {
     if (this.identity === null) await this.#losing
+    if (this.#formerId !== null && !this.#retired)
+      await this.#sayGoodbye(this.#formerId, this.#lifetime.signal)
     // Kafka refuses a static member's join while its own earlier session lasts, so that one is ended first.
     const { code } = this.#lastError ?? {}
-    if (code === 'UNRELEASED_INSTANCE_ID' && !this.#retired) await this.#sayGoodbye(this.#lifetime.signal)
+    if (code === 'UNRELEASED_INSTANCE_ID' && this.#introduced && !this.#retired)
+      await this.#sayGoodbye(this.#memberId, this.#lifetime.signal)
     const { identity } = this
     if (this.#retired && identity === null) return
     const { groupId, instanceId, rack, serverAssignor, rebalanceTimeoutMs, sessionTimeoutMs } = this.#settings
@@ -183,6 +190,7 @@ export class ConsumerMembership implements Membership {
     const { memberEpoch: generation, heartbeatIntervalMs, assignment } = response
     const { instanceId = null, heartbeatIntervalMs: longestMs } = this.#settings
     this.#memberId = response.memberId ?? this.#memberId
+    this.#formerId = null
     this.#heartbeats.intervalMs = Math.max(10, Math.min(heartbeatIntervalMs, longestMs))
     this.#groupIntervalMs = heartbeatIntervalMs
     let { identity } = this
@@ -205,7 +213,7 @@ export class ConsumerMembership implements Membership {
 
   #failed(error: KafkaError): void {
     const fenced = FENCING.has(error.code) || error.code === 'GROUP_ID_NOT_FOUND'
-    const ownGhost = error.code === 'UNRELEASED_INSTANCE_ID' && this.#introduced
+    const ownGhost = error.code === 'UNRELEASED_INSTANCE_ID' && (this.#introduced || this.#formerId !== null)
     if (fenced && this.identity !== null) this.#lose(error)
     else if (!isPassing(error) && !ownGhost && !FENCING.has(error.code)) this.#listener.fail(error)
     else if (this.#lastError === null) this.#heartbeats.quicken()
@@ -259,7 +267,14 @@ export class ConsumerMembership implements Membership {
     return known
   }
 
+  /**
+   * Under its old id the member could get its partitions back with nothing fenced, and a commit still on its
+   * way would be stored after the member has read the offsets anew. A transaction would then be repeated.
+   */
   #lose(error: KafkaError): void {
+    this.#formerId ??= this.#memberId
+    this.#memberId = randomKafkaUuid(this.#cluster.runtime.random)
+    this.#introduced = false
     this.identity = null
     this.#lost = true
     this.#lastError = error

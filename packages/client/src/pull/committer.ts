@@ -75,7 +75,8 @@ export class Committer {
       if (positions !== undefined) checkEach('commit', positions, positionProblem)
       const chosen = positions?.map((position) => this.#completed(position)) ?? this.#handedOver()
       const tenures = chosen.map((position) => this.#holdings.require('commit', position))
-      const forfeit = positions === undefined ? this.#context.forfeit : null
+      const forfeit =
+        positions === undefined && !this.#context.callerIsCallback ? this.#context.forfeit : null
       const restores = tenures.map((tenure, index) => setFloor(tenure, chosen[index]?.nextOffset ?? null))
       this.#enqueue(chosen, tenures, style, (error) => {
         if (error !== null && !error.outcomeUnknown) for (const restore of restores.reverse()) restore()
@@ -123,7 +124,13 @@ export class Committer {
     const { state, lastError } = this.#membership().status()
     if (tenures.length === 0 && state === 'lost')
       throw membershipLost(this.#context.settings.groupId, lastError)
-    return tenures.flatMap((tenure) => this.#positionOf(tenure, 'explicit') ?? [])
+    if (!this.#context.callerIsCallback)
+      return tenures.flatMap((tenure) => this.#positionOf(tenure, 'explicit') ?? [])
+    // A rebalance callback runs beside the program's loop, and cannot vouch for the records in that loop's hands.
+    return tenures.flatMap((tenure) => {
+      const position = this.#positionOf(tenure, 'automatic')
+      return position !== null && position.nextOffset >= (tenure.floor ?? 0n) ? [position] : []
+    })
   }
 
   #positionOf(tenure: Tenure, kind: CommitKind): Position | null {
@@ -136,7 +143,10 @@ export class Committer {
     return lease !== null && isRecreated(lease, this.#context.cluster.metadata.topic(topic)?.id ?? null)
   }
 
-  #isNews({ key, stored, storedAtMs, floor }: Tenure, { nextOffset, metadata }: Position): boolean {
+  #isNews(
+    { key, stored, storedAtMs, doubtfulUntilMs, floor }: Tenure,
+    { nextOffset, metadata }: Position,
+  ): boolean {
     if (
       floor !== null &&
       (nextOffset < floor || (nextOffset === floor && this.#unsettled.has(key) && !metadata))
@@ -144,13 +154,13 @@ export class Committer {
       return false
     if (stored?.nextOffset !== nextOffset || this.#unsettled.has(key)) return true
     if (metadata !== undefined && metadata !== (stored.metadata ?? '')) return true
-    return this.#context.cluster.clock.monotonic() - storedAtMs >= RENEWAL_MS
+    return storedAtMs < doubtfulUntilMs || this.#context.cluster.clock.monotonic() - storedAtMs >= RENEWAL_MS
   }
 
   /** A copy, with the leader epoch if the offset is one that this lease has read up to. */
   #completed({ topic, partition, nextOffset, leaderEpoch, metadata }: Position): Position {
     const position: Position = { topic, partition, nextOffset }
-    const lease = this.#holdings.find(position)?.lease
+    const lease = this.#holdings.leaseBehind(position)
     const epoch =
       leaderEpoch ?? (lease && nextOffset <= lease.nextOffset ? lease.leaderEpochAt(nextOffset) : null)
     if (epoch !== null) position.leaderEpoch = epoch
@@ -217,9 +227,11 @@ export class Committer {
       return { failures }
     } catch (thrown) {
       const error = asKafkaError(thrown)
-      // What the store holds is now unknown, so the next automatic commit must not be skipped.
+      // What the store holds is unknown until that commit can no longer land, so none is skipped meanwhile.
+      const { cluster, settings } = this.#context
+      const doubtfulUntilMs = cluster.clock.monotonic() + 2 * settings.commitTimeoutMs
       for (const tenure of tenures)
-        if (tenure && error.outcomeUnknown) tenure.storedAtMs = Number.NEGATIVE_INFINITY
+        if (tenure && error.outcomeUnknown) tenure.doubtfulUntilMs = doubtfulUntilMs
       const overtaken = identity !== null && membership.commitRefused(error, identity)
       return { failures: failAll(positions.map(partitionKey), error), overtaken }
     }

@@ -18,6 +18,8 @@ export interface EngineContext {
   readonly hurry: AbortSignal
   /** See `Delivery.forfeit`. */
   readonly forfeit: KafkaError | null
+  /** Whether the present call comes from inside a rebalance callback. */
+  readonly callerIsCallback: boolean
   isOwnTopic(topic: string): boolean
   fail(error: KafkaError): void
 }

@@ -24,6 +24,8 @@ export interface Delivery {
    * commit of "everything" nor a later generation may then vouch for those records.
    */
   readonly forfeit?: KafkaError | null
+  /** The lease, perhaps ended since, of the record in the program's hands that `position` follows. */
+  leaseBehind?(position: Position): Lease | undefined
   /** Takes on a positioned lease. A `wake` follows when it has data. */
   attach(lease: Lease): LeaseReader
   /**

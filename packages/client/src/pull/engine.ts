@@ -127,6 +127,10 @@ export class ConsumerEngine implements EngineContext {
     return this.#delivery?.forfeit ?? null
   }
 
+  get callerIsCallback(): boolean {
+    return this.#parts?.handover.callbacks.callerIsInside ?? false
+  }
+
   get standingDown(): boolean {
     return this.#standingDown !== null
   }
@@ -198,8 +202,7 @@ export class ConsumerEngine implements EngineContext {
   }
 
   async close({ signal }: CallOptions = {}): Promise<void> {
-    const waitsForItself =
-      this.#parts?.handover.callbacks.callerIsInside || this.#delivery?.callerIsHandler?.()
+    const waitsForItself = this.callerIsCallback || this.#delivery?.callerIsHandler?.()
     void this.finished.then(follow(this.#hurry, signal))
     void this.#shutDown()
     if (!waitsForItself) await this.finished

@@ -17,6 +17,8 @@ export interface Tenure extends Readonly<TopicPartition> {
   /** What the store is known to hold, and since when. */
   stored: Position | null
   storedAtMs: number
+  /** Until then, a commit that got no answer may still arrive and replace a later one. */
+  doubtfulUntilMs: number
   /** The last offset that the program committed under this lease. Automatic commits stay above it. */
   floor: bigint | null
   /** Counts seeks, so that only the latest takes effect. */
@@ -60,9 +62,22 @@ export class Holdings {
     return tenure?.lease === lease ? tenure : undefined
   }
 
+  /** The lease whose reading a position reports. After a truncation, only its epochs tell that the position is void. */
+  leaseBehind(position: Position): Lease | null {
+    return this.#delivery.leaseBehind?.(position) ?? this.find(position)?.lease ?? null
+  }
+
   add({ topic, partition }: TopicPartition): Tenure {
     const key = partitionKey({ topic, partition })
-    const unpositioned = { lease: null, reader: null, stored: null, storedAtMs: 0, floor: null, seeks: 0 }
+    const unpositioned = {
+      lease: null,
+      reader: null,
+      stored: null,
+      storedAtMs: 0,
+      doubtfulUntilMs: 0,
+      floor: null,
+      seeks: 0,
+    }
     const tenure: Tenure = { topic, partition, key, holds: new Set(['assigning']), ...unpositioned }
     this.#tenures.set(key, tenure)
     return tenure

@@ -1,4 +1,4 @@
-import { abortedError, KafkaError, type Timer } from '@tidemark/shared'
+import { abortedError, KafkaError, type Position, type Timer } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import type { Lease } from '../fetch/lease.ts'
 import { closedError } from '../network/connection-pool.ts'
@@ -56,6 +56,16 @@ export class PollDelivery implements Delivery, ReaderHost {
     const reader = new PollReader(lease, this)
     this.#readers.set(lease, reader)
     return reader
+  }
+
+  leaseBehind({ topic, partition, nextOffset }: Position): Lease | undefined {
+    return this.#inHand.find(
+      ({ lease, unfinishedFrom, lastHanded }) =>
+        lease.topic === topic &&
+        lease.partition === partition &&
+        nextOffset > (unfinishedFrom ?? nextOffset) &&
+        nextOffset <= lastHanded + 1n,
+    )?.lease
   }
 
   woke(reader: PollReader): void {

@@ -80,8 +80,7 @@ export class Positioner {
     const tenure = this.#holdings.of(lease)
     if (tenure === undefined) return
     if (displacement.reason === 'topic-recreated') this.#recreated(tenure, lease.nextOffset)
-    else if (displacement.reason === 'truncated')
-      this.#truncated(tenure, lease.nextOffset, displacement.endOffset)
+    else if (displacement.reason === 'truncated') this.#truncated(tenure, lease, displacement.endOffset)
     else this.#outOfRange(tenure, lease.nextOffset, displacement.bounds)
   }
 
@@ -95,7 +94,7 @@ export class Positioner {
     })
   }
 
-  #truncated(tenure: Tenure, from: bigint, endOffset: bigint): void {
+  #truncated(tenure: Tenure, { nextOffset: from, fetchEpoch }: PartitionLease, endOffset: bigint): void {
     const what = `The log of ${tenure.key} was truncated to offset ${endOffset}, below the position ${from}`
     if (this.#outOfRangePolicy(tenure) === 'fail') {
       this.#refuse(tenure, 'LOG_TRUNCATED', what, { reason: 'truncated', from, to: null })
@@ -104,7 +103,8 @@ export class Positioner {
     // Unfinished records below the cut still exist, and a new lease must deliver them again.
     const unfinished = tenure.reader?.position('automatic')?.nextOffset ?? endOffset
     const to = unfinished < endOffset ? unfinished : endOffset
-    this.#reset(tenure, what, { reason: 'truncated', from, to })
+    // The epoch stays with the position, or a second truncation below it would pass unseen.
+    this.#reset(tenure, what, { reason: 'truncated', from, to }, fetchEpoch)
   }
 
   #outOfRange(tenure: Tenure, from: bigint, { start, end }: { start: bigint; end: bigint }): void {
@@ -127,8 +127,13 @@ export class Positioner {
     return this.#context.isOwnTopic(topic) ? 'earliest' : this.#context.settings.whenOutOfRange
   }
 
-  #reset(tenure: Tenure, what: string, reset: Reset & { to: bigint }): void {
-    this.#place(tenure, reset.to)
+  #reset(
+    tenure: Tenure,
+    what: string,
+    reset: Reset & { to: bigint },
+    leaderEpoch: number | null = null,
+  ): void {
+    this.#place(tenure, reset.to, leaderEpoch)
     this.#announce(tenure, `${what}. Reading goes on from ${reset.to}`, reset)
     void this.#committer.automatic([tenure], { retries: true })
   }
@@ -209,8 +214,9 @@ export class Positioner {
     this.#lease(tenure, position, true)
   }
 
-  #place(tenure: Tenure, nextOffset: bigint): void {
-    const position = { topic: tenure.topic, partition: tenure.partition, nextOffset }
+  #place(tenure: Tenure, nextOffset: bigint, leaderEpoch: number | null = null): void {
+    const position: Position = { topic: tenure.topic, partition: tenure.partition, nextOffset }
+    if (leaderEpoch !== null) position.leaderEpoch = leaderEpoch
     this.#lease(tenure, position, false)
     this.#context.changed.notify()
   }

@@ -88,7 +88,9 @@ export class CompletionTracker<R extends { offset: bigint }> {
    * batch among them. Records that an earlier owner finished come back marked.
    */
   add(records: readonly R[], nextOffset: bigint, leaderEpoch: number | null): Chunk<R> {
-    const chunk = new Chunk(records, leaderEpoch, this.#leaderEpoch)
+    // The earlier epoch may end within a gap, and a position past its end would look truncated.
+    const afterGap = (records[0]?.offset ?? 0n) > this.#position
+    const chunk = new Chunk(records, leaderEpoch, afterGap ? leaderEpoch : this.#leaderEpoch)
     this.#position = nextOffset
     this.#leaderEpoch = leaderEpoch ?? this.#leaderEpoch
     this.#unfinished += records.length
@@ -126,7 +128,8 @@ export class CompletionTracker<R extends { offset: bigint }> {
 
   #applyInherited(chunk: Chunk<R>): void {
     // A batch from a later leader than any the map saw was written after a truncation.
-    if (chunk.records.length > 0 && (chunk.leaderEpoch ?? Infinity) > this.#inheritedEpoch) {
+    // That holds for one with no records to deliver too, such as a transaction's marker.
+    if ((chunk.leaderEpoch ?? (chunk.records.length > 0 ? Infinity : -1)) > this.#inheritedEpoch) {
       this.#inherited = []
       return
     }
