@@ -1,0 +1,46 @@
+import { isAtMostOnce } from '../scenario.ts'
+import { type Delivery, idOf } from '../world/history.ts'
+import type { Evidence } from './evidence.ts'
+
+/**
+ * Within a partition or key, a record starts only when those before it are finished, by whichever member.
+ * One owner never runs two at once, and never goes back over what it has finished.
+ */
+export function* orderHolds(evidence: Evidence): Iterable<string> {
+  const { scenario, history, records } = evidence
+  const { program } = scenario
+  const ordering = program.kind === 'push' ? program.ordering : 'partition'
+  if (ordering === 'none') return
+  const laneOf = ({ partition, key }: Pick<Delivery, 'partition' | 'key'>): string =>
+    ordering === 'key' ? `${partition} ${key}` : `${partition}`
+  const lanes = new Map<string, typeof records>()
+  for (const record of records) lanes.set(laneOf(record), [...(lanes.get(laneOf(record)) ?? []), record])
+  const byOwner = new Map<string, Delivery[]>()
+
+  for (const delivery of history.deliveries) {
+    const { audience, process, offset, started, call } = delivery
+    const owner = `${delivery.lease} ${laneOf(delivery)}`
+    const before = byOwner.get(owner) ?? []
+    const fault = (what: string): string => `${process} started ${idOf(delivery)} ${what}`
+    const together = before.filter((other) => other.call === call)
+    const running = before.find(
+      (other) => other.call !== call && (other.ended?.step ?? Infinity) > started.step,
+    )
+    if (running) yield fault(`while ${idOf(running)} was running`)
+    const ahead = before.find((other) => other.offset >= offset && (other.finished || other.call === call))
+    if (ahead) yield fault(`after ${idOf(ahead)}`)
+    byOwner.set(owner, [...before, delivery])
+
+    if (isAtMostOnce(scenario)) continue
+    const lane = lanes.get(laneOf(delivery)) ?? []
+    const sinceEpoch = lane.find(({ id }) => id === idOf(delivery))?.sinceEpoch ?? Infinity
+    const overtaken = lane.find(
+      (record) =>
+        record.offset < offset &&
+        record.sinceEpoch <= sinceEpoch &&
+        !together.some((other) => other.offset === record.offset) &&
+        evidence.releasedAtMs(audience, record) > started.atMs,
+    )
+    if (overtaken) yield fault(`before ${overtaken.id} was finished`)
+  }
+}

@@ -1,0 +1,90 @@
+// What the programs did, in their own words. The checkers hold it against the broker's logs.
+import { createHash } from 'node:crypto'
+import type { Clock, ConsumerRecord, Position, TopicPartition } from '@tidemark/shared'
+
+/** One record given to a program once. */
+export interface Delivery extends TopicPartition {
+  readonly offset: bigint
+  readonly key: string | null
+  readonly value: string
+  /** Who must see every record: the group, or one broadcast instance. */
+  readonly audience: string
+  readonly process: string
+  /** Changes whenever the process is assigned the partition or its position is moved. */
+  readonly lease: string
+  /** Records of one batch or poll share it. */
+  readonly call: number
+  /** The age of the group session's last renewal; null outside a group. */
+  readonly sessionAgeMs: number | null
+  readonly started: Moment
+  ended: Moment | null
+  /** Set if the handler succeeded while that still counted, or the policy passed over the record. */
+  finished: Moment | null
+  succeeded: boolean
+}
+
+/** `step` orders events within one millisecond. */
+export interface Moment {
+  readonly step: number
+  readonly atMs: number
+}
+
+export interface Send {
+  readonly value: string
+  readonly process: string
+  fate: 'pending' | 'acknowledged' | 'refused' | 'unknown'
+  place: (TopicPartition & { offset: bigint }) | null
+}
+
+export interface StoredCommit extends Position {
+  readonly audience: string
+  readonly atMs: number
+}
+
+export interface Seek extends TopicPartition {
+  readonly audience: string
+  readonly to: bigint
+  readonly at: Moment
+}
+
+export class History {
+  readonly deliveries: Delivery[] = []
+  readonly sends: Send[] = []
+  readonly seeks: Seek[] = []
+  /** Those of an outside store. The broker's are read from its log. */
+  readonly commits: StoredCommit[] = []
+  /** Errors that the faults do not explain. */
+  readonly surprises: string[] = []
+  readonly leaks: string[] = []
+  readonly counts = new Map<string, number>()
+  readonly trace: string[] = []
+  readonly #clock: Clock
+  #steps = 0
+
+  constructor(clock: Clock) {
+    this.#clock = clock
+  }
+
+  now(): Moment {
+    return { step: this.#steps++, atMs: this.#clock.now() }
+  }
+
+  note(who: string, what: string): void {
+    this.trace.push(`${this.#clock.monotonic().toFixed(3).padStart(11)} ${who} ${what}`)
+  }
+
+  count(name: string): void {
+    this.counts.set(name, (this.counts.get(name) ?? 0) + 1)
+  }
+
+  digest(): string {
+    return createHash('sha256').update(this.trace.join('\n')).digest('hex')
+  }
+}
+
+/** A truncation can put another record at an offset, and a resend the same value at another. */
+export function idOf(
+  record: Pick<ConsumerRecord<unknown, unknown>, 'partition' | 'offset' | 'value'>,
+): string {
+  return `${record.partition}@${record.offset}=${record.value}`
+}

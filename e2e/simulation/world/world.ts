@@ -1,0 +1,66 @@
+import { type Client, createClient } from '@tidemark/client'
+import { type MockCluster, startMockCluster } from '@tidemark/mock-broker'
+import { type Logger, silentLogger, type VirtualRuntime, virtualRuntime } from '@tidemark/shared'
+import { Dice } from '../dice.ts'
+import { chooseScenario, NODES, OUTPUT_TOPIC, type Scenario, TIMES, TOPIC } from '../scenario.ts'
+import { Archive } from './archive.ts'
+import { History } from './history.ts'
+import type { SimulatedProcess } from './process.ts'
+
+/** Everything that belongs to one seed. */
+export interface World {
+  readonly scenario: Scenario
+  readonly dice: Dice
+  readonly runtime: VirtualRuntime
+  readonly cluster: MockCluster
+  readonly history: History
+  readonly archive: Archive
+  /** Set when the faults end. Handlers then stop being slow and failing at random, too. */
+  healed: boolean
+}
+
+export async function createWorld(seed: number): Promise<World> {
+  const dice = new Dice(seed)
+  const scenario = chooseScenario(dice.fork())
+  const runtime = virtualRuntime(dice.int(0, 2 ** 31 - 1))
+  const history = new History(runtime.clock)
+  const cluster = await startMockCluster({
+    runtime,
+    nodes: NODES,
+    logger: { ...silentLogger, error: (_, message) => void history.surprises.push(message) },
+    topics: {
+      [TOPIC]: { partitions: scenario.partitions, config: { 'cleanup.policy': 'compact,delete' } },
+      [OUTPUT_TOPIC]: 2,
+    },
+    config: {
+      // The checkers need to know when a record was stored, and to see it before it is cleaned away.
+      'log.message.timestamp.type': 'LogAppendTime',
+      'log.cleaner.enable': false,
+      'offsets.topic.num.partitions': 1,
+      'transaction.state.log.num.partitions': 3,
+      'group.consumer.session.timeout.ms': TIMES.sessionMs,
+      'group.consumer.heartbeat.interval.ms': TIMES.heartbeatMs,
+      'group.initial.rebalance.delay.ms': dice.pick([0, 200]),
+      'group.consumer.assignment.interval.ms': dice.pick([0, 300]),
+      'transaction.version': scenario.transactionVersion,
+      'transaction.abort.timed.out.transaction.cleanup.interval.ms': 500,
+      'tidemark.transaction.marker.delay.ms': dice.pick([0, 30]),
+      'tidemark.request.journal.size': 0,
+    },
+  })
+  return { scenario, dice, runtime, cluster, history, archive: new Archive(cluster), healed: false }
+}
+
+export function connect({ cluster, history }: World, { name, runtime }: SimulatedProcess): Client {
+  const log: Logger['warn'] = (_, message) => history.note(name, message)
+  return createClient({
+    brokers: cluster.brokers,
+    clientId: name,
+    runtime,
+    logger: { ...silentLogger, warn: log, error: log },
+    requestTimeoutMs: TIMES.requestMs,
+    connectTimeoutMs: TIMES.requestMs,
+    retryTimeoutMs: 4000,
+    metadataMaxAgeMs: 3000,
+  })
+}
