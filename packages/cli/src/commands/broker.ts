@@ -107,6 +107,7 @@ async function broker(flags: Flags, terminal: Terminal): Promise<void> {
       port: uiPort,
       host: uiHost,
       allowedHosts: uiAllowHost,
+      token: terminal.streams.env.TIDEMARK_UI_TOKEN || undefined,
     })
     announce(cluster, inspector?.url, flags, terminal)
     if (!signal.aborted) await once(signal, 'abort')

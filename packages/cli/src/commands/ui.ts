@@ -51,6 +51,7 @@ async function ui(flags: Flags, terminal: Terminal): Promise<void> {
     host: flags.host,
     port: flags.port,
     allowedHosts: flags.allowHost,
+    token: terminal.streams.env.TIDEMARK_UI_TOKEN || undefined,
     intervalMs: flags.interval ?? DEFAULT_INTERVAL_MS,
     signal,
   })

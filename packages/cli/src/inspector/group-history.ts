@@ -101,7 +101,7 @@ export class GroupHistory {
     const matching = Array.from(this.#kept.values(), ({ view }) => view).filter(
       ({ type, key, value, backwards }) =>
         wanted === '' ||
-        `${type} ${key} ${value ?? 'tombstone'} ${backwards ? 'backwards' : ''}`
+        `${type} ${type.replace(/\B[A-Z]/g, ' $&')} ${key} ${value ?? 'tombstone'} ${backwards ? 'backwards' : ''}`
           .toLowerCase()
           .includes(wanted),
     )

@@ -30,6 +30,8 @@ export interface InspectorOptions {
   /** A free one by default. */
   port?: number
   allowedHosts?: readonly string[]
+  /** Required of every request but those for the page's files. A random one by default, off loopback. */
+  token?: string
   /** The rest between two readings. Default 1000. */
   intervalMs?: number
   /** Where the built page is, if not in this package. */
@@ -79,7 +81,7 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
 
   try {
     if (mock === undefined) await client.admin.describeCluster({ signal: options.signal })
-    const token = isLoopbackHost(host) ? undefined : randomBytes(24).toString('base64url')
+    const token = options.token ?? (isLoopbackHost(host) ? undefined : randomBytes(24).toString('base64url'))
     const server = await serveHttp(
       {
         name: 'the inspector',
@@ -98,7 +100,11 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
       await Promise.all([server.close(), client.close()])
     }
     // A browser does not send the fragment, so the token stays out of proxies' logs.
-    return { url: `${server.url}/${token ? `#token=${token}` : ''}`, close, [Symbol.asyncDispose]: close }
+    return {
+      url: `${server.url}/${token ? `#${new URLSearchParams({ token })}` : ''}`,
+      close,
+      [Symbol.asyncDispose]: close,
+    }
   } catch (error) {
     await client.close()
     throw error

@@ -159,8 +159,8 @@ export class Watcher {
     for (const groupId of this.#lags.keys()) {
       if (!listed.has(groupId) && !open.has(groupId)) this.#lags.delete(groupId)
     }
-    for (const reading of readings) this.#take(reading, open.get(reading.groupId))
     this.#groups = groups
+    for (const reading of readings) this.#take(reading, open.get(reading.groupId))
     this.#overview = overview
     this.#cluster = { clusterId, brokers: brokers.map(formatAddress), readAtMs: this.#clock.now() }
   }
@@ -175,12 +175,21 @@ export class Watcher {
     return [...readings, ...absent.map((groupId) => ({ groupId, status: NO_GROUP }))]
   }
 
+  /** A share or streams group is described as dead, so only the listing has its state. */
+  #asListed(groupId: string, status: GroupStatus): GroupStatus {
+    const listing = this.#groups.find((each) => each.groupId === groupId)
+    if (listing === undefined || ['classic', 'consumer'].includes(listing.protocol)) return status
+    return { ...status, protocol: listing.protocol, state: listing.state ?? status.state }
+  }
+
   #take(reading: GroupReading, group: OpenGroup | undefined): void {
     if ('problem' in reading) {
       if (group) group.reading = { status: group.reading?.status ?? null, problem: reading.problem }
+      const known = this.#lags.get(reading.groupId)
+      if (known) known.latest = null
       return
     }
-    if (group) group.reading = { status: reading.status, problem: null }
+    if (group) group.reading = { status: this.#asListed(reading.groupId, reading.status), problem: null }
     const { lag } = reading.status
     const atMs = this.#clock.now()
     const history =

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Action, View } from '../view.ts'
 import { counted, digits } from '../wording.ts'
 import { GroupList } from './group-list.tsx'
@@ -18,6 +18,7 @@ export function App(): JSX.Element {
   const [search, setSearch] = useState('')
   const [paused, setPaused] = useState(false)
   const [outcome, setOutcome] = useState({ text: '', failed: false, busy: false })
+  const underWay = useRef(new Set<string>()).current
   const { view, failure, selecting, refresh } = useLiveView(groupId, search, paused)
 
   const firstGroup = view?.groups[0]?.groupId
@@ -28,13 +29,16 @@ export function App(): JSX.Element {
 
   async function act(action: Action): Promise<void> {
     // A double click must not jump the clock twice. Disabling the button would take the focus from it.
-    if (outcome.busy) return
+    const key = JSON.stringify(action)
+    if (underWay.has(key)) return
+    underWay.add(key)
     setOutcome({ text: 'Working…', failed: false, busy: true })
     try {
       setOutcome({ text: await sendAction(action), failed: false, busy: false })
     } catch (error) {
       setOutcome({ text: reasonOf(error), failed: true, busy: false })
     }
+    underWay.delete(key)
     refresh()
   }
 

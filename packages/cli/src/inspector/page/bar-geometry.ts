@@ -21,6 +21,10 @@ export function fraction(value: bigint, low: bigint, high: bigint): number {
   return value <= low ? 0 : Number(((value - low) * 1_000_000n) / (high - low)) / 1_000_000
 }
 
+export function largest(values: readonly bigint[]): bigint {
+  return values.toSorted((a, b) => Number(b - a))[0] ?? 0n
+}
+
 /** With `zoom`, the bar starts a little below the commit instead of at the log's start. */
 export function barGeometry(partition: PartitionView, zoom: boolean): BarGeometry {
   const blank = { committed: null, waiting: null, finished: [], mark: null, outside: null }

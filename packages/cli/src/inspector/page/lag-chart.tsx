@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Decimal, LagPoint } from '../view.ts'
 import { digits } from '../wording.ts'
-import { fraction } from './bar-geometry.ts'
+import { fraction, largest } from './bar-geometry.ts'
 import { Empty, Panel } from './panel.tsx'
 import { timeOfDay } from './time-text.ts'
 
@@ -19,7 +19,7 @@ export function LagChart({ history, lag }: { history: LagPoint[]; lag: Decimal |
       </Panel>
     )
   }
-  const peak = history.reduce((most, point) => (BigInt(point.lag) > most ? BigInt(point.lag) : most), 0n)
+  const peak = largest(history.map((point) => BigInt(point.lag)))
   const top = roundedUp(peak)
   const x = ({ atMs }: LagPoint): number => ((atMs - first.atMs) / (last.atMs - first.atMs || 1)) * WIDTH
   const y = (point: LagPoint): number => HEIGHT * (1 - fraction(BigInt(point.lag), 0n, top))

@@ -2,7 +2,7 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Decimal, MemberView, PartitionView } from '../view.ts'
 import { counted, digits } from '../wording.ts'
-import { BAR_UNITS, type BarGeometry, barGeometry, fraction, type Span } from './bar-geometry.ts'
+import { BAR_UNITS, type BarGeometry, barGeometry, fraction, largest, type Span } from './bar-geometry.ts'
 import { memberLabels } from './members.tsx'
 import { Chooser, contains, Empty, Legend, Panel, Scroller, Search } from './panel.tsx'
 
@@ -30,7 +30,7 @@ export function Partitions(props: {
   const ownerOf = ({ owner }: PartitionView): string => (owner === null ? '' : (owners?.get(owner) ?? ''))
   const matching = partitions.filter((each) => contains(`${nameOf(each)} ${ownerOf(each)}`, search))
   if (order === 'By lag') matching.sort((a, b) => Number(BigInt(b.lag ?? -1) - BigInt(a.lag ?? -1)))
-  const longest = partitions.reduce((most, each) => (sizeOf(each) > most ? sizeOf(each) : most), 1n)
+  const longest = members ? 0n : largest(partitions.map(sizeOf)) || 1n
   const tools = partitions.length > 0 && (
     <>
       {members && <Legend entries={LEGEND} />}

@@ -63,6 +63,13 @@ export function Records({ groupId, log, search, onSearch, act }: Props): JSX.Ele
   )
 }
 
+/** `ConsumerGroupMemberMetadata` becomes `Member metadata`, which can wrap. */
+function typeInWords(type: string): string {
+  return type
+    .replace(/^ConsumerGroup(?!Metadata)/, '')
+    .replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
+}
+
 interface RowProps {
   groupId: string
   record: RecordView
@@ -81,7 +88,7 @@ function RecordRow({ groupId, record, onToggle }: RowProps): JSX.Element {
       <details onToggle={(event) => toggled(event.currentTarget)}>
         <summary>
           <span class="number muted">{digits(offset)}</span>
-          <span class="type">{type.replace(/^ConsumerGroup(?!Metadata)/, '')}</span>
+          <span class="type">{typeInWords(type)}</span>
           <span>
             {key && <strong>{key} </strong>}
             {value ?? <em>tombstone</em>} {backwards && <span class="kind">Backwards</span>}

@@ -1,0 +1,194 @@
+import { createClient } from '@tidemark/client'
+import { startMockCluster } from '@tidemark/mock-broker'
+import { OFFSETS_TOPIC, silentLogger, sleep, virtualRuntime } from '@tidemark/shared'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { WINDOW_OFFSETS } from './log-tail.ts'
+import { GROUPS_A_TURN, IDLE_MS, LAG_HISTORY_MS, MAX_OPEN_GROUPS, Watcher } from './watcher.ts'
+
+const clientId = 'inspector'
+
+async function world(options = {}, intervalMs = 1000) {
+  const runtime = virtualRuntime(1)
+  const { clock } = runtime
+  const run = (work) => clock.run(work)
+  const logger = silentLogger
+  const mock = await run(startMockCluster({ topics: { orders: 2 }, ...options, runtime, logger }))
+  const user = createClient({ brokers: mock.brokers, runtime, logger, clientId: 'user' })
+  const client = createClient({ brokers: mock.brokers, runtime, logger, clientId, retryTimeoutMs: 5000 })
+  const watcher = new Watcher(client, clock, intervalMs)
+  onTestFinished(async () => {
+    watcher.close()
+    await run(Promise.all([client.close(), user.close()]))
+    await run(mock.close())
+  })
+  await mock.append('orders', Array(10).fill({ partition: 0, value: 'v' }))
+  return {
+    mock,
+    user,
+    client,
+    watcher,
+    run,
+    pass: (ms) => run(sleep(clock, ms)),
+    commit: (groupId, nextOffset) =>
+      run(user.admin.setOffsets(groupId, [{ topic: 'orders', partition: 0, nextOffset }])),
+    async look(groupId) {
+      watcher.view(groupId)
+      await run(watcher.refresh())
+      return watcher.view(groupId)
+    },
+  }
+}
+
+test('it sends only requests that read, and creates nothing on a new cluster', async () => {
+  const { mock, look, commit } = await world()
+  expect((await look('billing')).subject).toMatchObject({
+    status: { state: 'Dead' },
+    log: { partition: null },
+  })
+  expect((await look(null)).subject.partitions.map(({ logEnd }) => logEnd)).toEqual(['10', '0'])
+  expect(mock.topics()).toEqual(['orders'])
+
+  await commit('billing', 4n)
+  expect((await look('billing')).subject).toMatchObject({ status: { lag: '6' }, log: { matching: 1 } })
+  await look('absent')
+  const reads =
+    /^(ApiVersions|Metadata|List\w+|Describe\w+|\w+Describe|FindCoordinator|(Offset)?Fetch|OffsetForLeaderEpoch)$/
+  const sent = mock.requests({ clientId }).map(({ api }) => api)
+  expect(sent).toContain('Fetch')
+  expect(sent.filter((api) => !reads.test(api))).toEqual([])
+  expect(mock.groups().map(({ id }) => id)).toEqual(['billing'])
+})
+
+test.each([
+  ['classic', ['generation 1, 1 member', 'generation 2, 0 members; user left']],
+  ['consumer', ['user subscribed', 'user left']],
+])('a %s member shows with its assignment, and its rebalances are events', async (protocol, texts) => {
+  const { user, run, look } = await world()
+  const consumer = await run(user.pullConsumer({ groupId: 'g', topics: ['orders'], protocol }))
+  const { status } = (await look('g')).subject
+  expect(status).toMatchObject({ protocol, members: [{ clientId: 'user', assignment: ['orders 0-1'] }] })
+  expect(status.partitions.map(({ owner }) => owner)).toEqual(Array(2).fill(status.members[0].memberId))
+  await run(consumer.close())
+  const { events } = (await look('g')).subject.log
+  expect(
+    events
+      .filter(({ kind }) => kind === 'rebalance')
+      .map(({ text }) => text)
+      .reverse(),
+  ).toEqual(texts.map((text) => expect.stringContaining(text)))
+})
+
+test('an aborted transaction is no commit, and its markers do not stall the reading', async () => {
+  const { user, run, look, commit } = await world()
+  await commit('g', 8n)
+  const producer = user.transactionalProducer({ transactionalId: 'tx' })
+  for (const [nextOffset, end] of [
+    [1n, 'abort'],
+    [9n, 'commit'],
+    [2n, 'abort'],
+  ]) {
+    const transaction = await run(producer.begin())
+    await run(transaction.sendOffsets('g', [{ topic: 'orders', partition: 0, nextOffset }]))
+    await run(transaction[end]())
+  }
+  expect((await look('g')).subject.log.events.map(({ text }) => text)).toEqual([
+    'orders-0: 8 → 9',
+    'orders-0: at 8',
+  ])
+})
+
+test('a long offsets log is read only near its end, also after falling behind', async () => {
+  const { user, run, look } = await world({ topics: { orders: 1000 } })
+  const positions = Array.from({ length: 1000 }, (_, partition) => ({
+    topic: 'orders',
+    partition,
+    nextOffset: 0n,
+  }))
+  for (const end of [22_000n, 44_000n]) {
+    for (let round = 0; round < 22; round++) await run(user.admin.setOffsets('noisy', positions))
+    const { log } = (await look('noisy')).subject
+    expect(log).toMatchObject({ partial: true })
+    expect(log.records[0].offset).toBe(String(end - 1n))
+    const unread = ({ offset }) => BigInt(offset) >= end - 22_000n && BigInt(offset) < end - WINDOW_OFFSETS
+    expect(log.events.filter(unread)).toEqual([])
+    expect(log.events.map(({ offset }) => offset)).toContain(String(end - WINDOW_OFFSETS))
+  }
+})
+
+test('many groups are read a few at a time, until each has a lag', async () => {
+  const { mock, commit, watcher, run, look } = await world({}, 60_000)
+  for (let index = 0; index < GROUPS_A_TURN * 3; index++) await commit(`g${index}`, 1n)
+  watcher.view(null)
+  await run(watcher.refresh())
+  expect(mock.requests({ clientId, api: 'OffsetFetch' })).toHaveLength(GROUPS_A_TURN)
+  await look(null)
+  expect((await look(null)).groups.map(({ lag }) => lag)).toEqual(Array(GROUPS_A_TURN * 3).fill('9'))
+})
+
+test('it asks nothing until a page does, and stops when the page has gone', async () => {
+  const { mock, commit, look, pass } = await world({}, 10_000)
+  const sent = () => mock.requests({ clientId }).length
+  await commit('g', 1n)
+  await pass(60_000)
+  expect(sent()).toBe(0)
+  await look('g')
+  await pass(IDLE_MS + 30_000)
+  const count = sent()
+  await pass(60_000)
+  expect(sent()).toBe(count)
+  expect((await look('g')).subject.log.matching).toBe(1)
+})
+
+test('open groups and the history of lag are bounded', async () => {
+  const { commit, look, pass, watcher } = await world({}, 60_000)
+  await commit('g', 1n)
+  const [oldest] = (await look('g')).subject.lagHistory
+  expect(watcher.fields('g', 0n)).toContain('OffsetCommit')
+  for (let index = 0; index < MAX_OPEN_GROUPS; index++) await look(`other-${index}`)
+  expect(watcher.fields('g', 0n)).toBeNull()
+  await pass(LAG_HISTORY_MS)
+  expect((await look('g')).subject.lagHistory).not.toContainEqual(oldest)
+})
+
+test('without the right to the offsets topic, the rest is still shown', async () => {
+  const { mock, commit, look } = await world()
+  await commit('g', 4n)
+  const fault = mock.fault({ api: 'Fetch', topic: OFFSETS_TOPIC }, { error: 'TOPIC_AUTHORIZATION_FAILED' })
+  expect((await look('g')).subject).toMatchObject({
+    status: { lag: '6' },
+    log: { problem: expect.stringContaining('may not read __consumer_offsets') },
+  })
+  fault.remove()
+  expect((await look('g')).subject.log).toMatchObject({ problem: null, matching: 1 })
+})
+
+test('a forbidden group fails alone', async () => {
+  const { mock, commit, look } = await world()
+  await commit('open', 4n)
+  await commit('secret', 4n)
+  expect((await look(null)).groups).toMatchObject([{ lag: '6' }, { lag: '6' }])
+  mock.fault({ api: 'OffsetFetch', groupId: 'secret' }, { error: 'GROUP_AUTHORIZATION_FAILED' })
+  expect(await look('secret')).toMatchObject({
+    problem: null,
+    groups: [{ lag: '6' }, { lag: null }],
+    subject: { status: null, problem: expect.stringContaining('no right to the group') },
+  })
+})
+
+test('a streams group is not said to be missing', async () => {
+  const { client, look } = await world()
+  vi.spyOn(client.admin, 'listGroups').mockResolvedValue([
+    { groupId: 's', protocol: 'streams', protocolType: 'streams', state: 'Stable' },
+  ])
+  expect((await look('s')).subject.status).toMatchObject({ protocol: 'streams', state: 'Stable' })
+})
+
+test('a partition without a leader does not hide the others', async () => {
+  const { mock, commit, look } = await world({
+    nodes: 2,
+    topics: { orders: { partitions: 2, replicationFactor: 1 } },
+  })
+  await commit('g', 4n)
+  await mock.node(mock.topic('orders').partitions[1].leader).stop()
+  expect((await look('g')).subject.status.partitions).toMatchObject([{ lag: '6' }, { logEnd: null }])
+})
