@@ -20,6 +20,8 @@ export function isThenable(value: unknown): value is PromiseLike<unknown> {
  * step stays synchronous unless the program's own code returns a promise, and any of them may throw.
  */
 export class HandlerPipeline {
+  /** Whether every record goes straight to `onRecord`. */
+  readonly direct: boolean
   readonly #onRecord: AnyPushOptions['onRecord']
   readonly #onBatch: AnyPushOptions['onBatch']
   readonly #deserialize: RecordDeserializer | null
@@ -38,6 +40,13 @@ export class HandlerPipeline {
     this.#predicate = typeof filter === 'function' ? filter : null
     this.#identify = deduplicate?.by ?? null
     this.#window = deduplicate === undefined ? null : new DedupWindow(clock, deduplicate)
+    this.direct = options.onRecord !== undefined && deserialize === null && !filter && !deduplicate
+  }
+
+  /** Needs `direct`. */
+  handleDirectly(record: ConsumerRecord, context: CallContext): unknown {
+    const onRecord = this.#onRecord
+    return onRecord?.(handlersCopy(record), context)
   }
 
   handleRecord(task: Task, context: CallContext): unknown {

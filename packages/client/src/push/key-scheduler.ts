@@ -40,6 +40,11 @@ export class KeyScheduler<T extends Schedulable<T>> {
     return this.#holds > 0
   }
 
+  /** Whether the source's next item is also the next to start. */
+  get idle(): boolean {
+    return this.#holds === 0 && this.#lanes.size === 0
+  }
+
   /** Items taken with no `hold` between them are in order, and together make a valid batch. */
   next(): T | null {
     if (this.#holds > 0) return null

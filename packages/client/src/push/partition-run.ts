@@ -1,4 +1,4 @@
-import { KafkaError, type Position } from '@tidemark/shared'
+import { type ConsumerRecord, KafkaError, type Position } from '@tidemark/shared'
 import type { Lease } from '../fetch/lease.ts'
 import type { LeaseReader } from '../pull/delivery.ts'
 import type { ConsumerEngine } from '../pull/engine.ts'
@@ -14,7 +14,7 @@ import { LeaseTimers } from './lease-timers.ts'
 import type { HandlerCounts } from './push-consumer.ts'
 import type { PushSettings } from './push-options.ts'
 import { Queue } from './queue.ts'
-import type { Task } from './task.ts'
+import { Task } from './task.ts'
 
 /** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */
 const CALLS_PER_CONTEXT = 256
@@ -53,6 +53,8 @@ export class PartitionRun implements LeaseReader, GateHost {
   readonly #scheduler: KeyScheduler<Task>
   readonly #commitGate: CommitGate | null
   readonly #maxBatchSize: number | null
+  /** Whether nothing stands between the lease and the handler. */
+  readonly #direct: boolean
   /** Tasks whose next attempt is due. They still hold their keys. */
   readonly #again = new Queue<Task[]>()
   #sharedContext = new CallContext(1)
@@ -75,6 +77,7 @@ export class PartitionRun implements LeaseReader, GateHost {
     this.intake = new Intake(lease, settings, host.heldBytes, dueGate ?? this.#commitGate, () =>
       host.enqueue(this),
     )
+    this.#direct = host.pipeline.direct && dueGate === null && this.#commitGate === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.intake.next())
     lease.signal.addEventListener('abort', () => this.#end(), { once: true })
   }
@@ -116,6 +119,7 @@ export class PartitionRun implements LeaseReader, GateHost {
   /** Calls the handler once, at time `now`. False if there is nothing to start. */
   startNext(now: number): boolean {
     if (this.#over || this.#suspensions > 0 || (this.lease.paused && this.#stopped())) return false
+    if (this.#direct && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
     const again = this.#again.shift()
     const first = again === undefined ? this.#scheduler.next() : (again[0] as Task)
     if (first === null) return false
@@ -129,8 +133,31 @@ export class PartitionRun implements LeaseReader, GateHost {
     return this.lease.pausedFor('user') || (this.#commitGate === null && this.lease.pausedFor('revoking'))
   }
 
+  /** The usual case. A record gets a task only if its handler does not simply return. */
+  #startDirectly(now: number): boolean {
+    const { intake } = this
+    const index = intake.nextIndex()
+    if (index < 0) return false
+    const { chunk } = intake
+    const context = this.#contextFor(1)
+    let result: unknown
+    try {
+      result = this.#host.pipeline.handleDirectly(chunk.records[index] as ConsumerRecord, context)
+    } catch (error) {
+      this.#conclude(new Call([new Task(chunk, index)], context), true, error, null)
+      return true
+    }
+    if (result !== undefined && isThenable(result))
+      this.#follow(new Call([new Task(chunk, index)], context), result, now)
+    else if (!this.#over) {
+      this.#host.counts.succeeded++
+      intake.finishAt(chunk, index)
+    }
+    return true
+  }
+
   #startRecord(task: Task, now: number): void {
-    const context = this.#contextFor(task)
+    const context = this.#contextFor(task.attempt)
     let result: unknown
     try {
       result = this.#host.pipeline.handleRecord(task, context)
@@ -142,7 +169,7 @@ export class PartitionRun implements LeaseReader, GateHost {
     else if (!this.#over) this.#complete(task)
   }
 
-  #contextFor({ attempt }: Task): CallContext {
+  #contextFor(attempt: number): CallContext {
     if (attempt > 1 || this.#host.settings.handlerTimeoutMs !== null) return new CallContext(attempt)
     if (++this.#sharedCalls > CALLS_PER_CONTEXT) {
       this.#sharedContext = new CallContext(1)
