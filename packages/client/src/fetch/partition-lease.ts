@@ -232,8 +232,8 @@ export class PartitionLease implements Lease {
     verifyChecksum(batch)
     if (batch.leaderEpoch >= 0 && batch.leaderEpoch !== this.#epochs.at(-1)?.epoch) {
       // The earlier epoch may end anywhere in a gap before the batch, and a position past its end looks truncated.
-      const after = batch.baseOffset < this.nextOffset ? batch.baseOffset : this.nextOffset
-      this.#epochs.push({ after, epoch: batch.leaderEpoch })
+      const afterGap = batch.baseOffset > this.nextOffset
+      this.#epochs.push({ after: afterGap ? this.nextOffset : batch.baseOffset, epoch: batch.leaderEpoch })
     }
     if (!fetched.isDeliverable(batch)) return null
     const compressed = batch.compression !== 'none'

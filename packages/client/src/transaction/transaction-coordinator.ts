@@ -19,6 +19,8 @@ import type { GroupMetadata } from '../pull/consumer.ts'
 export class TransactionCoordinator {
   /** Under transaction version 2, writing enrols a partition and each transaction has its own epoch. */
   enrolsImplicitly = false
+  /** A request of the present epoch got no answer, so it may yet reach its broker. */
+  hasStrayRequest = false
   readonly #cluster: Cluster
   readonly #pool: ConnectionPool
   readonly #transactionalId: string
@@ -49,6 +51,7 @@ export class TransactionCoordinator {
         signal,
       })
       check([response.errorCode], action)
+      this.hasStrayRequest = false
       const versions = await abortable(this.#pool.connection(broker).ready(), signal)
       this.enrolsImplicitly = versions.feature('transaction.version') >= 2
       return { producerId: response.producerId, producerEpoch: response.producerEpoch }
@@ -135,7 +138,9 @@ export class TransactionCoordinator {
     await this.#cluster.retry(
       action,
       (signal) =>
-        this.#cluster.coordinators.use('group', groupId, (broker) => commit(broker, signal), { signal }),
+        this.#cluster.coordinators.use('group', groupId, (broker) => this.#watched(commit(broker, signal)), {
+          signal,
+        }),
       { signal },
     )
   }
@@ -171,9 +176,21 @@ export class TransactionCoordinator {
     return this.#cluster.retry(
       action,
       (signal) =>
-        coordinators.use('transaction', this.#transactionalId, (broker) => send(broker, signal), { signal }),
+        coordinators.use(
+          'transaction',
+          this.#transactionalId,
+          (broker) => this.#watched(send(broker, signal)),
+          { signal },
+        ),
       { signal },
     )
+  }
+
+  #watched<T>(attempt: Promise<T>): Promise<T> {
+    return attempt.catch((error: KafkaError) => {
+      this.hasStrayRequest ||= error.outcomeUnknown
+      throw error
+    })
   }
 }
 

@@ -77,6 +77,8 @@ export class TransactionSession implements ProducerSession {
       if (outcome === 'commit') throw error.code === 'INVALID_TXN_STATE' ? abortedByBroker(error) : error
       this.#needsNewEpoch = true
     }
+    // Under version 1 transactions share an epoch, so a stray request would act on the next one.
+    this.#needsNewEpoch ||= this.#coordinator.hasStrayRequest && !this.#coordinator.enrolsImplicitly
     this.#ending = undefined
     this.#begun = false
     this.#enrolled.clear()
