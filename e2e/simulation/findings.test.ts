@@ -135,6 +135,22 @@ describe('repeats', () => {
     },
   )
 
+  it('does not let an unanswered commit end the next transaction (version 1)', async () => {
+    const w = await world({ config: { 'transaction.version': 1 } })
+    const { brokers } = w.cluster
+    const client = createClient({ brokers, runtime: w.runtime, logger: silentLogger, requestTimeoutMs: 1000 })
+    const producer = client.transactionalProducer({ transactionalId: 'writer' })
+    const late = w.cluster.hold({ api: 'EndTxn', times: 1 })
+    await w.run(producer.transaction((tx) => tx.send({ topic: 't', value: 'committed' })))
+    const next = await w.run(producer.begin())
+    await w.run(next.send({ topic: 't', value: 'aborted' }))
+    late.release()
+    await w.clock.advance(100)
+    await w.run(next.abort())
+    await w.run(client.close())
+    expect(valuesOf(w.cluster.records('t'))).toEqual(['committed'])
+  })
+
   it('delivers nothing on an assignment that arrived during a stall longer than the session', async () => {
     const w = await world()
     await w.fill(1)

@@ -4,7 +4,9 @@ import type { Evidence } from './evidence.ts'
 /** An acknowledged record is where its receipt says, a refused one is nowhere, and each is stored once, in order. */
 export function* honestReceipts({ records, history }: Evidence): Iterable<string> {
   const ids = new Set(records.map(({ id }) => id))
-  const values = new Set(records.map(({ value }) => value))
+  // A truncation undoes a write, so the producer may then rightly send the record again or call it refused.
+  const lasting = records.filter(({ truncated }) => !truncated)
+  const values = new Set(lasting.map(({ value }) => value))
   for (const { value, fate, place } of history.sends) {
     if (fate === 'refused' && values.has(value)) yield `${value} was refused or aborted, but can be read`
     if (fate === 'acknowledged' && (place === null || !ids.has(idOf({ ...place, value }))))
@@ -12,7 +14,6 @@ export function* honestReceipts({ records, history }: Evidence): Iterable<string
   }
   const stored = new Set<string>()
   const latest = new Map<string, number>()
-  const lasting = records.filter(({ truncated }) => !truncated)
   for (const { id, value, partition } of lasting.sort((a, b) => Number(a.offset - b.offset))) {
     const [process, serial] = value.split('/')
     const lane = `${process} ${partition}`
