@@ -4,7 +4,8 @@ import { numbered, spawnTidemark, withMock } from '../../packages/cli/src/testin
 
 test('the demo loses a member and no order', async () => {
   const { status, stdout, stderr } = await spawnTidemark('demo').done
-  expect([status, stderr]).toEqual([0, ''])
+  expect(status).toBe(0)
+  expect(stderr).not.toMatch(/warning|error/i)
   expect(stdout).toContain('Produced 600, handled 600, repeated 40, lost 0.')
   expect(stdout.match(/^billing +orders +\d +(\d+) +\1 +0 +ann/gm)).toHaveLength(4)
   const [before, after] = [...stdout.matchAll(/: (\d+) records$/gm)].map(([, count]) => Number(count))

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest'
+import { createClient } from '@tidemark/client'
+import { expect, onTestFinished, test } from 'vitest'
 import { launch, numbered, withMock } from '../testing/commands.ts'
 
 async function five() {
@@ -41,6 +42,18 @@ test('a group commits just what it printed, also at Ctrl-C', async () => {
   follow.interrupt()
   expect(await follow.done).toMatchObject({ status: 0, stdout: '2\n3\n4\nlate\n' })
   expect(cluster.group('audit').committed('orders', 0)).toBe(6n)
+})
+
+test('does not call a topic empty when other members hold its partitions', async () => {
+  const { cli, cluster } = await withMock({ topics: { orders: 1 } })
+  await cluster.append('orders', numbered(5))
+  const client = createClient({ brokers: cluster.brokers })
+  onTestFinished(() => client.close())
+  await client.pullConsumer({ groupId: 'audit', topics: ['orders'], heartbeatIntervalMs: 20 })
+  expect(await cli('consume -t orders -g audit')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Other members'),
+  })
 })
 
 test('its JSON gives produce the same bytes', async () => {

@@ -155,6 +155,10 @@ async function consumeInGroup(
       unprinted = false
     }
     await consumer.commitSync()
+    if (!options.follow && consumer.assignment().length === 0)
+      throw new Error(
+        `Other members of group "${groupId}" hold every partition. Add --follow to wait for a share`,
+      )
   } catch (error) {
     if (!unprinted && isInterruption(error, signal)) await consumer.commitSync()
     throw error

@@ -40,3 +40,11 @@ test('lists dead letters, and replays them only with --execute', async () => {
   await delivered(['2', '1'])
   expect([(await list()).length, (await list('--all')).length]).toEqual([1, 2])
 })
+
+test('says so when a group has no dead-letter topic', async () => {
+  const { cli } = await withMock()
+  expect(await cli('dlq list -g billing')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('has no dead-letter topic'),
+  })
+})

@@ -1,5 +1,5 @@
 import type { Admin, DeadLetter } from '@tidemark/client'
-import { partitionKey } from '@tidemark/shared'
+import { KafkaError, partitionKey } from '@tidemark/shared'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
 import { examples, list, name, topicName, wholeNumber } from '../terminal/arguments.ts'
@@ -109,7 +109,19 @@ async function select(
   terminal: Terminal,
 ): Promise<DeadLetter[]> {
   const options = { topic, limit, includeReplayed: all ?? id !== undefined, signal: terminal.signal }
-  const letters = await terminal.during('Reading dead letters', admin.listDeadLetters(group, options))
+  const letters = await terminal
+    .during('Reading dead letters', admin.listDeadLetters(group, options))
+    .catch((error: unknown) => {
+      if (
+        topic !== undefined ||
+        !(error instanceof KafkaError) ||
+        error.code !== 'UNKNOWN_TOPIC_OR_PARTITION'
+      )
+        throw error
+      throw new Error(
+        `Group "${group}" has no dead-letter topic of the usual name. Check the group, or give --topic`,
+      )
+    })
   if (id === undefined) return letters
   const chosen = letters.filter((letter) => id.includes(idOf(letter)))
   const missing = id.find((wanted) => !chosen.some((letter) => idOf(letter) === wanted))

@@ -16,12 +16,14 @@ const CONNECTION_CODES = [
 
 /** The libraries name their options; the command has flags for the same things. */
 const FLAGS_FOR_OPTIONS: readonly (readonly [RegExp, string])[] = [
-  [/^(createClient|startMockCluster|runConformance): /, ''],
+  [/^(createClient|startMockCluster|run\w*Conformance|\w+Offsets|\w+OffsetStore): /, ''],
   [/Option "brokers"/, '--brokers'],
   [/the "tls" option/g, '--tls'],
   [/"tls\.ca"/g, '--tls-ca'],
   [/"tls\.cert" and "tls\.key"/g, '--tls-cert and --tls-key'],
   [/the "sasl" option/g, '--sasl-mechanism'],
+  [/the control port needs a token/, '$& in TIDEMARK_CONTROL_TOKEN'],
+  [/option "connect"/, 'the ZooKeeper address'],
   [/option "control\.token"/, 'TIDEMARK_CONTROL_TOKEN'],
 ]
 

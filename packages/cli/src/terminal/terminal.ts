@@ -44,7 +44,7 @@ export class Terminal {
   }
   readonly #output = new AbortController()
   #written: Promise<void> = Promise.resolve()
-  #progressAt = performance.now()
+  #progressAt: number | undefined
   #progressShown = false
 
   constructor(streams: Streams) {
@@ -129,6 +129,8 @@ export class Terminal {
       return
     }
     const inPlace = this.#isTerminal(stderr)
+    // Work that ends soon after its first report shows none.
+    this.#progressAt ??= performance.now()
     if (performance.now() - this.#progressAt < (inPlace ? TERMINAL_PROGRESS_MS : LOG_PROGRESS_MS)) return
     this.#progressAt = performance.now()
     this.#progressShown = inPlace
@@ -139,6 +141,7 @@ export class Terminal {
   /** Shows the time that passes while work runs that cannot report its own progress. */
   async during<T>(activity: string, work: Promise<T>): Promise<T> {
     let seconds = 0
+    this.#progressAt = performance.now()
     const timer = setInterval(() => this.progress(`${activity}… ${++seconds} s`), 1000)
     try {
       return await work
