@@ -35,11 +35,16 @@ export async function installKcat(): Promise<void> {
   })
 }
 
-export async function pythonProgram(name: string): Promise<Command> {
+/** An interpreter that has the Python clients. */
+export async function installPython(): Promise<string> {
   const python = join(CACHE, 'python/bin/python')
   if (!existsSync(join(CACHE, 'python/bin/pip'))) await run(['python3', '-m', 'venv', 'python'])
   await run([python, '-m', 'pip', 'install', '-q', '-r', join(PROGRAMS, 'requirements.txt')])
-  return [python, '-B', join(PROGRAMS, name)]
+  return python
+}
+
+export async function pythonProgram(name: string): Promise<Command> {
+  return [await installPython(), '-B', join(PROGRAMS, name)]
 }
 
 export async function franzGoProgram(): Promise<Command> {

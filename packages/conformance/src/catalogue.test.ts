@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { listBrokerCases } from './catalogue.ts'
+import { listBrokerCases, listClientCases } from './catalogue.ts'
 
 test('every published id has exactly one case, in order', () => {
   const sizes = {
@@ -19,4 +19,10 @@ test('every published id has exactly one case, in order', () => {
     Array.from({ length }, (_, index) => `${group}-${String(index + 1).padStart(2, '0')}`),
   )
   expect(listBrokerCases().map(({ id }) => id)).toEqual(ids)
+})
+
+test('every published client id has exactly one case, in order', () => {
+  const rules = Array.from({ length: 18 }, (_, index) => `CLIENT-${String(index + 1).padStart(2, '0')}`)
+  const faults = Array.from({ length: 21 }, (_, index) => `F${index + 1}`)
+  expect(listClientCases().map(({ id }) => id)).toEqual([...rules, ...faults])
 })

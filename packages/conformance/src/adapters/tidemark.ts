@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
 import type {
   AdapterConsumer,
   AdapterProducer,
@@ -65,8 +67,20 @@ async function startConsumer(
   return client.pushConsumer({ ...options, ...retries, onRecord: program.onRecord })
 }
 
+/** The client that was built along with this package: in the one `tidemark` package, or in a clone. */
+function clientBeside(): { entry: string; manifest: string } | undefined {
+  const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
+  return [
+    { entry: here('../client/index.js'), manifest: here('../package.json') },
+    { entry: here('../../client/dist/index.js'), manifest: here('../../client/package.json') },
+  ].find(({ entry }) => existsSync(entry))
+}
+
 export function tidemarkAdapter(): ClientAdapter {
-  const { library, label } = loadClient<{ createClient(options: object): Client }>('@tidemark/client')
+  const { library, label } = loadClient<{ createClient(options: object): Client }>(
+    '@tidemark/client',
+    clientBeside(),
+  )
   return {
     name: label,
     features: [

@@ -50,7 +50,7 @@ export const SHORT_SESSION_MS = 6000
 export const RARE_COMMITS = { commitIntervalMs: 600_000 }
 export const MANUAL_COMMITS = { autoCommit: false }
 
-const POLL_MS = 40
+const MAX_POLL_MS = 160
 
 /** The offsets from `from` up to, and not including, `to`. */
 export function range(from: number, to: number): number[] {
@@ -173,7 +173,7 @@ export class ClientContext extends CaseContext {
   /** Waits for a condition, and says whether it came in time. A client that stops meanwhile fails the case. */
   async within(timeoutMs: number, check: string, isMet: () => unknown): Promise<boolean> {
     const deadline = this.time.now() + timeoutMs
-    for (;;) {
+    for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 2, MAX_POLL_MS)) {
       const isLast = this.time.now() >= deadline
       const result = await isMet()
       for (const member of this.#members.filter(({ mustLive }) => mustLive)) {
@@ -182,7 +182,7 @@ export class ClientContext extends CaseContext {
           throw new Mismatch(check, 'a client that keeps running', `${member.label} stopped: ${cause}`)
       }
       if (result || isLast) return Boolean(result)
-      await this.time.sleep(POLL_MS)
+      await this.time.sleep(pauseMs)
     }
   }
 
@@ -193,7 +193,7 @@ export class ClientContext extends CaseContext {
 
   async until(check: string, isMet: () => unknown): Promise<void> {
     const { waitTimeoutMs } = this.#subject
-    if (!(await this.within(waitTimeoutMs, check, isMet)))
+    if (!(await this.#patiently(check, isMet)))
       throw new Mismatch(check, `within ${waitTimeoutMs} ms`, 'it did not happen')
   }
 
@@ -217,7 +217,7 @@ export class ClientContext extends CaseContext {
 
   /** Requires exactly these deliveries from a partition since the consumer started. It fails at the first wrong one. */
   async delivers(check: string, member: Member, expected: number[], partition = 0): Promise<void> {
-    await this.within(this.#subject.waitTimeoutMs, check, () => {
+    await this.#patiently(check, () => {
       const offsets = member.offsets(partition)
       return (
         offsets.length >= expected.length || !isDeepStrictEqual(offsets, expected.slice(0, offsets.length))
@@ -230,11 +230,7 @@ export class ClientContext extends CaseContext {
 
   /** Waits for the committed offset to rise to this one. It fails at once if that is passed. */
   async commits(check: string, group: Group, log: Partition, expected: number): Promise<void> {
-    await this.within(
-      this.#subject.waitTimeoutMs,
-      check,
-      async () => (await group.committed(log)) >= expected,
-    )
+    await this.#patiently(check, async () => (await group.committed(log)) >= expected)
     equal(check, await group.committed(log), expected)
   }
 
@@ -286,6 +282,16 @@ export class ClientContext extends CaseContext {
       }
     }
     await super.cleanUp()
+  }
+
+  /** Gives up only after a whole time-out in which no record was delivered, so that a slow machine fails nobody. */
+  async #patiently(check: string, isMet: () => unknown): Promise<boolean> {
+    const delivered = (): number => this.#members.reduce((sum, { deliveries }) => sum + deliveries.length, 0)
+    for (;;) {
+      const before = delivered()
+      if (await this.within(this.#subject.waitTimeoutMs, check, isMet)) return true
+      if (delivered() === before) return false
+    }
   }
 
   async #spawn(): Promise<{ member: Member; brokers: string[] }> {

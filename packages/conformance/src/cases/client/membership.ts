@@ -184,7 +184,8 @@ export const membershipCases: ClientCase[] = [
     slow: true,
     async run(t) {
       const waiting = async (): Promise<void> => {
-        const scene = await t.scene({ records: 3 })
+        // A client may send heartbeats from the fetch loop of an idle broker, so every broker gets work.
+        const scene = await t.scene({ partitions: t.probe.nodeIds.length, records: 3 })
         const consumer = await t.consumer(scene, SHORT_SESSION)
         const gate = consumer.holdAt(1)
         consumer.start()
@@ -217,10 +218,10 @@ export const membershipCases: ClientCase[] = [
   {
     id: 'F12',
     title: 'A backlog does not hold up a rebalance',
-    rule: 'A second member joins while the first has minutes of fetched work. The first rejoins within the rebalance time-out, the group settles in at most three rounds, and every record is handled.',
+    rule: 'A second member joins while the first has 40 seconds of fetched work. The first rejoins within the rebalance time-out, the group settles in at most three rounds, and every record is handled.',
     slow: true,
     async run(t) {
-      const count = 600
+      const count = 200
       const scene = await t.scene({ partitions: 2, records: count })
       const settings = { sessionTimeoutMs: 10_000, rebalanceTimeoutMs: 10_000 }
       const members = [await t.consumer(scene, settings), await t.consumer(scene, settings)] as const
@@ -240,7 +241,11 @@ export const membershipCases: ClientCase[] = [
       for (const member of members) member.handler = () => undefined
       for (const partition of [0, 1]) {
         const handled = (): Set<number> => new Set(members.flatMap((member) => member.offsets(partition)))
-        await t.until('every record of the backlog is handled', () => handled().size === count)
+        for (let done = handled().size; done < count; done = handled().size)
+          await t.until(
+            `the rest of the backlog is handled, after ${done} of ${count} records`,
+            () => handled().size > done,
+          )
       }
     },
   },

@@ -64,17 +64,17 @@ export const resourceCases: ClientCase[] = [
         serveBacklog(consumer.wire, compression)
         consumer.handler = () => delay(100, undefined)
         consumer.start()
-        await t.until('the backlog is being handled', () => consumer.deliveries.length > 0)
         let peakMb = 0
-        await t.within(WATCH_MS, 'with a backlog', async () => {
-          peakMb = Math.max(
-            peakMb,
-            Math.round(
-              (await t.succeeds('reading the memory in use', consumer.call('residentBytes'))) / 2 ** 20,
-            ),
-          )
+        const isOverLimit = async (): Promise<boolean> => {
+          const bytes = await t.succeeds('reading the memory in use', consumer.call('residentBytes'))
+          peakMb = Math.max(peakMb, Math.round(bytes / 2 ** 20))
           return peakMb > MEMORY_LIMIT_MB
-        })
+        }
+        await t.until(
+          'the backlog is being handled',
+          async () => (await isOverLimit()) || consumer.deliveries.length > 0,
+        )
+        await t.within(WATCH_MS, 'with a backlog', isOverLimit)
         within(`the resident megabytes with compression ${compression}`, peakMb, { max: MEMORY_LIMIT_MB })
         consumer.mustLive = false
         await consumer.kill()
