@@ -25,9 +25,7 @@ export function assembleRootPackage(root: string): void {
     writeFileSync(path, linked)
   }
 
-  // The command reads its version from the manifest one folder above its bundle.
-  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as { version: string }
-  writeFileSync(join(dist, 'package.json'), `${JSON.stringify({ version, type: 'commonjs' })}\n`)
+  writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
   const command = "#!/usr/bin/env node\nrequire('./cli/index.js').main()\n"
   writeFileSync(join(dist, 'tidemark.js'), command, { mode: 0o755 })
 }
