@@ -33,6 +33,9 @@ const MAX_BYTES_PER_UNIT = 3
 export function checkIsRecord(record: unknown): void {
   if (typeof record !== 'object' || record === null || Array.isArray(record))
     throw invalidArgument(`Cannot send ${kindOf(record)}: a record is an object such as { topic, value }`)
+  // Other fields are let through, so that a consumed record can be sent on; this one would be lost unnoticed.
+  if ((record as { timestamp?: unknown }).timestamp !== undefined)
+    throw invalidArgument('Cannot send a record with "timestamp": the field is "timestampMs"')
 }
 
 /** Throws unless the record can be written. It returns the same object unless the headers need converting. */

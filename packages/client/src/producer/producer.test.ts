@@ -126,6 +126,7 @@ describe('input', () => {
     [{ topic, value: 'x', partition: -1 }, '"partition"'],
     [{ topic, value: 'x', partition: 1 }, 'only partitions 0 to 0'],
     [{ topic, value: 'x', timestampMs: 1.5 }, '"timestampMs"'],
+    [{ topic, value: 'x', timestamp: 5 }, 'the field is "timestampMs"'],
     [{ topic, value: 'x', headers: { a: 1 } }, "a header's value"],
     [{ topic, value: 'x', headers: new Map() }, 'not a Map'],
     [{ topic, value: 'x', headers: [['a', 'b']] }, 'each header'],
