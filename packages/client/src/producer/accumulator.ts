@@ -234,7 +234,8 @@ export class Accumulator {
       if (growth === 0) {
         const { at, round } = arrival ?? { at: this.#cluster.clock.monotonic(), round: this.#ledger.round }
         const expectedBytes = Math.ceil(1.25 * Math.max(queue.typicalBytes, last?.sizeBytes ?? 0, 400))
-        const batch = new PendingBatch({ at, round }, Math.min(expectedBytes, lane.maxBatchBytes))
+        const room = this.#ledger.spareBuffers.take(Math.min(expectedBytes, lane.maxBatchBytes))
+        const batch = new PendingBatch({ at, round }, room)
         growth = batch.append(record, timestampMs, Number.POSITIVE_INFINITY, receiver, slot)
         batch.full = growth >= lane.maxBatchBytes
         batches.push(batch)

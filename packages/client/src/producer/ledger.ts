@@ -1,4 +1,5 @@
 import type { KafkaError } from '@tidemark/shared'
+import { SpareBuffers } from './spare-buffers.ts'
 
 /** A producer's counters since it was made, and what it holds now. */
 export interface ProducerMetrics {
@@ -32,6 +33,7 @@ export class Ledger implements ProducerMetrics {
   round = 0
   /** The first failure since this was last cleared; it dooms a transaction. */
   failure: KafkaError | undefined
+  readonly spareBuffers: SpareBuffers = new SpareBuffers()
 
   failed(recordCount: number, error: KafkaError): void {
     this.recordsFailed += recordCount
@@ -39,7 +41,7 @@ export class Ledger implements ProducerMetrics {
   }
 
   metrics(): ProducerMetrics {
-    const { round, failure, waitingBytes, ...metrics } = this
+    const { round, failure, waitingBytes, spareBuffers, ...metrics } = this
     return metrics
   }
 }

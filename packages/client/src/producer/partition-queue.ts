@@ -110,6 +110,9 @@ export class PartitionQueue implements TopicPartition {
     this.#ledger.recordsSent += batch.recordCount
     this.#ledger.batchesSent++
     this.#ledger.bytesSent += batch.bytes.length
+    // A socket may still hold the bytes of an attempt that failed, or that got no reply.
+    if (batch.buffer !== undefined && batch.failures === 0 && baseOffset !== null)
+      this.#ledger.spareBuffers.give(batch.buffer)
     batch.succeed(this, baseOffset)
   }
 

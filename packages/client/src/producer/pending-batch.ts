@@ -41,14 +41,16 @@ export class PendingBatch {
   /** A later batch was acknowledged first. */
   overtaken = false
   lastError: KafkaError | undefined
+  /** What its records were written into, once it is sealed. */
+  buffer: Buffer | undefined
   #builder: BatchBuilder | undefined
   #sealed: RecordBatch | undefined
   readonly #receivers: Receiver[] = []
   readonly #slots: number[] = []
 
-  constructor(arrival: Arrival, initialBytes: number) {
+  constructor(arrival: Arrival, room: number | Buffer) {
     this.arrival = arrival
-    this.#builder = new BatchBuilder(initialBytes)
+    this.#builder = new BatchBuilder(room)
   }
 
   get recordCount(): number {
@@ -88,6 +90,7 @@ export class PendingBatch {
     if (this.#sealed === undefined) this.#sealed = this.#builder?.finish({ compression, ...stamp })
     // A socket may still hold the old bytes, so they are not written over.
     else this.#sealed = sealBatch(Buffer.from(this.#sealed.bytes), { ...this.#sealed, ...stamp })
+    this.buffer = this.#builder?.buffer
     this.#builder = undefined
   }
 

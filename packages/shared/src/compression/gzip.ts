@@ -1,6 +1,8 @@
 import type * as Zlib from 'node:zlib'
 import { type Codec, library, tooLarge } from './codec.ts'
 
+/** Compression runs on the event loop. On text, zlib's default of 6 takes twice the time to save a tenth. */
+const LEVEL = 4
 const MIN_CHUNK_BYTES = 64
 const MAX_CHUNK_BYTES = 4 << 20
 const MAX_OUTPUT_BYTES = 2 ** 31 - 1
@@ -30,7 +32,7 @@ let zlib: typeof Zlib | undefined
 export const gzip: Codec = {
   compress(data) {
     zlib ??= library('node:zlib') as typeof Zlib
-    return zlib.gzipSync(data)
+    return zlib.gzipSync(data, { level: LEVEL })
   },
   decompress(data, maxBytes) {
     zlib ??= library('node:zlib') as typeof Zlib

@@ -34,10 +34,18 @@ export class BatchBuilder {
   /** Measuring a string costs as much as writing it, so strings are taken for ASCII until one is not. */
   #assumesAscii = true
 
-  /** Without `baseTimestampMs`, the first record's time is the base. */
-  constructor(initialBytes = 1024, baseTimestampMs?: number) {
-    this.#buffer = Buffer.allocUnsafe(Math.max(initialBytes, BATCH_HEADER_BYTES) + LONGEST_CHARACTER_BYTES)
+  /** `room` is a size to start with, or a buffer to write over. Without a base, the first record's time is it. */
+  constructor(room: number | Buffer = 1024, baseTimestampMs?: number) {
+    this.#buffer =
+      typeof room === 'number'
+        ? Buffer.allocUnsafe(Math.max(room, BATCH_HEADER_BYTES) + LONGEST_CHARACTER_BYTES)
+        : room
     this.#baseTimestampMs = baseTimestampMs
+  }
+
+  /** The buffer being written. A finished batch without compression is a view into it. */
+  get buffer(): Buffer {
+    return this.#buffer
   }
 
   get recordCount(): number {
