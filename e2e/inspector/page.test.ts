@@ -48,12 +48,15 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await eventually(() => records.allTextContents()).toEqual([expect.stringContaining('offset 7')])
     await panel(page, 'Timeline').getByText('orders-0: 5 → 2').waitFor()
 
-    // With no commits and rare heartbeats, it does not notice and join again.
-    const quiet = { autoCommit: false, heartbeatIntervalMs: 200_000, sessionTimeoutMs: 600_000 }
-    await clientFor(mock.brokers, 'worker').pullConsumer({ groupId: 'g', topics: ['orders'], ...quiet })
+    const options = { groupId: 'g', topics: ['orders'], autoCommit: false, heartbeatIntervalMs: 100 }
+    const consumer = await clientFor(mock.brokers, 'worker').pullConsumer(options)
+    const { memberId } = consumer.groupMetadata()
     await press(page, 'Expire worker')
+    await page.getByText(`Expired ${memberId}.`).waitFor()
     await panel(page, 'Timeline').getByText('worker left').waitFor()
-    expect(mock.group('g').members()).toEqual([])
+    expect(Object.keys(mock.group('g').assignments())).not.toContain(memberId)
+    await mock.group('g').waitUntilStable({ members: 1, timeoutMs: 30_000 })
+    await consumer.close()
 
     await page.getByLabel('Time to jump').selectOption('8 days')
     await press(page, 'Jump clock')

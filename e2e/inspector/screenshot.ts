@@ -64,7 +64,7 @@ try {
   const { admin } = operator
   await admin.resetOffsets('fraud-check', 'payments', 'latest')
   await admin.resetOffsets('warehouse', 'orders', 10n)
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, colorScheme: 'light' })
+  const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, colorScheme: 'light' })
   await page.goto(`${inspector.url}#group=billing`)
 
   const first = await billing('billing-1')

@@ -15,5 +15,5 @@ export function chromiumPath(): string | undefined {
 export function launchChromium(): Promise<Browser> {
   const executablePath = chromiumPath()
   if (executablePath === undefined) throw new Error('Install Chromium, or name it in TIDEMARK_CHROMIUM')
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--disable-lcd-text'] })
 }

@@ -5,8 +5,9 @@ import type { BrokerFile, Seed } from '../files/broker-file.ts'
 import { checkWritable } from '../files/write-file.ts'
 import { assignment, each, examples, name, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
+import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { jsonLine } from '../terminal/wording.ts'
 
 interface Flags
   extends Pick<

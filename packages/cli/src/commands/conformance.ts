@@ -10,9 +10,10 @@ import { readText } from '../files/text.ts'
 import { checkWritable, writeWhole } from '../files/write-file.ts'
 import { examples, interval, list, name, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
+import { counted } from '../terminal/numbers.ts'
 import { table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { jsonLine } from '../terminal/wording.ts'
 
 interface Flags extends ConnectionFlags {
   mock?: boolean

@@ -5,8 +5,9 @@ import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster
 import { type ReadOptions, readPages, readPartitions } from '../cluster/log-reader.ts'
 import { examples, list, logPoint, name, offset, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { isInterruption, UsageError, untilInterrupted } from '../terminal/exit-status.ts'
+import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, formatTime, jsonLine } from '../terminal/wording.ts'
+import { formatTime, jsonLine } from '../terminal/wording.ts'
 import { rangeNote } from '../views/lag-table.ts'
 import { bytesText, recordJson } from '../views/record.ts'
 

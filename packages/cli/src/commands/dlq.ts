@@ -3,9 +3,10 @@ import { KafkaError, partitionKey } from '@tidemark/shared'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
 import { examples, list, name, topicName, wholeNumber } from '../terminal/arguments.ts'
+import { counted } from '../terminal/numbers.ts'
 import { type Column, table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, formatTime, jsonLine } from '../terminal/wording.ts'
+import { formatTime, jsonLine } from '../terminal/wording.ts'
 import { bytesText, recordJson } from '../views/record.ts'
 
 interface Flags extends ConnectionFlags {

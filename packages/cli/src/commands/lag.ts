@@ -6,8 +6,9 @@ import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster
 import { addStoreFlags, resolveStore, type StoreFlags } from '../cluster/stores.ts'
 import { each, examples, interval, list, name, offset, topicName } from '../terminal/arguments.ts'
 import { UsageError, untilInterrupted } from '../terminal/exit-status.ts'
+import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { jsonLine } from '../terminal/wording.ts'
 import { lagTables } from '../views/lag-table.ts'
 
 interface Flags extends ConnectionFlags, StoreFlags {

@@ -8,8 +8,9 @@ import type { InputRecord, RecordLine } from '../files/record-lines.ts'
 import { decodeLines, fileError, type Line, lineError } from '../files/text.ts'
 import { assignment, each, examples, name, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
+import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { jsonLine } from '../terminal/wording.ts'
 
 interface Flags extends ConnectionFlags {
   topic?: string

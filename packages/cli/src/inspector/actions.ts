@@ -2,9 +2,9 @@
 import type { MockCluster } from '@tidemark/mock-broker'
 import { HttpError, type HttpRequest, KafkaError, OFFSETS_TOPIC } from '@tidemark/shared'
 import * as v from 'valibot'
+import { counted } from '../terminal/numbers.ts'
 import type { Action, View } from './view.ts'
 import type { Watcher } from './watcher.ts'
-import { counted } from './wording.ts'
 
 const actionSchema = v.variant('action', [
   v.strictObject({ action: v.literal('read-again') }),

@@ -7,9 +7,10 @@ import {
   partitionKey,
   printable,
 } from '@tidemark/shared'
+import { counted, digits } from '../terminal/numbers.ts'
 import { lengthOf } from './partition-view.ts'
 import { assignmentText } from './read-cluster.ts'
-import { clipped, counted, digits, numberRuns } from './wording.ts'
+import { clipped, numberRuns } from './wording.ts'
 
 const MAX_LINE_LENGTH = 300
 const MAX_FIELDS_LENGTH = 20_000

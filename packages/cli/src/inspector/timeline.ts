@@ -1,7 +1,7 @@
 import { type CoordinatorRecord, partitionKey } from '@tidemark/shared'
+import { counted, digits } from '../terminal/numbers.ts'
 import { line } from './record-text.ts'
 import type { TimelineEvent } from './view.ts'
-import { counted, digits } from './wording.ts'
 
 /** Of each kind, so that routine commits do not push out a rebalance or a backwards commit. */
 export const MAX_EVENTS = 100

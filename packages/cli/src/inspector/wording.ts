@@ -1,13 +1,4 @@
-// Short texts that both the server and the page compose.
-
-/** With thousands separators, and exact at any size. */
-export function digits(value: bigint | number | string): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',')
-}
-
-export function counted(count: number, noun: string): string {
-  return `${digits(count)} ${noun}${count === 1 ? '' : 's'}`
-}
+import { digits } from '../terminal/numbers.ts'
 
 export function clipped(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text

@@ -1,10 +1,5 @@
 import { printable } from '@tidemark/shared'
 
-/** `1 record`, `1,200 records`. */
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`
-}
-
 /** ISO 8601 in UTC, or the number itself where it is no date. */
 export function formatTime(timestampMs: number): string {
   const date = new Date(timestampMs)

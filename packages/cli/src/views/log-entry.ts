@@ -1,6 +1,7 @@
 import { partitionKey } from '@tidemark/shared'
 import type { LogEntry } from '../cluster/offsets-log.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { counted } from '../terminal/numbers.ts'
+import { jsonLine } from '../terminal/wording.ts'
 
 export function movesBackwards(entry: LogEntry): boolean {
   if (entry.type !== 'OffsetCommit' || entry.value === null || entry.previous === null) return false

@@ -1,9 +1,10 @@
 // The plan that reset, import and migrate show, and the flags and the check that they share.
 import type { Client, CopiedOffset } from '@tidemark/client'
 import { type Command, Option } from 'commander'
+import { counted } from '../terminal/numbers.ts'
 import { type Column, table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { counted, jsonLine } from '../terminal/wording.ts'
+import { jsonLine } from '../terminal/wording.ts'
 
 export interface Move extends CopiedOffset {
   groupId: string

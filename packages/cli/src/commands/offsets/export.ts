@@ -6,8 +6,9 @@ import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stor
 import { writeWhole } from '../../files/write-file.ts'
 import { each, examples, list, name, topicName } from '../../terminal/arguments.ts'
 import { UsageError } from '../../terminal/exit-status.ts'
+import { counted } from '../../terminal/numbers.ts'
 import type { Terminal } from '../../terminal/terminal.ts'
-import { counted, jsonLine } from '../../terminal/wording.ts'
+import { jsonLine } from '../../terminal/wording.ts'
 
 interface Flags extends ConnectionFlags, StoreFlags {
   group?: string[]

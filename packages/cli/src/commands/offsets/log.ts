@@ -4,8 +4,9 @@ import { addConnectionFlags, type ConnectionFlags, withClient } from '../../clus
 import { type LogEntry, type OffsetsLogOptions, readOffsetsLog } from '../../cluster/offsets-log.ts'
 import { examples, list, logPoint, name, topicName } from '../../terminal/arguments.ts'
 import { untilInterrupted } from '../../terminal/exit-status.ts'
+import { counted } from '../../terminal/numbers.ts'
 import type { Terminal } from '../../terminal/terminal.ts'
-import { counted, formatTime } from '../../terminal/wording.ts'
+import { formatTime } from '../../terminal/wording.ts'
 import { describeEntry, entryJson, movesBackwards } from '../../views/log-entry.ts'
 
 interface Flags extends ConnectionFlags {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
+import { counted, digits } from '../../terminal/numbers.ts'
 import type { Action, View } from '../view.ts'
-import { counted, digits } from '../wording.ts'
 import { GroupList } from './group-list.tsx'
 import { GroupPage } from './group-page.tsx'
 import { useLiveView } from './live-view.ts'

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { digits } from '../../terminal/numbers.ts'
 import type { GroupSummary } from '../view.ts'
-import { digits } from '../wording.ts'
 import { contains, Search } from './panel.tsx'
 import { linkTo } from './route.ts'
 

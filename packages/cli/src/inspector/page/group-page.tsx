@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
+import { digits } from '../../terminal/numbers.ts'
 import type { GroupStatus, GroupView } from '../view.ts'
-import { digits } from '../wording.ts'
 import { stateClass } from './group-list.tsx'
 import { LagChart } from './lag-chart.tsx'
 import { Members } from './members.tsx'

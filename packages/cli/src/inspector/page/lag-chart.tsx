@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { digits } from '../../terminal/numbers.ts'
 import type { Decimal, LagPoint } from '../view.ts'
-import { digits } from '../wording.ts'
 import { fraction, largest } from './bar-geometry.ts'
 import { Empty, Panel } from './panel.tsx'
 import { timeOfDay } from './time-text.ts'

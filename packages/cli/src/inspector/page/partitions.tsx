@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { counted, digits } from '../../terminal/numbers.ts'
 import type { Decimal, MemberView, PartitionView } from '../view.ts'
-import { counted, digits } from '../wording.ts'
 import { BAR_UNITS, type BarGeometry, barGeometry, fraction, largest, type Span } from './bar-geometry.ts'
 import { memberLabels } from './members.tsx'
 import { Chooser, contains, Empty, Legend, Panel, Scroller, Search } from './panel.tsx'

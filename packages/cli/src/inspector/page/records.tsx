@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { counted, digits } from '../../terminal/numbers.ts'
 import type { LogView, RecordView } from '../view.ts'
-import { counted, digits } from '../wording.ts'
 import type { Act } from './mock-controls.tsx'
 import { Empty, Panel, Scroller, Search } from './panel.tsx'
 import { fetchFields, reasonOf } from './server.ts'
