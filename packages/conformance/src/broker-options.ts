@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from 'node:tls'
 import {
   checkOptions,
+  nonEmptyText,
   oauthBearerMechanism,
   plainMechanism,
   type SaslMechanism,
@@ -30,15 +31,15 @@ export interface ConformanceOptions extends RunOptions {
 }
 
 const control = v.optional(v.function())
-const text = v.pipe(v.string(), v.nonEmpty('must not be empty'))
 
 const SASL = v.lazy((input) => {
   const given = (input ?? {}) as Partial<SaslMechanism>
-  if (given.authenticate !== undefined) return v.looseObject({ mechanism: text, authenticate: v.function() })
+  if (given.authenticate !== undefined)
+    return v.looseObject({ mechanism: nonEmptyText, authenticate: v.function() })
   if (given.mechanism === 'OAUTHBEARER')
-    return v.strictObject({ mechanism: text, token: v.union([text, v.function()]) })
+    return v.strictObject({ mechanism: nonEmptyText, token: v.union([nonEmptyText, v.function()]) })
   const mechanism = v.picklist(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])
-  return v.strictObject({ mechanism, username: text, password: text })
+  return v.strictObject({ mechanism, username: nonEmptyText, password: nonEmptyText })
 })
 
 export const DEFAULT_PREFIX = 'tidemark-conformance'

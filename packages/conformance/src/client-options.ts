@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { checkOptions } from '@tidemark/shared'
+import { checkOptions, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import { BUILT_IN_ADAPTERS } from './adapters/built-in.ts'
 import type { ClientAdapter } from './adapters/client-adapter.ts'
@@ -28,7 +28,7 @@ const SCHEMA = v.strictObject({
   directory: v.optional(v.string()),
   execPath: v.optional(v.string()),
   execArgv: v.optional(v.array(v.string())),
-  waitTimeoutMs: v.optional(v.pipe(v.number(), v.integer('must be an integer'), v.minValue(1))),
+  waitTimeoutMs: optionalInteger(1),
 })
 
 export function checkClientOptions(options: ClientConformanceOptions): void {

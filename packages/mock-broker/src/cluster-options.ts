@@ -1,15 +1,25 @@
 import type { TlsOptions } from 'node:tls'
-import { checkOptions, invalidOption, type Logger, type Runtime } from '@tidemark/shared'
+import { isUint8Array } from 'node:util/types'
+import {
+  checkOptions,
+  dictionary,
+  ENVIRONMENT_OPTIONS,
+  integer,
+  invalidOption,
+  type Logger,
+  nonEmptyText,
+  optionalInteger,
+  type Runtime,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import type { BrokerConfigInput } from './cluster/broker-config.ts'
 import type { TopicSpec } from './cluster/cluster-state.ts'
-import { isBytes, plainObject } from './cluster/input-checks.ts'
 import { formatSetting } from './cluster/setting.ts'
 import type { TopicOverrides } from './cluster/topic-config.ts'
 import { controlSchema, type MockControlOptions } from './control/control-options.ts'
 import { type MockSaslOptions, saslSchema } from './server/sasl/sasl-options.ts'
 
-export const MAX_NODES = 100
+const MAX_NODES = 100
 const MAX_PORT = 65_535
 
 /** Topic settings under Kafka's names, such as `{ 'cleanup.policy': 'compact' }`. */
@@ -54,50 +64,42 @@ export interface MockClusterOptions {
   runtime?: Runtime
 }
 
-const whole = (min: number, max: number = 2 ** 31 - 1): v.GenericSchema<number> =>
-  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max))
-const text = v.pipe(v.string(), v.minLength(1), v.maxLength(255))
-const configSchema = v.pipe(
-  plainObject("{ 'cleanup.policy': 'compact' }"),
-  v.record(v.string(), v.union([v.string(), v.number(), v.boolean()])),
+const text = v.pipe(nonEmptyText, v.maxLength(255))
+const configSchema = dictionary(
+  v.union([v.string(), v.number(), v.boolean()]),
+  "{ 'cleanup.policy': 'compact' }",
 )
 const topicSchema = v.strictObject({
-  partitions: v.optional(whole(1)),
-  replicationFactor: v.optional(whole(1)),
+  partitions: optionalInteger(1),
+  replicationFactor: optionalInteger(1),
   config: v.optional(configSchema),
 })
 
 const clusterSchema = v.strictObject({
-  nodes: v.optional(whole(1, MAX_NODES)),
+  nodes: optionalInteger(1, MAX_NODES),
   topics: v.optional(
-    v.pipe(
-      plainObject('{ orders: 3 }'),
-      v.record(
-        v.string(),
-        v.lazy((input) => (typeof input === 'object' ? topicSchema : whole(1))),
-      ),
+    dictionary(
+      v.lazy((input) => (typeof input === 'object' ? topicSchema : integer(1))),
+      '{ orders: 3 }',
     ),
   ),
-  config: v.optional(plainObject("{ 'num.partitions': 3 }")),
+  config: v.optional(dictionary(v.unknown(), "{ 'num.partitions': 3 }")),
   strict: v.optional(v.boolean()),
   host: v.optional(text),
-  port: v.optional(whole(0, MAX_PORT)),
+  port: optionalInteger(0, MAX_PORT),
   advertisedHost: v.optional(text),
-  advertisedPort: v.optional(whole(1, MAX_PORT)),
+  advertisedPort: optionalInteger(1, MAX_PORT),
   clusterId: v.optional(text),
   tls: v.optional(v.looseObject({})),
   sasl: v.optional(saslSchema),
   control: v.optional(controlSchema),
   restore: v.optional(
     v.custom(
-      (input) => typeof input === 'string' || input instanceof URL || isBytes(input),
+      (input) => typeof input === 'string' || input instanceof URL || isUint8Array(input),
       "must be a snapshot's path or its bytes",
     ),
   ),
-  logger: v.optional(
-    v.object({ debug: v.function(), info: v.function(), warn: v.function(), error: v.function() }),
-  ),
-  runtime: v.optional(v.object({ clock: v.object({}), random: v.object({}), transport: v.object({}) })),
+  ...ENVIRONMENT_OPTIONS,
 })
 
 export function checkClusterOptions(options: MockClusterOptions): void {

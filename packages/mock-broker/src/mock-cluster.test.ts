@@ -6,7 +6,8 @@ import { fetchRequest, offsetsIn, startRig } from './testing/wire-rig.ts'
 describe('starting', () => {
   test.each([
     [{ node: 3 }, 'option "node" is not known'],
-    [{ nodes: 0 }, 'option "nodes" must be >=1'],
+    [{ nodes: 0 }, 'option "nodes" must be a whole number from 1 to 100'],
+    [{ sasl: { users: new Map([['ann', 'secret']]) } }, 'option "sasl.users" must be an object'],
     [{ topics: ['orders'] }, 'option "topics" must be an object'],
     [{ topics: { orders: 0 } }, 'option "topics.orders"'],
     [{ topics: { orders: { partition: 2 } } }, 'option "topics.orders.partition" is not known'],

@@ -1,10 +1,10 @@
 // Keeps the tables of docs/mock-reference.md true to the code. `vitest run -u` on this file rewrites them.
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { type Api, apiByKey, apis } from '@tidemark/shared'
+import { type Api, apiByKey, apis, MAX_INT32 } from '@tidemark/shared'
 import { expect, test } from 'vitest'
 import { BROKER_SETTINGS, CAPPED_BY_NODES } from './cluster/broker-config.ts'
-import { formatSetting, INT_MAX, LONG_MAX, type Setting, type SettingValue } from './cluster/setting.ts'
+import { formatSetting, LONG_MAX, type Setting, type SettingValue } from './cluster/setting.ts'
 import { INERT_SETTINGS, INHERITED_SETTINGS } from './cluster/topic-config.ts'
 import { startRig } from './testing/wire-rig.ts'
 
@@ -30,7 +30,7 @@ async function apiRows() {
 
 function settingRows() {
   const show = (value: SettingValue) =>
-    value === INT_MAX || value === LONG_MAX ? 'no limit' : `\`${formatSetting(value)}\``
+    value === MAX_INT32 || value === LONG_MAX ? 'no limit' : `\`${formatSetting(value)}\``
   return Object.entries<Setting>(BROKER_SETTINGS).map(([name, { kafka, test: forTests = kafka }]) => [
     `\`${name}\``,
     `${show(forTests)}${CAPPED_BY_NODES.includes(name) ? ' †' : ''}`,

@@ -7,6 +7,7 @@ import {
   type HttpServer,
   invalidOption,
   KafkaError,
+  optionalInteger,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from './cluster/cluster-state.ts'
@@ -38,7 +39,7 @@ import {
   type SeedRecord,
 } from './inspect/seed.ts'
 import { type MockTopic, viewTopic } from './inspect/topics.ts'
-import { type WaitOptions, waitUntil } from './inspect/wait.ts'
+import { WAIT_OPTIONS, type WaitOptions, waitUntil } from './inspect/wait.ts'
 import type { MockCluster, MockNode, MoveLeaderOptions } from './mock-cluster.ts'
 import type { BrokerServices } from './server/broker-services.ts'
 import type { NodeServer } from './server/node-server.ts'
@@ -61,9 +62,8 @@ export interface ClusterParts extends BrokerServices {
 }
 
 const requestWaitSchema = v.strictObject({
-  count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
-  timeoutMs: v.optional(v.unknown()),
-  signal: v.optional(v.unknown()),
+  count: optionalInteger(0),
+  ...WAIT_OPTIONS,
 })
 const moveSchema = v.strictObject({ truncateTo: v.optional(v.pipe(v.bigint(), v.minValue(0n))) })
 

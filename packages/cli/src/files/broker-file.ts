@@ -1,9 +1,8 @@
 // The file of `broker --config`: JSON for the whole cluster, or Kafka's server.properties for its settings.
 import { dirname, resolve } from 'node:path'
 import type { MockClusterOptions } from '@tidemark/mock-broker'
-import { messageOf } from '@tidemark/shared'
+import { MAX_INT32, messageOf } from '@tidemark/shared'
 import { getNodeValue, type Node } from 'jsonc-parser'
-import { MAX_INT32 } from '../terminal/arguments.ts'
 import { JsonTree } from './json-tree.ts'
 import { parseProperties } from './properties.ts'
 import { lineError, readBytes, readText } from './text.ts'

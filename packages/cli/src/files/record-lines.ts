@@ -1,7 +1,6 @@
 // Records as JSON Lines, which `produce` and `broker --seed` read.
-import { topicNameProblem } from '@tidemark/shared'
+import { MAX_INT32, topicNameProblem } from '@tidemark/shared'
 import type { Node } from 'jsonc-parser'
-import { MAX_INT32 } from '../terminal/arguments.ts'
 import { JsonTree } from './json-tree.ts'
 import { type Line, lineError } from './text.ts'
 

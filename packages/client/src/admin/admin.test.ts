@@ -56,3 +56,20 @@ test('a signal ends a call that is waiting', async () => {
     tookMs: 0,
   })
 })
+
+test('refuses a Map of configs, which would read as empty, and a controller in place of its signal', async () => {
+  const { client, mock, failure } = await virtualCluster()
+  const { admin } = client
+  const config = new Map([['retention.ms', 1000]])
+  const problemOf = async (call) => (await failure(call)).error.message
+  expect(await problemOf(admin.alterConfigs({ topic: 'orders' }, config))).toContain(
+    '"changes" must be an object',
+  )
+  expect(await problemOf(admin.createTopics([{ topic: 'new', config }]))).toContain(
+    '"topics.0.config" must be an object',
+  )
+  expect(await problemOf(admin.listTopics({ signal: new AbortController() }))).toContain(
+    '"signal" must be an AbortSignal',
+  )
+  expect(mock.topics()).toEqual(['orders'])
+})

@@ -1,16 +1,14 @@
-import { checkOptions, partitionKey, type TopicPartition } from '@tidemark/shared'
+import { checkOptions, integer, optionalSignal, partitionKey, type TopicPartition } from '@tidemark/shared'
 import * as v from 'valibot'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 
 export const flag: v.GenericSchema = v.optional(v.boolean())
-export const groupIdSchema: v.GenericSchema = v.pipe(v.string(), v.nonEmpty('must not be empty'))
 export const offsetSchema: v.GenericSchema = v.pipe(v.bigint(), v.minValue(0n), v.maxValue(2n ** 63n - 1n))
 export const topicNames: v.GenericSchema = v.array(v.string())
 export const partitionEntries: v.ObjectEntries = {
   topic: v.string(),
-  partition: v.nonOptional(optionalInteger(0)),
+  partition: integer(0),
 }
 
 /** Checks a call's named arguments and its options, of which `signal` is always one. */
@@ -22,7 +20,7 @@ export function checkCall(
 ): void {
   for (const [name, [schema, value]] of Object.entries(values))
     checkOptions(method, v.object({ [name]: schema }), { [name]: value })
-  checkOptions(method, v.strictObject({ signal: v.optional(v.any()), ...optionEntries }), options)
+  checkOptions(method, v.strictObject({ signal: optionalSignal, ...optionEntries }), options)
 }
 
 export function checkTopics(method: string, names: readonly string[]): void {

@@ -1,9 +1,8 @@
-import { apis, ErrorCode, type KafkaError } from '@tidemark/shared'
+import { apis, dictionary, ErrorCode, integer, type KafkaError } from '@tidemark/shared'
 import * as v from 'valibot'
 import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { CallOptions } from '../cluster/retry.ts'
 import { checkCall, compareText, flag } from './arguments.ts'
 import { controller } from './controller.ts'
@@ -28,7 +27,7 @@ export interface ConfigEntry {
 const resourceSchema = v.union(
   [
     v.strictObject({ topic: v.string() }),
-    v.strictObject({ broker: v.union([v.nonOptional(optionalInteger(0)), v.literal('default')]) }),
+    v.strictObject({ broker: v.union([integer(0), v.literal('default')]) }),
   ],
   "must be { topic } or { broker }, with a node id or 'default'",
 )
@@ -70,7 +69,7 @@ export async function alterConfigs(
   changes: Readonly<Record<string, string | number | boolean | null>>,
   options: ChangeOptions = {},
 ): Promise<void> {
-  const changesSchema = v.record(v.string(), v.nullable(configValue))
+  const changesSchema = dictionary(v.nullable(configValue), "{ 'retention.ms': 60000 }")
   checkCall(
     'alterConfigs',
     { resource: [resourceSchema, resource], changes: [changesSchema, changes] },

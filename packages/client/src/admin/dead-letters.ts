@@ -1,9 +1,8 @@
-import { invalidOption } from '@tidemark/shared'
+import { invalidOption, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { Cluster } from '../cluster/cluster.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import * as deadLetters from '../retry/dead-letters.ts'
-import { checkCall, flag, groupIdSchema, offsetSchema, partitionEntries } from './arguments.ts'
+import { checkCall, flag, offsetSchema, partitionEntries } from './arguments.ts'
 
 const selection: v.ObjectEntries = { topic: v.optional(v.string()), limit: optionalInteger(1) }
 const bytes = v.nullable(v.custom(ArrayBuffer.isView, 'must be bytes or null'))
@@ -24,7 +23,7 @@ export async function listDeadLetters(
   groupId: string,
   options: deadLetters.ListDeadLettersOptions = {},
 ): Promise<deadLetters.DeadLetter[]> {
-  checkCall('listDeadLetters', { groupId: [groupIdSchema, groupId] }, options, {
+  checkCall('listDeadLetters', { groupId: [nonEmptyText, groupId] }, options, {
     ...selection,
     includeReplayed: flag,
   })
@@ -37,7 +36,7 @@ export async function replayDeadLetters(
   options: deadLetters.ReplayDeadLettersOptions = {},
 ): Promise<number> {
   const entries = { ...selection, letters: v.optional(v.array(letter)) }
-  checkCall('replayDeadLetters', { groupId: [groupIdSchema, groupId] }, options, entries)
+  checkCall('replayDeadLetters', { groupId: [nonEmptyText, groupId] }, options, entries)
   if (options.letters !== undefined && (options.topic ?? options.limit) !== undefined) {
     throw invalidOption('replayDeadLetters', 'option "letters" cannot go with "topic" or "limit"')
   }

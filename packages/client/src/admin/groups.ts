@@ -4,6 +4,7 @@ import {
   type ConsumerGroupDescribeResponseDescribedGroup as ConsumerGroup,
   decodeAssignment,
   ErrorCode,
+  nonEmptyText,
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
@@ -11,7 +12,7 @@ import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { abortable, type CallOptions } from '../cluster/retry.ts'
-import { byPartition, checkCall, compareText, groupIdSchema } from './arguments.ts'
+import { byPartition, checkCall, compareText } from './arguments.ts'
 import { mapBounded } from './map-bounded.ts'
 
 /** A group as `listGroups` finds it. */
@@ -89,7 +90,7 @@ export async function describeGroups(
   groupIds: readonly string[],
   options: CallOptions = {},
 ): Promise<GroupDescription[]> {
-  checkCall('describeGroups', { groupIds: [v.array(groupIdSchema), groupIds] }, options)
+  checkCall('describeGroups', { groupIds: [v.array(nonEmptyText), groupIds] }, options)
   return mapBounded(groupIds, (groupId) => describeGroup(cluster, groupId, options))
 }
 
@@ -132,7 +133,7 @@ export async function deleteGroups(
   groupIds: readonly string[],
   options: CallOptions = {},
 ): Promise<void> {
-  checkCall('deleteGroups', { groupIds: [v.array(groupIdSchema), groupIds] }, options)
+  checkCall('deleteGroups', { groupIds: [v.array(nonEmptyText), groupIds] }, options)
   await mapBounded([...new Set(groupIds)], (groupId) => {
     const action = `delete group "${groupId}"`
     let unanswered = 0

@@ -1,11 +1,11 @@
-import { ErrorCode, partitionKey, type TopicPartition } from '@tidemark/shared'
+import { ErrorCode, nonEmptyText, partitionKey, type TopicPartition } from '@tidemark/shared'
 import * as v from 'valibot'
 import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import { deadLetterTopicName, retryTopicPattern } from '../retry/topic-names.ts'
 import type { StoredPosition } from '../stores/offset-store.ts'
-import { byPartition, checkCall, groupIdSchema, topicNames } from './arguments.ts'
+import { byPartition, checkCall, topicNames } from './arguments.ts'
 import { describeGroup, type GroupDescription, type GroupMemberDescription, listGroups } from './groups.ts'
 import { mapBounded } from './map-bounded.ts'
 import { listStored, type StoreOptions, storeSchema } from './store-access.ts'
@@ -46,7 +46,7 @@ export async function lag(
   options: LagOptions = {},
 ): Promise<PartitionLag[]> {
   const groupsSchema = v.optional(
-    v.union([groupIdSchema, v.array(groupIdSchema)], 'must be a group id or a list of them'),
+    v.union([nonEmptyText, v.array(nonEmptyText)], 'must be a group id or a list of them'),
   )
   checkCall('lag', { groups: [groupsSchema, groups] }, options, {
     store: v.optional(storeSchema),

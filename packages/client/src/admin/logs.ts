@@ -1,4 +1,4 @@
-import { apis, groupByTopic, type TopicPartition } from '@tidemark/shared'
+import { apis, groupByTopic, integer, type TopicPartition } from '@tidemark/shared'
 import * as v from 'valibot'
 import { noSuchPartition } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
@@ -9,7 +9,6 @@ import {
   type LogPoint,
   listOffsets,
 } from '../cluster/list-offsets.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { CallOptions } from '../cluster/retry.ts'
 import { checkCall, checkPartitions, offsetSchema, partitionEntries } from './arguments.ts'
 
@@ -22,7 +21,7 @@ export const selectionSchema: v.GenericSchema = v.union(
 )
 export const logPoints: v.GenericSchema[] = [
   v.picklist(['earliest', 'latest']),
-  v.strictObject({ timestampMs: v.nonOptional(optionalInteger(0, Number.MAX_SAFE_INTEGER)) }),
+  v.strictObject({ timestampMs: integer(0, Number.MAX_SAFE_INTEGER) }),
 ]
 
 export async function selectPartitions(

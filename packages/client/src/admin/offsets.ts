@@ -2,6 +2,7 @@ import {
   apis,
   ErrorCode,
   groupByTopic,
+  nonEmptyText,
   type Position,
   partitionKey,
   type TopicPartition,
@@ -15,7 +16,7 @@ import type { CallOptions } from '../cluster/retry.ts'
 import { checkEach, positionProblem } from '../offsets/position-checks.ts'
 import { type CopiedOffset, copyOffsets } from '../stores/copy-offsets.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
-import { byPartition, checkCall, flag, groupIdSchema, offsetSchema, topicNames } from './arguments.ts'
+import { byPartition, checkCall, flag, offsetSchema, topicNames } from './arguments.ts'
 import { describeGroup, onCoordinator } from './groups.ts'
 import { logPoints, type PartitionSelection, selectionSchema, selectPartitions } from './logs.ts'
 import {
@@ -47,7 +48,7 @@ export async function committed(
   groupId: string,
   options: StoreOptions & { topics?: readonly string[] } = {},
 ): Promise<Position[]> {
-  checkCall('committed', { groupId: [groupIdSchema, groupId] }, options, {
+  checkCall('committed', { groupId: [nonEmptyText, groupId] }, options, {
     store,
     topics: v.optional(topicNames),
   })
@@ -63,7 +64,7 @@ export async function setOffsets(
   positions: readonly Position[],
   options: StoreOptions = {},
 ): Promise<void> {
-  checkCall('setOffsets', { groupId: [groupIdSchema, groupId] }, options, { store })
+  checkCall('setOffsets', { groupId: [nonEmptyText, groupId] }, options, { store })
   checkEach('set offsets', positions, positionProblem)
   await selectPartitions(cluster, 'setOffsets', positions, options)
   if (positions.length > 0)
@@ -83,7 +84,7 @@ export async function resetOffsets(
   )
   checkCall(
     'resetOffsets',
-    { groupId: [groupIdSchema, groupId], partitions: [selectionSchema, selection], to: [target, to] },
+    { groupId: [nonEmptyText, groupId], partitions: [selectionSchema, selection], to: [target, to] },
     options,
     { store, dryRun: flag },
   )
@@ -142,7 +143,7 @@ export async function deleteOffsets(
 ): Promise<void> {
   checkCall(
     'deleteOffsets',
-    { groupId: [groupIdSchema, groupId], partitions: [selectionSchema, selection] },
+    { groupId: [nonEmptyText, groupId], partitions: [selectionSchema, selection] },
     options,
   )
   const topics = groupByTopic(await selectPartitions(cluster, 'deleteOffsets', selection, options)).map(
@@ -180,7 +181,7 @@ export async function migrateOffsets(
   groupId: string,
   options: MigrateOptions,
 ): Promise<CopiedOffset[]> {
-  checkCall('migrateOffsets', { groupId: [groupIdSchema, groupId] }, options, {
+  checkCall('migrateOffsets', { groupId: [nonEmptyText, groupId] }, options, {
     from: storeSchema,
     to: storeSchema,
     topics: v.optional(topicNames),

@@ -1,8 +1,7 @@
-import { ErrorCode, KafkaError, type Position, type TopicPartition } from '@tidemark/shared'
+import { ErrorCode, KafkaError, type Position, type TopicPartition, withMethods } from '@tidemark/shared'
 import * as v from 'valibot'
 import { brokerError, invalidArgument, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { withMethods } from '../cluster/option-schemas.ts'
 import { abortable, type CallOptions } from '../cluster/retry.ts'
 import { commitGroupOffsets, fetchGroupOffsets } from '../offsets/group-offsets.ts'
 import type {

@@ -2,15 +2,17 @@ import {
   apis,
   type CreateTopicsRequestCreatableTopic,
   type Draft,
+  dictionary,
   ErrorCode,
+  integer,
   invalidOption,
   KafkaError,
+  optionalInteger,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { CallOptions } from '../cluster/retry.ts'
 import { checkCall, checkTopics, compareText, flag, topicNames } from './arguments.ts'
 import { changeTopics } from './controller.ts'
@@ -55,17 +57,17 @@ export interface ChangeOptions extends CallOptions {
 }
 
 export const configValue: v.GenericSchema = v.union([v.string(), v.number(), v.boolean()])
-const assignments = v.optional(v.array(v.array(v.nonOptional(optionalInteger(0)))))
+const assignments = v.optional(v.array(v.array(integer(0))))
 const newTopic = v.strictObject({
   topic: v.string(),
   partitions: optionalInteger(1),
   replicationFactor: optionalInteger(1, 0x7fff),
   assignments,
-  config: v.optional(v.record(v.string(), configValue)),
+  config: v.optional(dictionary(configValue, "{ 'cleanup.policy': 'compact' }")),
 })
 const newPartitions = v.strictObject({
   topic: v.string(),
-  partitions: v.nonOptional(optionalInteger(1)),
+  partitions: integer(1),
   assignments,
 })
 

@@ -1,8 +1,13 @@
 import type { ConnectionOptions as TlsOptions } from 'node:tls'
-import { checkOptions, type Logger, type Runtime } from '@tidemark/shared'
+import {
+  checkOptions,
+  ENVIRONMENT_OPTIONS,
+  type Logger,
+  optionalInteger,
+  type Runtime,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { type SaslOptions, saslSchema } from '../network/sasl-options.ts'
-import { optionalInteger, withMethods } from './option-schemas.ts'
 
 type BrokerList = string | readonly string[]
 
@@ -71,9 +76,8 @@ const schema = v.strictObject({
   metadataMaxAgeMs: optionalInteger(10),
   maxResponseBytes: optionalInteger(1024),
   autoCreateTopics: v.optional(v.boolean()),
-  logger: v.optional(withMethods('debug', 'info', 'warn', 'error')),
   tracing: v.optional(v.boolean()),
-  runtime: v.optional(v.looseObject({ clock: v.any(), random: v.any(), transport: v.any() })),
+  ...ENVIRONMENT_OPTIONS,
 })
 
 export function clientSettings(options: ClientOptions): ClientSettings {

@@ -1,4 +1,11 @@
-import { oauthBearerMechanism, plainMechanism, type SaslMechanism, scramMechanism } from '@tidemark/shared'
+import {
+  dictionary,
+  nonEmptyText,
+  oauthBearerMechanism,
+  plainMechanism,
+  type SaslMechanism,
+  scramMechanism,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClientCredentials, clientCredentialsTokens } from './client-credentials.ts'
 
@@ -14,17 +21,14 @@ export type SaslOptions =
   | ({ mechanism: 'OAUTHBEARER'; extensions?: Record<string, string> } & ClientCredentials)
   | SaslMechanism
 
-const text = v.pipe(
-  v.string(),
-  v.nonEmpty('must not be empty'),
-  v.excludes('\0', 'must not hold a NUL character'),
-)
+const text = v.pipe(nonEmptyText, v.excludes('\0', 'must not hold a NUL character'))
 const bearer = {
   mechanism: v.literal('OAUTHBEARER'),
   extensions: v.optional(
-    v.record(
-      v.pipe(v.string(), v.regex(/^(?!auth$)[A-Za-z]+$/, 'must be named in letters, and not "auth"')),
+    dictionary(
       v.pipe(v.string(), v.regex(/^[\x20-\x7e]+$/, 'must be printable ASCII')),
+      "{ logicalCluster: 'a' }",
+      v.pipe(v.string(), v.regex(/^(?!auth$)[A-Za-z]+$/, 'must be named in letters, and not "auth"')),
     ),
   ),
 }
@@ -50,7 +54,7 @@ export const saslSchema: v.GenericSchema = v.lazy((input) => {
     clientId: text,
     clientSecret: text,
     scope: v.optional(text),
-    parameters: v.optional(v.record(v.string(), v.string())),
+    parameters: v.optional(dictionary(v.string(), "{ audience: 'kafka' }")),
   })
 })
 

@@ -1,7 +1,13 @@
-import { type Bytes, COMPRESSIONS, type Compression, invalidOption } from '@tidemark/shared'
+import {
+  type Bytes,
+  COMPRESSIONS,
+  type Compression,
+  invalidOption,
+  optionalInteger,
+  withMethods,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import type { ClientSettings } from '../cluster/client-options.ts'
-import { optionalInteger, withMethods } from '../cluster/option-schemas.ts'
 import type { Serializer } from '../serde/serde.ts'
 import { PARTITIONERS, type Partitioner, type PartitionerName } from './partitioners.ts'
 

@@ -1,13 +1,18 @@
 import {
   type Assignor,
   checkOptions,
+  dictionary,
+  havingMethod,
+  integer,
   invalidOption,
+  nonEmptyText,
+  optionalInteger,
+  optionalSignal,
   partitionKey,
   type TopicPartition,
-  topicNameProblem,
+  topicNameSchema,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { Deserializer } from '../serde/serde.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
 import type { Consumer, ConsumerEvents } from './consumer.ts'
@@ -103,40 +108,31 @@ type NoDefault =
 /** Checked options with their defaults filled in. */
 export type ConsumerSettings = Readonly<Required<Omit<AnyOptions, NoDefault>> & Pick<AnyOptions, NoDefault>>
 
-const name = v.pipe(v.string(), v.minLength(1), v.maxBytes(32_767))
-const having = (method: string, what: string): v.GenericSchema =>
-  v.custom((input) => typeof (input as Record<string, unknown>)?.[method] === 'function', `must be ${what}`)
-const topicName = v.pipe(
-  v.string(),
-  v.check(
-    (topic) => topicNameProblem(topic) === null,
-    (issue) => `is not a legal topic name: ${topicNameProblem(issue.input)}`,
-  ),
-)
-const pattern = having('exec', 'a topic name or a RegExp')
-const deserializer = v.optional(having('deserialize', 'a serde, with a deserialize method'))
+const name = v.pipe(nonEmptyText, v.maxBytes(32_767))
+const pattern = havingMethod('exec', 'a topic name or a RegExp')
+const deserializer = v.optional(havingMethod('deserialize', 'a serde, with a deserialize method'))
 
 const entries: v.ObjectEntries = {
   groupId: name,
   topics: v.optional(
     v.lazy((input) =>
       Array.isArray(input)
-        ? v.pipe(v.array(v.lazy((item) => (typeof item === 'string' ? topicName : pattern))), v.minLength(1))
-        : having('exec', 'an array of topic names, or a RegExp'),
+        ? v.pipe(
+            v.array(v.lazy((item) => (typeof item === 'string' ? topicNameSchema : pattern))),
+            v.minLength(1),
+          )
+        : havingMethod('exec', 'an array of topic names, or a RegExp'),
     ),
   ),
   partitions: v.optional(
-    v.pipe(
-      v.array(v.object({ topic: topicName, partition: v.pipe(v.number(), v.integer(), v.minValue(0)) })),
-      v.minLength(1),
-    ),
+    v.pipe(v.array(v.object({ topic: topicNameSchema, partition: integer(0) })), v.minLength(1)),
   ),
   mode: v.optional(v.picklist(['cluster', 'broadcast'])),
-  offsetStore: v.optional(having('open', 'an offset store, with an open method')),
+  offsetStore: v.optional(havingMethod('open', 'an offset store, with an open method')),
   startFrom: v.optional(
     v.lazy((input) =>
       typeof input === 'object'
-        ? v.strictObject({ timestampMs: v.pipe(v.number(), v.safeInteger(), v.minValue(0)) })
+        ? v.strictObject({ timestampMs: integer(0, Number.MAX_SAFE_INTEGER) })
         : v.picklist(['earliest', 'latest', 'fail']),
     ),
   ),
@@ -157,7 +153,7 @@ const entries: v.ObjectEntries = {
   rebalanceTimeoutMs: optionalInteger(2),
   drainTimeoutMs: optionalInteger(0),
   startTimeoutMs: optionalInteger(1),
-  maxBufferedBytes: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(1))),
+  maxBufferedBytes: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   maxPartitionFetchBytes: optionalInteger(1),
   fetchMinBytes: optionalInteger(1),
   fetchMaxWaitMs: optionalInteger(1),
@@ -166,8 +162,8 @@ const entries: v.ObjectEntries = {
   onAssigned: v.optional(v.function()),
   onRevoked: v.optional(v.function()),
   onLost: v.optional(v.function()),
-  on: v.optional(v.record(v.string(), v.optional(v.function()))),
-  signal: v.optional(having('addEventListener', 'an AbortSignal')),
+  on: v.optional(dictionary(v.optional(v.function()), '{ joined() {} }')),
+  signal: optionalSignal,
 }
 
 const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor', 'instanceId', 'rack'] as const

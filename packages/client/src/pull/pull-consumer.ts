@@ -1,7 +1,7 @@
 import type { ConsumerRecord } from '@tidemark/shared'
+import { optionalInteger } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import type { CallOptions } from '../cluster/retry.ts'
 import type { Consumer } from './consumer.ts'
 import { type ConsumerOptions, consumerSettings, joinsGroup } from './consumer-options.ts'

@@ -1,6 +1,11 @@
-import { type ConsumerRecord, invalidOption, topicNameProblem } from '@tidemark/shared'
+import {
+  type ConsumerRecord,
+  integer,
+  invalidOption,
+  optionalInteger,
+  topicNameSchema,
+} from '@tidemark/shared'
 import * as v from 'valibot'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import {
   type ConsumerOptions,
   type ConsumerSettings,
@@ -91,17 +96,9 @@ const entries: v.ObjectEntries = {
   retry: v.optional(
     v.strictObject({
       via: v.optional(v.picklist(['in-place', 'topic'])),
-      delaysMs: v.optional(v.array(v.pipe(v.number(), v.safeInteger(), v.minValue(0)))),
+      delaysMs: v.optional(v.array(integer(0, Number.MAX_SAFE_INTEGER))),
       whenExhausted: v.optional(v.picklist(['stop', 'skip', 'dead-letter'])),
-      deadLetterTopic: v.optional(
-        v.pipe(
-          v.string(),
-          v.check(
-            (topic) => topicNameProblem(topic) === null,
-            (issue) => `is not a legal topic name: ${topicNameProblem(issue.input)}`,
-          ),
-        ),
-      ),
+      deadLetterTopic: v.optional(topicNameSchema),
       partitions: optionalInteger(1),
       replicationFactor: optionalInteger(1, 32_767),
     }),

@@ -1,5 +1,6 @@
 import {
   checkOptions,
+  nonEmptyText,
   type Position,
   partitionKey,
   stderrLogger,
@@ -26,7 +27,7 @@ export interface CopyOffsetsOptions {
 }
 
 const schema = v.strictObject({
-  groupId: v.pipe(v.string(), v.nonEmpty()),
+  groupId: nonEmptyText,
   dryRun: v.optional(v.boolean()),
   topics: v.optional(v.array(v.string())),
 })

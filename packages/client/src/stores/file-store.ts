@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { checkOptions } from '@tidemark/shared'
+import { checkOptions, nonEmptyText } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { OffsetStore } from './offset-store.ts'
 
@@ -13,10 +13,9 @@ export interface FileOffsetStoreOptions {
   whenCorrupt?: 'fail' | 'reset'
 }
 
-const name = v.pipe(v.string(), v.nonEmpty())
 const schema = v.strictObject({
-  directory: name,
-  instanceId: name,
+  directory: nonEmptyText,
+  instanceId: nonEmptyText,
   whenCorrupt: v.optional(v.picklist(['fail', 'reset'])),
 })
 

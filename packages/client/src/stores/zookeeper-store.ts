@@ -1,4 +1,4 @@
-import { checkOptions } from '@tidemark/shared'
+import { checkOptions, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { OffsetStore } from './offset-store.ts'
 import { parseConnectString } from './zookeeper/connect-string.ts'
@@ -13,8 +13,8 @@ export interface ZooKeeperOffsetStoreOptions {
 }
 
 const schema = v.strictObject({
-  connect: v.pipe(v.string(), v.nonEmpty()),
-  timeoutMs: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(1))),
+  connect: nonEmptyText,
+  timeoutMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
 })
 
 /**

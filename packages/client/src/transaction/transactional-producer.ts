@@ -1,8 +1,15 @@
-import { abortedError, type Bytes, checkOptions, KafkaError, setDeadline } from '@tidemark/shared'
+import {
+  abortedError,
+  type Bytes,
+  checkOptions,
+  KafkaError,
+  nonEmptyText,
+  optionalInteger,
+  setDeadline,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { optionalInteger } from '../cluster/option-schemas.ts'
 import { type CallOptions, follow } from '../cluster/retry.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from '../producer/intake.ts'
@@ -38,7 +45,7 @@ export interface TransactionalProducer<K = Bytes, V = Bytes> extends AsyncDispos
 
 const schema = v.strictObject({
   ...commonProducerSchema,
-  transactionalId: v.pipe(v.string(), v.nonEmpty('must not be empty'), v.maxBytes(0x7fff)),
+  transactionalId: v.pipe(nonEmptyText, v.maxBytes(0x7fff)),
   transactionTimeoutMs: optionalInteger(1),
 })
 

@@ -1,4 +1,4 @@
-import { messageOf } from '@tidemark/shared'
+import { messageOf, optionalInteger, optionalSignal } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { CaseResult, ConformanceReport } from '../report/report.ts'
 import { Trace } from './trace.ts'
@@ -38,19 +38,15 @@ export interface RunOptions {
   signal?: AbortSignal
 }
 
-const count = v.optional(
-  v.pipe(v.number(), v.integer('must be an integer'), v.minValue(1), v.maxValue(2 ** 30)),
-)
-
 /** The schema entries of `RunOptions`, for each suite's own `strictObject`. */
 export const RUN_OPTIONS: v.ObjectEntries = {
   only: v.optional(v.array(v.string())),
   except: v.optional(v.array(v.string())),
   name: v.optional(v.string()),
-  concurrency: count,
-  caseTimeoutMs: count,
+  concurrency: optionalInteger(1, 2 ** 30),
+  caseTimeoutMs: optionalInteger(1, 2 ** 30),
   onProgress: v.optional(v.function()),
-  signal: v.optional(v.instance(AbortSignal)),
+  signal: optionalSignal,
 }
 
 export const DEFAULT_CASE_TIMEOUT_MS = 300_000

@@ -1,8 +1,7 @@
-import { invalidOption } from '@tidemark/shared'
+import { invalidOption, MAX_INT32 } from '@tidemark/shared'
 import {
   flag,
   formatSetting,
-  INT_MAX,
   int,
   LONG_MAX,
   listOf,
@@ -45,7 +44,7 @@ export const BROKER_SETTINGS = {
   'producer.id.expiration.check.interval.ms': int(600_000, { min: 1 }),
 
   'socket.request.max.bytes': int(100 * MIB, { min: 1 }),
-  'max.connections': int(INT_MAX, { test: 10_000 }),
+  'max.connections': int(MAX_INT32, { test: 10_000 }),
   'connections.max.reauth.ms': long(0),
   'fetch.max.bytes': int(55 * MIB, { min: 1024 }),
   'max.incremental.fetch.session.cache.slots': int(1000),
@@ -62,7 +61,7 @@ export const BROKER_SETTINGS = {
   'group.initial.rebalance.delay.ms': int(3000, { test: 0 }),
   'group.min.session.timeout.ms': int(6000, { test: 1 }),
   'group.max.session.timeout.ms': int(1_800_000),
-  'group.max.size': int(INT_MAX, { min: 1 }),
+  'group.max.size': int(MAX_INT32, { min: 1 }),
   'group.consumer.session.timeout.ms': int(45_000, { min: 1 }),
   'group.consumer.min.session.timeout.ms': int(45_000, { min: 1, test: 1 }),
   'group.consumer.max.session.timeout.ms': int(60_000, { min: 1 }),
@@ -70,7 +69,7 @@ export const BROKER_SETTINGS = {
   'group.consumer.min.heartbeat.interval.ms': int(5000, { min: 1, test: 1 }),
   'group.consumer.max.heartbeat.interval.ms': int(15_000, { min: 1 }),
   'group.consumer.assignment.interval.ms': int(1000, { test: 0 }),
-  'group.consumer.max.size': int(INT_MAX, { min: 1 }),
+  'group.consumer.max.size': int(MAX_INT32, { min: 1 }),
   'group.consumer.assignors': listOf('uniform,range', ['uniform', 'range']),
   'group.consumer.migration.policy': oneOf('bidirectional', 'upgrade', 'downgrade', 'disabled'),
 

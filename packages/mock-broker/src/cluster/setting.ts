@@ -1,4 +1,5 @@
 // The types of broker and topic settings, and how their values are read from text.
+import { MAX_INT32 } from '@tidemark/shared'
 
 export type SettingValue = number | boolean | string
 
@@ -13,7 +14,6 @@ export interface Setting<T extends SettingValue = SettingValue> {
   parse(text: string): T | null
 }
 
-export const INT_MAX = 2 ** 31 - 1
 /** Java's Long.MAX_VALUE, as near as a number gets. */
 export const LONG_MAX = 2 ** 63
 
@@ -36,7 +36,7 @@ function whole(type: 'int' | 'long', limit: number, kafka: number, bounds: Bound
 }
 
 export function int(kafka: number, bounds: Bounds = {}): Setting<number> {
-  return whole('int', INT_MAX, kafka, bounds)
+  return whole('int', MAX_INT32, kafka, bounds)
 }
 
 export function long(kafka: number, bounds: Bounds = {}): Setting<number> {

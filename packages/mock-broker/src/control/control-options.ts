@@ -1,4 +1,4 @@
-import { isUsableToken, TOKEN_RULE } from '@tidemark/shared'
+import { isUsableToken, optionalInteger, TOKEN_RULE } from '@tidemark/shared'
 import * as v from 'valibot'
 
 /** Where the HTTP control port listens, and whom it serves. */
@@ -28,10 +28,10 @@ const hostName = v.pipe(
 )
 const optionsSchema = v.strictObject({
   host: v.optional(hostName),
-  port: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(65_535))),
+  port: optionalInteger(0, 65_535),
   token: v.optional(tokenSchema),
   allowedHosts: v.optional(v.array(hostName)),
-  maxBodyBytes: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(500 * 1024 * 1024))),
+  maxBodyBytes: optionalInteger(1, 500 * 1024 * 1024),
 })
 const switchSchema = v.boolean('must be true, or an object such as { port: 9099 }')
 

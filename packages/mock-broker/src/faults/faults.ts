@@ -1,4 +1,4 @@
-import { checkOptions, ErrorCode, type ErrorCodeName, invalidOption } from '@tidemark/shared'
+import { checkOptions, ErrorCode, type ErrorCodeName, invalidOption, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
 import { type MockRequest, matchEntries, matches, type RequestMatch } from './request-match.ts'
@@ -58,7 +58,7 @@ interface Rule extends Interception {
 const phase = v.picklist(['before-apply', 'after-apply'])
 const matchSchema = v.strictObject({
   ...matchEntries,
-  times: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  times: optionalInteger(1),
 })
 const actionSchema = v.strictObject({
   error: v.optional(

@@ -1,4 +1,4 @@
-import { type ApiName, apis } from '@tidemark/shared'
+import { type ApiName, apis, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 
 /** A request as the mock saw it arrive. */
@@ -31,7 +31,7 @@ const apiName = v.custom<string>(
 
 export const matchEntries: v.ObjectEntries = {
   api: v.optional(apiName),
-  node: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  node: optionalInteger(1),
   clientId: v.optional(v.string()),
   groupId: v.optional(v.string()),
   topic: v.optional(v.string()),

@@ -1,7 +1,9 @@
 import {
   type Clock,
   checkOptions,
+  integer,
   KafkaError,
+  optionalInteger,
   type Position,
   partitionKey,
   type TopicPartition,
@@ -18,7 +20,7 @@ import {
   type MockGroupMember,
 } from './group-description.ts'
 import { type MockGroupLogEntry, readGroupLog } from './group-log.ts'
-import { type WaitOptions, waitUntil } from './wait.ts'
+import { WAIT_OPTIONS, type WaitOptions, waitUntil } from './wait.ts'
 
 /** Reads and steers one group. The group need not exist yet. */
 export interface MockGroup {
@@ -57,13 +59,12 @@ export interface GroupHandleServices {
   readonly realClock: Clock
 }
 
-const count = v.pipe(v.number(), v.integer(), v.minValue(0))
 const commitWaitSchema = v.object({
-  positions: v.array(v.object({ topic: v.string(), partition: count, nextOffset: v.bigint() })),
+  positions: v.array(v.object({ topic: v.string(), partition: integer(0), nextOffset: v.bigint() })),
 })
-const waitSchema = v.strictObject({ timeoutMs: v.optional(v.unknown()), signal: v.optional(v.unknown()) })
-const stableSchema = v.strictObject({ members: v.optional(count), ...waitSchema.entries })
-const moveSchema = v.strictObject({ loadingMs: v.optional(count) })
+const waitSchema = v.strictObject(WAIT_OPTIONS)
+const stableSchema = v.strictObject({ members: optionalInteger(0), ...WAIT_OPTIONS })
+const moveSchema = v.strictObject({ loadingMs: optionalInteger(0) })
 
 /** Every group that exists, by id. */
 export function groupHandles(services: GroupHandleServices): MockGroup[] {

@@ -4,12 +4,13 @@ import {
   type ConsumerRecord,
   checkOptions,
   decodeRecords,
+  optionalInteger,
   type RecordBatch,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
-import { type WaitOptions, waitUntil } from './wait.ts'
+import { WAIT_OPTIONS, type WaitOptions, waitUntil } from './wait.ts'
 
 export interface ReadOptions {
   /** All partitions by default. */
@@ -32,16 +33,15 @@ interface Progress {
 }
 
 const readEntries = {
-  partition: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  partition: optionalInteger(0),
   isolation: v.optional(v.picklist(['read_committed', 'read_uncommitted'])),
 }
 const readSchema = v.strictObject(readEntries)
 const waitSchema = v.strictObject({
   ...readEntries,
-  count: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+  count: optionalInteger(0),
   where: v.optional(v.function()),
-  timeoutMs: v.optional(v.unknown()),
-  signal: v.optional(v.unknown()),
+  ...WAIT_OPTIONS,
 })
 
 export function readRecords(cluster: ClusterState, name: string, options: ReadOptions): ConsumerRecord[] {

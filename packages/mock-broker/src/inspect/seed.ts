@@ -1,4 +1,6 @@
 // Writes into logs without a client.
+
+import { isUint8Array } from 'node:util/types'
 import {
   BatchBuilder,
   type Bytes,
@@ -6,10 +8,12 @@ import {
   type Compression,
   checkOptions,
   decodeRecords,
+  dictionary,
   type HeaderInput,
   invalidOption,
   KafkaError,
   markerOutcome,
+  optionalInteger,
   partitionForKey,
   type RecordBatch,
   readBatches,
@@ -19,7 +23,6 @@ import {
 import * as v from 'valibot'
 import { admitBatch, checkRoom } from '../cluster/batch-admission.ts'
 import type { ClusterState } from '../cluster/cluster-state.ts'
-import { isBytes, plainObject } from '../cluster/input-checks.ts'
 import { isInternalTopic, type Partition, type Topic } from '../cluster/topic.ts'
 
 /** The size that clients' batches usually have. */
@@ -47,25 +50,25 @@ export interface AppendedRecord extends TopicPartition {
 }
 
 const bytes = v.custom(
-  (input) => input === null || typeof input === 'string' || isBytes(input),
+  (input) => input === null || typeof input === 'string' || isUint8Array(input),
   'must be a string, a Uint8Array or null',
 )
 const headerList = v.array(v.strictObject({ key: v.string(), value: bytes }))
-const headerMap = v.pipe(plainObject("{ 'trace-id': '17' }"), v.record(v.string(), bytes))
+const headerMap = dictionary(bytes, "{ 'trace-id': '17' }")
 const recordsSchema = v.object({
   records: v.array(
     v.strictObject({
       value: bytes,
       key: v.optional(bytes),
-      partition: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0))),
+      partition: optionalInteger(0),
       headers: v.optional(v.lazy((input) => (Array.isArray(input) ? headerList : headerMap))),
-      timestampMs: v.optional(v.pipe(v.number(), v.safeInteger(), v.minValue(0))),
+      timestampMs: optionalInteger(0, Number.MAX_SAFE_INTEGER),
     }),
   ),
 })
 const optionsSchema = v.strictObject({
   compression: v.optional(v.picklist(COMPRESSIONS)),
-  recordsPerBatch: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  recordsPerBatch: optionalInteger(1),
 })
 
 /** Appends all the records, or throws and appends none. They pass the same checks as produced ones. */
@@ -113,7 +116,7 @@ export function appendRecords(
  * unless its own base offset lies beyond that, which leaves a gap as compaction does.
  */
 export function appendBatches(cluster: ClusterState, partition: Partition, data: Uint8Array): bigint[] {
-  if (!isBytes(data)) throw invalidOption('appendBatches', 'the batches must be a Uint8Array')
+  if (!isUint8Array(data)) throw invalidOption('appendBatches', 'the batches must be a Uint8Array')
   writableTopic(cluster, partition.topic)
   const batches = readBatches(Buffer.from(data))
   if (batches.reduce((sum, batch) => sum + batch.bytes.length, 0) !== data.length) {

@@ -1,4 +1,11 @@
-import { abortedError, type Clock, checkOptions, KafkaError, setDeadline } from '@tidemark/shared'
+import {
+  abortedError,
+  type Clock,
+  checkOptions,
+  KafkaError,
+  optionalSignal,
+  setDeadline,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
 
@@ -21,15 +28,12 @@ export interface Condition<T> {
   explain(): string
 }
 
-const schema = v.object({
+/** The schema entries of `WaitOptions`. */
+export const WAIT_OPTIONS: v.ObjectEntries = {
   timeoutMs: v.optional(v.pipe(v.number(), v.minValue(0))),
-  signal: v.optional(
-    v.custom(
-      (input) => typeof (input as AbortSignal | null)?.aborted === 'boolean',
-      'must be an AbortSignal',
-    ),
-  ),
-})
+  signal: optionalSignal,
+}
+const schema = v.object(WAIT_OPTIONS)
 
 /** Resolves with the condition's result, or rejects with TIMED_OUT, ABORTED or CLOSED. */
 export function waitUntil<T>(

@@ -1,14 +1,13 @@
 // What version 1 of a snapshot holds. The schema is the stored format: a change to it needs a new version.
+import { integer } from '@tidemark/shared'
 import * as v from 'valibot'
 
-const whole = (min: number, max: number = 2 ** 31 - 1): v.GenericSchema<number> =>
-  v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max))
 /** Offsets and producer ids, which are -1 where there is none. */
 const long = v.pipe(v.bigint(), v.minValue(-1n), v.maxValue(2n ** 63n - 1n))
 const time = v.pipe(v.number(), v.finite())
 const clockMs = v.pipe(time, v.minValue(0), v.maxValue(8.64e15))
-const producerEpoch = whole(-(2 ** 15), 2 ** 15 - 1)
-const sequence = whole(-(2 ** 31))
+const producerEpoch = integer(-(2 ** 15), 2 ** 15 - 1)
+const sequence = integer(-(2 ** 31))
 const settings = v.array(v.strictTuple([v.string(), v.string()]))
 
 const producer = v.strictObject({
@@ -22,15 +21,15 @@ const producer = v.strictObject({
 })
 
 const partition = v.strictObject({
-  replicas: v.array(whole(1)),
-  leader: v.nullable(whole(1)),
+  replicas: v.array(integer(1)),
+  leader: v.nullable(integer(1)),
   startOffset: long,
   endOffset: long,
   cleanedOffset: long,
-  epochs: v.pipe(v.array(v.strictObject({ epoch: whole(0), startOffset: long })), v.nonEmpty()),
+  epochs: v.pipe(v.array(v.strictObject({ epoch: integer(0), startOffset: long })), v.nonEmpty()),
   /** Their batches follow the state in the file, in this order. */
   segments: v.pipe(
-    v.array(v.strictObject({ baseOffset: long, createdAtMs: time, sizeBytes: whole(0) })),
+    v.array(v.strictObject({ baseOffset: long, createdAtMs: time, sizeBytes: integer(0) })),
     v.nonEmpty(),
   ),
   producers: v.array(producer),
@@ -48,16 +47,16 @@ const transaction = v.strictObject({
   previousEpoch: producerEpoch,
   nextProducerId: long,
   phase: v.picklist(['Empty', 'Ongoing', 'PrepareCommit', 'PrepareAbort', 'CompleteCommit', 'CompleteAbort']),
-  timeoutMs: whole(0),
+  timeoutMs: integer(0),
   startedAtMs: time,
   updatedAtMs: time,
   /** Partition numbers by topic id. */
-  partitions: v.array(v.strictTuple([v.string(), v.array(whole(0))])),
+  partitions: v.array(v.strictTuple([v.string(), v.array(integer(0))])),
 })
 
 export const stateSchema = v.strictObject({
   clusterId: v.string(),
-  nodes: whole(1, 100),
+  nodes: integer(1, 100),
   strict: v.boolean(),
   /** Only the settings that were given. */
   config: settings,

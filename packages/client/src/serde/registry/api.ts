@@ -1,3 +1,4 @@
+import { integer } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { SchemaSource, SchemaType } from './format.ts'
 import { type RegistryHttp, registryError } from './http.ts'
@@ -12,7 +13,7 @@ export interface RegistrySchema {
 
 const MAX_REFERENCES = 1000
 
-const withId = v.object({ id: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 31 - 1)) })
+const withId = v.object({ id: integer(0) })
 const withSchema = v.object({
   schema: v.string(),
   schemaType: v.nullish(v.string(), 'AVRO'),

@@ -1,4 +1,5 @@
 import type { ConnectionOptions } from 'node:tls'
+import { dictionary, integer, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { SerdeContext } from '../serde.ts'
 
@@ -50,35 +51,38 @@ export interface ProtobufSerdeOptions extends RegistrySerdeOptions {
   messageName?: string
 }
 
-const name = v.pipe(v.string(), v.nonEmpty())
-const count = v.pipe(v.number(), v.safeInteger(), v.minValue(1))
-
 export const registryOptions: v.GenericSchema = v.strictObject({
-  url: v.union([name, v.pipe(v.array(name), v.nonEmpty())]),
+  url: v.union([nonEmptyText, v.pipe(v.array(nonEmptyText), v.nonEmpty())]),
   auth: v.optional(
     v.union(
       [
-        v.strictObject({ username: name, password: v.string() }),
-        v.strictObject({ token: v.union([name, v.function()]) }),
+        v.strictObject({ username: nonEmptyText, password: v.string() }),
+        v.strictObject({ token: v.union([nonEmptyText, v.function()]) }),
       ],
       'must be { username, password } or { token }',
     ),
   ),
-  headers: v.optional(v.record(v.string(), v.string())),
+  headers: v.optional(dictionary(v.string(), "{ 'x-tenant': 'shop' }")),
   tls: v.optional(v.looseObject({})),
-  timeoutMs: v.optional(v.pipe(count, v.maxValue(2 ** 31 - 1))),
-  cacheSize: v.optional(count),
+  timeoutMs: optionalInteger(1),
+  cacheSize: optionalInteger(1),
 })
 
 const common = {
-  schema: v.optional(v.union([name, v.looseObject({})])),
-  references: v.optional(v.array(v.strictObject({ name, subject: name, version: count }))),
-  subject: v.optional(v.union([name, v.function()])),
+  schema: v.optional(v.union([nonEmptyText, v.looseObject({})])),
+  references: v.optional(
+    v.array(v.strictObject({ name: nonEmptyText, subject: nonEmptyText, version: integer(1) })),
+  ),
+  subject: v.optional(v.union([nonEmptyText, v.function()])),
   autoRegister: v.optional(v.boolean()),
 }
 
 export const serdeOptions: Record<'avro' | 'protobuf' | 'jsonSchema', v.GenericSchema> = {
   avro: v.strictObject({ ...common, typeOptions: v.optional(v.looseObject({})) }),
-  protobuf: v.strictObject({ ...common, schema: v.optional(name), messageName: v.optional(name) }),
+  protobuf: v.strictObject({
+    ...common,
+    schema: v.optional(nonEmptyText),
+    messageName: v.optional(nonEmptyText),
+  }),
   jsonSchema: v.strictObject(common),
 }

@@ -1,10 +1,9 @@
-import { type FetchRequest, KafkaError } from '@tidemark/shared'
+import { type FetchRequest, KafkaError, MAX_INT32 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import type { RequestContext } from '../handler.ts'
 
 const NEW_SESSION_EPOCH = 0
 const NO_SESSION_EPOCH = -1
-const MAX_INT32 = 2 ** 31 - 1
 /** A full cache gives up a session only once it has been idle this long. */
 const EVICTABLE_AFTER_MS = 120_000
 

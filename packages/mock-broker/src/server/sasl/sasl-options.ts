@@ -1,4 +1,4 @@
-import { invalidOption } from '@tidemark/shared'
+import { dictionary, invalidOption, nonEmptyText } from '@tidemark/shared'
 import * as v from 'valibot'
 
 export type SaslMechanismName = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512' | 'OAUTHBEARER'
@@ -24,7 +24,7 @@ export interface MockSaslOptions {
 const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const
 
 export const saslSchema: v.GenericSchema = v.strictObject({
-  users: v.optional(v.record(v.string(), v.pipe(v.string(), v.minLength(1)))),
+  users: v.optional(dictionary(nonEmptyText, "{ ann: 'secret' }")),
   tokens: v.optional(v.union([v.array(v.string()), v.function(), v.literal('unsecured-jwt')])),
   mechanisms: v.optional(v.pipe(v.array(v.picklist(MECHANISMS)), v.minLength(1))),
 })
