@@ -13,7 +13,7 @@ export function loadPeer<T>(specifier: string, feature: string): T {
     return loadLibrary<T>(specifier)
   } catch (cause) {
     if ((cause as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw cause
-    const [name] = specifier.split('/')
+    const name = specifier.split('/', specifier.startsWith('@') ? 2 : 1).join('/')
     throw new KafkaError(
       'MISSING_DEPENDENCY',
       `${feature} needs the package ${name}. Install it with: npm install ${name}`,
