@@ -9,7 +9,8 @@ export function formatAddress({ host, port }: Address): string {
 export function parseBrokers(brokers: string | readonly string[]): Address[] {
   const entries = [brokers]
     .flat()
-    .flatMap((entry) => entry.split(','))
+    // What stands before an @ may be a password, commas and all, so no error may show it.
+    .flatMap((entry) => entry.replace(/^.*@/s, '…@').split(','))
     .map((entry) => entry.trim())
     .filter((entry) => entry !== '')
   if (entries.length === 0)
@@ -23,10 +24,8 @@ function parseAddress(text: string): Address {
   const host = bracketed ?? plain
   const port = Number(digits)
   if (host !== undefined && port >= 1 && port <= 65_535) return { host, port }
-  // What stands before an @ may be a password.
-  const shown = text.replace(/^.*@/s, '…@')
   throw new KafkaError(
     'INVALID_OPTION',
-    `Option "brokers": "${shown}" is not host:port with a port from 1 to 65535`,
+    `Option "brokers": "${text}" is not host:port with a port from 1 to 65535`,
   )
 }
