@@ -17,6 +17,10 @@ export interface JournalEntry extends MockRequest {
 
 export type OpenEntry = { -readonly [Field in keyof JournalEntry]: JournalEntry[Field] }
 
+/** One request can name a great many topics or groups, so a count of requests does not bound the journal. */
+const MAX_NAME_BYTES = 32 * 1024 * 1024
+const NAME_OVERHEAD_BYTES = 24
+
 const matchSchema = v.strictObject(matchEntries)
 
 /** The latest requests, in the order they began. */
@@ -24,7 +28,8 @@ export class Journal {
   /** A request began or ended. */
   readonly changed = new ClusterEvent<[]>()
   readonly #capacity: number
-  readonly #ring: OpenEntry[] = []
+  readonly #kept: OpenEntry[] = []
+  #nameBytes = 0
   #count = 0
 
   constructor(capacity: number) {
@@ -39,7 +44,10 @@ export class Journal {
       errors: [],
       intercepted,
     }
-    if (this.#capacity > 0) this.#ring[this.#count % this.#capacity] = entry
+    this.#kept.push(entry)
+    this.#nameBytes += nameBytesOf(entry)
+    while (this.#kept.length > this.#capacity || this.#nameBytes > MAX_NAME_BYTES)
+      this.#nameBytes -= nameBytesOf(this.#kept.shift() as OpenEntry)
     this.#count++
     this.changed.emit()
     return entry
@@ -53,11 +61,17 @@ export class Journal {
 
   entries(match: RequestMatch): JournalEntry[] {
     checkOptions('requests', matchSchema, match)
-    return this.#ring
+    return this.#kept
       .filter((entry) => matches(match, entry))
-      .sort((a, b) => a.sequence - b.sequence)
       .map((entry) => ({ ...entry, errors: [...entry.errors] }))
   }
+}
+
+function nameBytesOf({ topics, groupIds }: MockRequest): number {
+  let bytes = 0
+  for (const name of topics) bytes += name.length + NAME_OVERHEAD_BYTES
+  for (const name of groupIds) bytes += name.length + NAME_OVERHEAD_BYTES
+  return bytes
 }
 
 function collectErrors(message: unknown, into: ErrorCodeName[]): void {

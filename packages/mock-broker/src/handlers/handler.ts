@@ -27,6 +27,8 @@ export interface Handler<Request = unknown, Response = unknown> {
   handle(request: Request, context: RequestContext): Draft<Response> | Promise<Draft<Response>>
   /** The response that fails the whole request with `errorCode`, in every place that this version has for it. */
   errorResponse(request: Request, errorCode: number, version: number): Draft<Response>
+  /** Throws a `KafkaError` for a request that is too costly to handle. */
+  checkCost?(request: Request): void
   subjects?(request: Request, cluster: ClusterState): RequestSubjects
   /** What to do with the response, for an API that does not always send it. */
   delivery?(request: Request, response: Draft<Response>): 'reply' | 'discard' | 'disconnect'

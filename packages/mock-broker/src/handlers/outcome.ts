@@ -1,5 +1,7 @@
 import { ErrorCode, type ErrorCodeName, KafkaError } from '@tidemark/shared'
 
+const MAX_REPEATS = 100
+
 export interface Failure {
   errorCode: number
   errorMessage: string
@@ -28,4 +30,14 @@ export function repeated<Key>(keys: Iterable<Key>): Set<Key> {
   const again = new Set<Key>()
   for (const key of keys) (seen.has(key) ? again : seen).add(key)
   return again
+}
+
+/** Each repeat of a name gets a whole answer again, so a small request could ask for gigabytes. */
+export function checkRepeats(names: readonly string[]): void {
+  const repeats = names.length - new Set(names).size
+  if (repeats <= MAX_REPEATS) return
+  throw new KafkaError(
+    'INVALID_REQUEST',
+    `The request repeats names ${repeats} times, and the limit is ${MAX_REPEATS}`,
+  )
 }

@@ -75,6 +75,7 @@ async function intercept(
 
 function apply(call: Call): Reply | Promise<Reply> {
   try {
+    call.handler.checkCost?.(call.request)
     const response = call.handler.handle(call.request, call.context)
     if (!(response instanceof Promise)) return replyWith(call, response)
     return response.then(

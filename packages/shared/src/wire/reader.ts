@@ -68,7 +68,12 @@ export class Reader {
   nullableString(): string | null {
     const length = this.flexible ? this.unsignedVarint() - 1 : this.int16()
     if (length > 0x7fff) throw this.#malformed(`a string of ${length} bytes is over the limit of 32767`)
-    return length < 0 ? null : this.#buffer.toString('utf8', this.#take(length), this.#position)
+    if (length < 0) return null
+    const text = this.#buffer.toString('utf8', this.#take(length), this.#position)
+    // A byte that is not UTF-8 reads as three, and a name that cannot be written back would break every listing.
+    if (length > 0x7fff / 3 && Buffer.byteLength(text) > 0x7fff)
+      throw this.#malformed('a long string is not UTF-8')
+    return text
   }
 
   bytes(): Buffer {

@@ -43,7 +43,9 @@ export function joinClassicGroup(shard: Shard, group: ClassicGroup, join: Join):
   if (!acceptsProtocols(group, request)) throw new Refusal('INCONSISTENT_GROUP_PROTOCOL')
 
   if (request.memberId === '') {
-    const memberId = `${request.groupInstanceId ?? caller.clientId}-${randomJavaUuid(shard.random)}`
+    // The whole id has to fit a string on the wire, or no response that lists the member could be written.
+    const prefix = (request.groupInstanceId ?? caller.clientId).slice(0, 10_000)
+    const memberId = `${prefix}-${randomJavaUuid(shard.random)}`
     const predecessor = group.staticMember(request.groupInstanceId)
     if (predecessor !== undefined) replaceStaticMember(shard, group, predecessor, memberId, join)
     else if (needsOfferedId(join)) offerId(shard, group, memberId, join)

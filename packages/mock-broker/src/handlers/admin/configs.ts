@@ -11,7 +11,7 @@ import { splitList } from '../../cluster/setting.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { invalidConfig, TOPIC_SETTINGS, type TopicOverrides } from '../../cluster/topic-config.ts'
 import { defineHandler, type Handler, type RequestSubjects } from '../handler.ts'
-import { attempt, repeated } from '../outcome.ts'
+import { attempt, checkRepeats, repeated } from '../outcome.ts'
 import { type ConfigEntry, describeBrokerConfig, describeTopicConfig, overridesOf } from './config-entries.ts'
 
 const TOPIC = 2
@@ -39,6 +39,8 @@ export function describeConfigsHandler(cluster: ClusterState): Handler {
   return defineHandler({
     api: apis.DescribeConfigs,
     versions: [1, 4],
+    checkCost: ({ resources }) =>
+      checkRepeats(resources.map((each) => `${each.resourceType} ${each.resourceName}`)),
     handle: ({ resources, includeSynonyms }, { nodeId }) => ({
       results: resources.map(({ configurationKeys: keys, ...resource }) => ({
         ...resource,

@@ -9,6 +9,7 @@ import type { ClassicGroup } from '../../coordinator/classic/classic-group.ts'
 import { deleteGroup } from '../../coordinator/offsets/removal.ts'
 import { attempt } from '../../coordinator/refusal.ts'
 import { defineHandler, type Handler } from '../handler.ts'
+import { checkRepeats } from '../outcome.ts'
 import type { GroupServices } from './group-services.ts'
 
 /** Read, Delete, Describe, DescribeConfigs and AlterConfigs, one bit each: the mock has no ACLs. */
@@ -20,6 +21,7 @@ export function describeGroupsHandler({ groups }: GroupServices): Handler {
   return defineHandler({
     api: apis.DescribeGroups,
     versions: [0, 6],
+    checkCost: (request) => checkRepeats(request.groups),
     handle: (request, { nodeId, version }) => ({
       groups: request.groups.map((groupId) => {
         const described = attempt(

@@ -11,6 +11,7 @@ import { nest, type PartitionRef } from '../../coordinator/consumer/partition-se
 import { assignorOf } from '../../coordinator/consumer/target.ts'
 import { attempt, Refusal } from '../../coordinator/refusal.ts'
 import { defineHandler, type Handler } from '../handler.ts'
+import { checkRepeats } from '../outcome.ts'
 import { ALL_GROUP_OPERATIONS } from './administration.ts'
 import { callerOf, checkGroupId, type GroupServices } from './group-services.ts'
 
@@ -42,6 +43,7 @@ export function consumerGroupDescribeHandler({ cluster, groups }: GroupServices)
   return defineHandler({
     api: apis.ConsumerGroupDescribe,
     versions: [0, 1],
+    checkCost: ({ groupIds }) => checkRepeats(groupIds),
     handle({ groupIds, includeAuthorizedOperations }, { nodeId }) {
       checkEnabled(cluster)
       const authorizedOperations = includeAuthorizedOperations ? ALL_GROUP_OPERATIONS : undefined

@@ -15,6 +15,7 @@ import {
 import { type FetchedOffset, fetchOffsets, NO_OFFSET } from '../../coordinator/offsets/fetch.ts'
 import { attempt } from '../../coordinator/refusal.ts'
 import { defineHandler, type Handler, type RequestContext, topicNameOf } from '../handler.ts'
+import { checkRepeats } from '../outcome.ts'
 import type { GroupServices } from './group-services.ts'
 
 const MANY_GROUPS_FROM_VERSION = 8
@@ -24,6 +25,7 @@ export function offsetFetchHandler(services: GroupServices): Handler {
   return defineHandler({
     api: apis.OffsetFetch,
     versions: [1, 10],
+    checkCost: ({ groups }) => checkRepeats(groups.map(({ groupId }) => groupId)),
     handle: (request, context) =>
       respond(request, context.version, (group) =>
         attempt<GroupAnswer>(
