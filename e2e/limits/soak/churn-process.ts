@@ -26,7 +26,13 @@ const connect = (): Client =>
 const client = connect()
 const endMs = performance.now() + durationMs
 const running = (): boolean => performance.now() < endMs
-const timing = { topics: ['churn'], heartbeatIntervalMs: 200, commitIntervalMs: 500 }
+// A coordinator's move restarts every session, so a session has to be shorter than the time between moves.
+const timing = {
+  topics: ['churn'],
+  sessionTimeoutMs: 10_000,
+  heartbeatIntervalMs: 200,
+  commitIntervalMs: 500,
+}
 let handled = 0
 
 function join(via: Client, protocol: 'classic' | 'consumer'): Promise<PushConsumer> {
