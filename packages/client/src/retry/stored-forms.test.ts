@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { topicNameProblem } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
 import { readRetryHeaders, withRetryHeaders } from './headers.ts'
 import { deadLetterTopicName, retryTopicName, retryTopicPattern, withoutRetryTopics } from './topic-names.ts'
 
@@ -73,6 +74,6 @@ test('any group id gives legal names that belong to it alone', () => {
       expect(retryTopicPattern(groupId).exec(name)[1]).toBe(String(delayMs))
       expect(retryTopicPattern(other).test(name)).toBe(other === groupId)
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 300 * FUZZ_FACTOR },
   )
 })

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { FUZZ_FACTOR } from '../testing/fuzzing.ts'
 import {
   decodeAssignment,
   decodeSubscription,
@@ -52,5 +53,5 @@ test('damaged bytes are read or refused as malformed, and a truncation is always
       return error.code === 'MALFORMED_MESSAGE'
     }
   })
-  fc.assert(property, { seed: 11, numRuns: 1000 })
+  fc.assert(property, { seed: 11, numRuns: 1000 * FUZZ_FACTOR })
 })

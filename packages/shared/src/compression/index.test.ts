@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { FUZZ_FACTOR } from '../testing/fuzzing.ts'
 import { library } from './codec.ts'
 import { gzip } from './gzip.ts'
 import { COMPRESSIONS, compress, decompress } from './index.ts'
@@ -13,7 +14,7 @@ import { loadZstdEngine, zstdFrames } from './zstd.ts'
 import { wasmZstdEngine } from './zstd-wasm.ts'
 
 const LIMIT = 16 << 20
-const runs = (numRuns) => ({ seed: 20_251, numRuns })
+const runs = (numRuns) => ({ seed: 20_251, numRuns: numRuns * FUZZ_FACTOR })
 const fixture = (name) => readFileSync(new URL(`./fixtures/${name}`, import.meta.url))
 // The fixtures hold this text, compressed by the `lz4` and `zstd` commands.
 const sample = Buffer.from(
@@ -149,10 +150,19 @@ describe.each(Object.entries(families.lz4))('LZ4 frames (%s)', (_, codec) => {
     }
   })
 
-  test("writes Java's header, which the library's own frame reader accepts", () => {
-    const frame = codec.compress(sample)
-    expect(frame.toString('hex', 0, 7)).toBe('04224d18604082')
-    same(library('lz4-napi').decompressFrameSync(frame), sample)
+  test.each([
+    [65_536, '04224d18604082'],
+    [65_537, '04224d186050fb'],
+    [262_144, '04224d186050fb'],
+    [700_000, '04224d186050fb'],
+  ])("writes %i bytes under the header %s, which the library's own frame reader accepts", (size, header) => {
+    const data = Buffer.alloc(size, sample)
+    const frame = codec.compress(data)
+    expect(frame.toString('hex', 0, 7)).toBe(header)
+    same(library('lz4-napi').decompressFrameSync(frame), data)
+    const decoded = codec.decompress(frame, size)
+    codec.decompress(codec.compress(Buffer.alloc(size)), size)
+    same(decoded, data)
   })
 })
 

@@ -1,4 +1,8 @@
 import { expect, it } from 'vitest'
+import { coordinatorRecordTypes } from '../generated/index.ts'
+import { seededRandom } from '../runtime/random.ts'
+import { FUZZ_FACTOR, mutate } from '../testing/fuzzing.ts'
+import { randomMessage } from '../testing/random-message.ts'
 import { coordinatorPartitionFor } from './coordinator-partition.ts'
 import { decodeCoordinatorRecord, encodeCoordinatorRecord } from './coordinator-record.ts'
 
@@ -30,4 +34,24 @@ it('reads the oldest key type, and a tombstone', () => {
 
 it('skips a record type that it does not know', () => {
   expect(decodeCoordinatorRecord({ key: hex('0063', 'ff'), value: hex('00') })).toBeNull()
+})
+
+it.each(Object.keys(coordinatorRecordTypes))('reads a damaged %s record or calls it malformed', (type) => {
+  const random = seededRandom(3)
+  const codecs = coordinatorRecordTypes[type]
+  const refusals = new Set()
+  for (let run = 0; run < 100 * FUZZ_FACTOR; run++) {
+    const record = encodeCoordinatorRecord({
+      type,
+      key: randomMessage(codecs.key, 0, random),
+      value: randomMessage(codecs.value, codecs.value.maxVersion, random),
+    })
+    const part = run % 2 === 0 ? 'key' : 'value'
+    try {
+      decodeCoordinatorRecord({ ...record, [part]: mutate(record[part], random) })
+    } catch (error) {
+      refusals.add(error.code)
+    }
+  }
+  expect([...refusals]).toEqual(['MALFORMED_MESSAGE'])
 })

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { FUZZ_FACTOR } from '../../../../shared/src/testing/fuzzing.ts'
 import { avroFormat } from './avro.ts'
 
 const source = (schema) => ({ text: JSON.stringify(schema), dependencies: [] })
@@ -51,5 +52,5 @@ test('a mutated payload fails, or decodes to no more than its bytes can hold', (
       return error instanceof Error
     }
   })
-  fc.assert(property, { seed: 8, numRuns: 3000 })
+  fc.assert(property, { seed: 8, numRuns: 3000 * FUZZ_FACTOR })
 })

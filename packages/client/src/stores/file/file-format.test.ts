@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { FUZZ_FACTOR } from '../../../../shared/src/testing/fuzzing.ts'
 import { decodeFile, encodeFile } from './file-format.ts'
 import { folderName } from './folder-name.ts'
 
@@ -89,5 +90,5 @@ test('a mutated file is damaged or means the same', () => {
     const content = decodeFile(owner, bytes)
     if (content.kind !== 'damaged') expect(content).toEqual(valid)
   })
-  fc.assert(property, { seed: 31, numRuns: 3000 })
+  fc.assert(property, { seed: 31, numRuns: 3000 * FUZZ_FACTOR })
 })
