@@ -7,12 +7,13 @@ import {
   type HttpServer,
   invalidOption,
   KafkaError,
+  OFFSETS_TOPIC,
   optionalInteger,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from './cluster/cluster-state.ts'
 import { compactTopic } from './cluster/log-upkeep.ts'
-import { isInternalTopic, OFFSETS_TOPIC } from './cluster/topic.ts'
+import { isInternalTopic } from './cluster/topic.ts'
 import {
   type MockTopicConfig,
   type MockTopicOptions,

@@ -1,7 +1,6 @@
 // The CSV of Kafka's reset tool: topic,partition,offset for one group, with the group in front for several.
-import { MAX_INT32, type Position, partitionKey, topicNameProblem } from '@tidemark/shared'
+import { MAX_INT32, MAX_OFFSET, type Position, partitionKey, topicNameProblem } from '@tidemark/shared'
 import { CsvError, parse } from 'csv-parse/sync'
-import { MAX_OFFSET } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { lineError } from './text.ts'
 

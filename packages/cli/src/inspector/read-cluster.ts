@@ -1,6 +1,8 @@
 // Reads groups and logs through the admin API. A group that cannot be read fails alone.
+
 import type { Admin, GroupDescription, TopicDescription } from '@tidemark/client'
 import {
+  comparePartitions,
   groupByTopic,
   messageOf,
   OFFSETS_TOPIC,
@@ -78,9 +80,7 @@ async function readStored(admin: Admin, topics: Topics, groupId: string): Promis
   const description = descriptions[0] as GroupDescription
   const touched = [...commits, ...description.members.flatMap(({ assignment }) => assignment)]
   const whole = groupByTopic(touched).flatMap(([topic]) => partitionsOf(topics, topic))
-  const places = distinct([...whole, ...touched]).sort(
-    (a, b) => Number(a.topic > b.topic) - Number(a.topic < b.topic) || a.partition - b.partition,
-  )
+  const places = distinct([...whole, ...touched]).sort(comparePartitions)
   return { description, commits, places }
 }
 

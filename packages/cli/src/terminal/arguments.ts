@@ -1,8 +1,6 @@
 // Parsers for the values of flags. Commander puts the flag and the value before their messages.
-import { MAX_INT32, topicNameProblem } from '@tidemark/shared'
+import { MAX_INT32, MAX_OFFSET, topicNameProblem } from '@tidemark/shared'
 import { InvalidArgumentError } from 'commander'
-
-export const MAX_OFFSET = 2n ** 63n - 1n
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
 const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i

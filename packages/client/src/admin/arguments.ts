@@ -1,10 +1,17 @@
-import { checkOptions, integer, optionalSignal, partitionKey, type TopicPartition } from '@tidemark/shared'
+import {
+  checkOptions,
+  integer,
+  MAX_OFFSET,
+  optionalSignal,
+  partitionKey,
+  type TopicPartition,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
 
 export const flag: v.GenericSchema = v.optional(v.boolean())
-export const offsetSchema: v.GenericSchema = v.pipe(v.bigint(), v.minValue(0n), v.maxValue(2n ** 63n - 1n))
+export const offsetSchema: v.GenericSchema = v.pipe(v.bigint(), v.minValue(0n), v.maxValue(MAX_OFFSET))
 export const topicNames: v.GenericSchema = v.array(v.string())
 export const partitionEntries: v.ObjectEntries = {
   topic: v.string(),
@@ -39,13 +46,4 @@ function checkDistinct(method: string, names: readonly string[]): void {
     if (seen.has(name)) throw invalidArgument(`${method}: "${name}" is named twice`)
     seen.add(name)
   }
-}
-
-export function byPartition(a: TopicPartition, b: TopicPartition): number {
-  return compareText(a.topic, b.topic) || a.partition - b.partition
-}
-
-/** By code unit, so that the order is the same in every locale. */
-export function compareText(a: string, b: string): number {
-  return a === b ? 0 : a < b ? -1 : 1
 }

@@ -1,10 +1,10 @@
-import { apis, dictionary, ErrorCode, integer, type KafkaError } from '@tidemark/shared'
+import { apis, compareText, dictionary, ErrorCode, integer, type KafkaError } from '@tidemark/shared'
 import * as v from 'valibot'
 import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import type { CallOptions } from '../cluster/retry.ts'
-import { checkCall, compareText, flag } from './arguments.ts'
+import { checkCall, flag } from './arguments.ts'
 import { controller } from './controller.ts'
 import { type ChangeOptions, configValue } from './topics.ts'
 

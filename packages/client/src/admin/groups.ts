@@ -2,6 +2,8 @@ import {
   apis,
   type DescribeGroupsResponseDescribedGroup as ClassicGroup,
   type ConsumerGroupDescribeResponseDescribedGroup as ConsumerGroup,
+  comparePartitions,
+  compareText,
   decodeAssignment,
   ErrorCode,
   nonEmptyText,
@@ -12,7 +14,7 @@ import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { abortable, type CallOptions } from '../cluster/retry.ts'
-import { byPartition, checkCall, compareText } from './arguments.ts'
+import { checkCall } from './arguments.ts'
 import { mapBounded } from './map-bounded.ts'
 
 /** A group as `listGroups` finds it. */
@@ -189,7 +191,7 @@ function fromConsumerGroup(group: ConsumerGroup, coordinator: Broker): GroupDesc
       host: hostOf(clientHost),
       assignment: assignment.topicPartitions
         .flatMap(({ topicName: topic, partitions }) => partitions.map((partition) => ({ topic, partition })))
-        .sort(byPartition),
+        .sort(comparePartitions),
       raw: null,
     })),
   }
@@ -198,7 +200,7 @@ function fromConsumerGroup(group: ConsumerGroup, coordinator: Broker): GroupDesc
 /** The broker does not check these bytes. If they cannot be read, `raw` still has them. */
 function readableAssignment(bytes: Buffer): TopicPartition[] {
   try {
-    return [...decodeAssignment(bytes).partitions].sort(byPartition)
+    return [...decodeAssignment(bytes).partitions].sort(comparePartitions)
   } catch {
     return []
   }

@@ -1,11 +1,17 @@
-import { ErrorCode, nonEmptyText, partitionKey, type TopicPartition } from '@tidemark/shared'
+import {
+  comparePartitions,
+  ErrorCode,
+  nonEmptyText,
+  partitionKey,
+  type TopicPartition,
+} from '@tidemark/shared'
 import * as v from 'valibot'
 import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import { deadLetterTopicName, retryTopicPattern } from '../retry/topic-names.ts'
 import type { StoredPosition } from '../stores/offset-store.ts'
-import { byPartition, checkCall, topicNames } from './arguments.ts'
+import { checkCall, topicNames } from './arguments.ts'
 import { describeGroup, type GroupDescription, type GroupMemberDescription, listGroups } from './groups.ts'
 import { mapBounded } from './map-bounded.ts'
 import { listStored, type StoreOptions, storeSchema } from './store-access.ts'
@@ -139,5 +145,5 @@ function rowsOf(
       owner: owners.get(key) ?? null,
     }),
   )
-  return rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || byPartition(a, b))
+  return rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || comparePartitions(a, b))
 }

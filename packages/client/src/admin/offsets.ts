@@ -1,5 +1,6 @@
 import {
   apis,
+  comparePartitions,
   ErrorCode,
   groupByTopic,
   nonEmptyText,
@@ -16,7 +17,7 @@ import type { CallOptions } from '../cluster/retry.ts'
 import { checkEach, positionProblem } from '../offsets/position-checks.ts'
 import { type CopiedOffset, copyOffsets } from '../stores/copy-offsets.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
-import { byPartition, checkCall, flag, offsetSchema, topicNames } from './arguments.ts'
+import { checkCall, flag, offsetSchema, topicNames } from './arguments.ts'
 import { describeGroup, onCoordinator } from './groups.ts'
 import { logPoints, type PartitionSelection, selectionSchema, selectPartitions } from './logs.ts'
 import {
@@ -55,7 +56,7 @@ export async function committed(
   const positions = await listStored(cluster, groupId, options)
   return positions
     .filter(({ topic, topicRecreated }) => !topicRecreated && (options.topics?.includes(topic) ?? true))
-    .sort(byPartition)
+    .sort(comparePartitions)
 }
 
 export async function setOffsets(

@@ -1,6 +1,7 @@
 import {
   apis,
   type CreateTopicsRequestCreatableTopic,
+  compareText,
   type Draft,
   dictionary,
   ErrorCode,
@@ -14,7 +15,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
 import type { CallOptions } from '../cluster/retry.ts'
-import { checkCall, checkTopics, compareText, flag, topicNames } from './arguments.ts'
+import { checkCall, checkTopics, flag, topicNames } from './arguments.ts'
 import { changeTopics } from './controller.ts'
 
 /** A topic to create. What is left out takes the broker's default. */

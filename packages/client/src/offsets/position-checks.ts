@@ -1,12 +1,9 @@
 import type { Position, TopicPartition } from '@tidemark/shared'
+import { isOffset } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
 
 /** The longest string that the protocol can carry. The broker's own limit is usually far lower. */
 const MAX_METADATA_BYTES = 32_767
-
-export function isOffset(value: unknown): value is bigint {
-  return typeof value === 'bigint' && value >= 0n && value < 2n ** 63n
-}
 
 function isIndex(value: unknown): boolean {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 2 ** 31

@@ -1,4 +1,10 @@
-import { KafkaError, type Position, partitionKey, type TopicPartition } from '@tidemark/shared'
+import {
+  comparePartitions,
+  KafkaError,
+  type Position,
+  partitionKey,
+  type TopicPartition,
+} from '@tidemark/shared'
 import type { Fetcher } from '../fetch/fetcher.ts'
 import type { Lease } from '../fetch/lease.ts'
 import type { LeaseStart, PartitionLease } from '../fetch/partition-lease.ts'
@@ -131,9 +137,7 @@ export class Holdings {
 
 /** Plain copies, in order, that are safe to give to the program. */
 export function placesOf(places: readonly TopicPartition[]): TopicPartition[] {
-  return places
-    .map(({ topic, partition }) => ({ topic, partition }))
-    .sort((a, b) => (a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1))
+  return places.map(({ topic, partition }) => ({ topic, partition })).sort(comparePartitions)
 }
 
 export function notAssigned(action: string, { topic, partition }: TopicPartition): KafkaError {

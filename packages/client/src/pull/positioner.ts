@@ -1,12 +1,19 @@
 // Gives partitions their positions: at assignment, on a seek, and when the log no longer holds one.
-import { KafkaError, type Position, partitionKey, sleep, type TopicPartition } from '@tidemark/shared'
+import {
+  isOffset,
+  KafkaError,
+  type Position,
+  partitionKey,
+  sleep,
+  type TopicPartition,
+} from '@tidemark/shared'
 import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
 import { within } from '../cluster/condition.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import type { Displacement } from '../fetch/lease-progress.ts'
 import type { PartitionLease } from '../fetch/partition-lease.ts'
 import type { Subscription } from '../group/subscription.ts'
-import { isOffset, partitionProblem } from '../offsets/position-checks.ts'
+import { partitionProblem } from '../offsets/position-checks.ts'
 import type { PositionStore } from '../offsets/position-store.ts'
 import type { StoredPosition } from '../stores/offset-store.ts'
 import type { Committer } from './committer.ts'

@@ -1,4 +1,4 @@
-import { byPartition } from '../admin/arguments.ts'
+import { comparePartitions } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
 import { ConsumerEngine } from '../pull/engine.ts'
 import { EngineConsumer } from '../pull/engine-consumer.ts'
@@ -36,7 +36,7 @@ class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements 
         blockedBy: intake.tracker.lowestUnfinished,
       }))
       .filter(({ topic, blockedBy }) => blockedBy !== null || !engine.isOwnTopic(topic))
-      .sort((a, b) => isOwn(a) - isOwn(b) || byPartition(a, b))
+      .sort((a, b) => isOwn(a) - isOwn(b) || comparePartitions(a, b))
   }
 
   override metrics(): PushConsumerMetrics {

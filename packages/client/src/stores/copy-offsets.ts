@@ -1,5 +1,6 @@
 import {
   checkOptions,
+  comparePartitions,
   nonEmptyText,
   type Position,
   partitionKey,
@@ -65,7 +66,7 @@ export async function copyOffsets(
   })
   const positions = listed.filter(({ topic }) => topics?.includes(topic) ?? true).map(positionOf)
   if (positions.length === 0) return []
-  positions.sort((a, b) => (a.topic === b.topic ? a.partition - b.partition : a.topic < b.topic ? -1 : 1))
+  positions.sort(comparePartitions)
   return within(to, dryRun, async (target) => {
     const before = await offsetsIn(target, positions)
     if (!dryRun) {

@@ -6,6 +6,7 @@ import {
   KafkaError,
   type Logger,
   messageOf,
+  OFFSETS_TOPIC,
   type Random,
   type Runtime,
   randomKafkaUuid,
@@ -17,7 +18,7 @@ import { type BrokerConfig, type BrokerConfigInput, resolveBrokerConfig } from '
 import { ClusterClock } from './cluster-clock.ts'
 import { ClusterEvent } from './event.ts'
 import { checkAssignment, spreadReplicas } from './placement.ts'
-import { type InternalTopicName, isInternalTopic, OFFSETS_TOPIC, Partition, type Topic } from './topic.ts'
+import { type InternalTopicName, isInternalTopic, Partition, type Topic } from './topic.ts'
 import { resolveTopicConfig, type TopicOverrides } from './topic-config.ts'
 
 export interface ClusterNode {

@@ -1,9 +1,9 @@
 import type { Clock, RecordBatch, TopicPartition } from '@tidemark/shared'
+import { OFFSETS_TOPIC } from '@tidemark/shared'
 import { type LogUsage, PartitionLog } from '../log/partition-log.ts'
 import { ClusterEvent } from './event.ts'
 import type { TopicConfig, TopicOverrides } from './topic-config.ts'
 
-export const OFFSETS_TOPIC = '__consumer_offsets'
 export const TRANSACTIONS_TOPIC = '__transaction_state'
 
 export type InternalTopicName = typeof OFFSETS_TOPIC | typeof TRANSACTIONS_TOPIC

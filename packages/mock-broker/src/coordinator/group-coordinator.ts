@@ -5,9 +5,9 @@
 // | any     | offline | a leader epoch begins without a leader     | NOT_COORDINATOR              |
 // | any     | loading | a leader epoch begins; the log is replayed | COORDINATOR_LOAD_IN_PROGRESS |
 // | loading | serving | the loading time is over; sessions start   | its answer                   |
-import { ErrorCode, type Timer } from '@tidemark/shared'
+import { ErrorCode, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
 import type { ClusterState } from '../cluster/cluster-state.ts'
-import { OFFSETS_TOPIC, type Partition } from '../cluster/topic.ts'
+import type { Partition } from '../cluster/topic.ts'
 import { failParkedRequests, renewSession } from './classic/rebalance.ts'
 import { startMemberTimers } from './consumer/membership.ts'
 import { CommitAudit } from './offsets/commit-audit.ts'

@@ -3,9 +3,9 @@ import {
   decodeCoordinatorRecord,
   decodeRecords,
   markerOutcome,
+  OFFSETS_TOPIC,
   type RecordBatch,
 } from '@tidemark/shared'
-import { OFFSETS_TOPIC } from '../cluster/topic.ts'
 import { ShardState } from './shard-state.ts'
 
 export interface LoggedRecord {

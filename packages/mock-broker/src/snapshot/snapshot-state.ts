@@ -1,9 +1,9 @@
 // What version 1 of a snapshot holds. The schema is the stored format: a change to it needs a new version.
-import { integer } from '@tidemark/shared'
+import { integer, MAX_OFFSET } from '@tidemark/shared'
 import * as v from 'valibot'
 
 /** Offsets and producer ids, which are -1 where there is none. */
-const long = v.pipe(v.bigint(), v.minValue(-1n), v.maxValue(2n ** 63n - 1n))
+const long = v.pipe(v.bigint(), v.minValue(-1n), v.maxValue(MAX_OFFSET))
 const time = v.pipe(v.number(), v.finite())
 const clockMs = v.pipe(time, v.minValue(0), v.maxValue(8.64e15))
 const producerEpoch = integer(-(2 ** 15), 2 ** 15 - 1)

@@ -3,11 +3,10 @@
 import { KafkaError, messageOf } from '../errors/kafka-error.ts'
 import { ConsumerProtocolAssignment } from '../generated/consumer-protocol-assignment.ts'
 import { ConsumerProtocolSubscription } from '../generated/consumer-protocol-subscription.ts'
-import { groupByTopic, type TopicPartition } from '../records/position.ts'
+import { comparePartitions, groupByTopic, type TopicPartition } from '../records/position.ts'
 import type { Codec, Draft } from '../wire/codec.ts'
 import { Reader } from '../wire/reader.ts'
 import { Writer } from '../wire/writer.ts'
-import { comparePartitions } from './roster.ts'
 
 /** What a member sends when it joins. With its ids added it is a `GroupMember`. */
 export interface Subscription {

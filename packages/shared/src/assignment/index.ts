@@ -16,7 +16,6 @@ export {
   type Subscription,
 } from './consumer-protocol.ts'
 export { rangeAssignor } from './range.ts'
-export { comparePartitions } from './roster.ts'
 export { roundRobinAssignor } from './round-robin.ts'
 export { cooperativeStickyAssignor, stickyAssignor } from './sticky.ts'
 export { runAssignor, validateAssignment } from './validate.ts'

@@ -1,4 +1,5 @@
 import type { TopicPartition } from '../records/position.ts'
+import { comparePartitions, compareText } from '../records/position.ts'
 import type { Assignment, AssignmentInput, GroupMember } from './assignor.ts'
 
 /** A member and the partitions that it has been given so far. */
@@ -14,14 +15,6 @@ export interface SubscribedTopic {
   readonly partitionCount: number
   /** In roster order, and never empty. */
   readonly subscribers: Seat[]
-}
-
-function compareText(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0
-}
-
-export function comparePartitions(a: TopicPartition, b: TopicPartition): number {
-  return compareText(a.topic, b.topic) || a.partition - b.partition
 }
 
 /** Java's order: static members by instance id, so that a restart keeps their place, then the rest. */

@@ -1,9 +1,9 @@
 import type { TopicPartition } from '../records/position.ts'
-import { groupByTopic, partitionKey } from '../records/position.ts'
+import { comparePartitions, groupByTopic, partitionKey } from '../records/position.ts'
 import type { Assignment, AssignmentInput, GroupMember, SyncAssignor } from './assignor.ts'
 import { balance, FlowNode, type Share, subscribe } from './balance.ts'
 import { ownersOf, withholdMoving } from './ownership.ts'
-import { assignmentOf, comparePartitions, rosterOf, type Seat } from './roster.ts'
+import { assignmentOf, rosterOf, type Seat } from './roster.ts'
 import {
   decodeGeneration,
   decodeStickyUserData,

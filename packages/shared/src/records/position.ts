@@ -26,3 +26,18 @@ export function groupByTopic<T extends { topic: string }>(items: Iterable<T>): [
   }
   return [...topics]
 }
+
+export function comparePartitions(a: TopicPartition, b: TopicPartition): number {
+  return compareText(a.topic, b.topic) || a.partition - b.partition
+}
+
+/** By code unit, so that the order is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0
+}
+
+export const MAX_OFFSET: bigint = 2n ** 63n - 1n
+
+export function isOffset(value: unknown): value is bigint {
+  return typeof value === 'bigint' && value >= 0n && value <= MAX_OFFSET
+}

@@ -6,13 +6,14 @@ import {
   decodePrefixed,
   encodePrefixed,
   errorName,
+  OFFSETS_TOPIC,
   silentLogger,
   type TransactionOutcome,
   virtualRuntime,
 } from '@tidemark/shared'
 import type { BrokerConfigInput } from '../../cluster/broker-config.ts'
 import { ClusterState } from '../../cluster/cluster-state.ts'
-import { OFFSETS_TOPIC, type Partition, TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
+import { type Partition, TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
 import { groupHandlers } from '../../handlers/group/index.ts'
 import type { Handler } from '../../handlers/handler.ts'
 import { groupHandle, type MockGroup } from '../../inspect/group.ts'

@@ -4,9 +4,10 @@ import {
   ErrorCode,
   type FindCoordinatorRequest,
   type FindCoordinatorResponse,
+  OFFSETS_TOPIC,
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import { OFFSETS_TOPIC, TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
+import { TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
 import { defineHandler, type Handler } from '../handler.ts'
 import { attempt } from '../outcome.ts'
 

@@ -4,9 +4,10 @@ import {
   apis,
   type Draft,
   ErrorCode,
+  OFFSETS_TOPIC,
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import { OFFSETS_TOPIC, type Partition } from '../../cluster/topic.ts'
+import type { Partition } from '../../cluster/topic.ts'
 import { refusedIdentity, type TransactionCoordinator } from '../../transaction/transaction-coordinator.ts'
 import { defineHandler, type Handler } from '../handler.ts'
 
