@@ -32,7 +32,7 @@ export type { NewPartitions, NewTopic, TopicDescription } from './admin/topics.t
 export { type Client, createClient } from './client.ts'
 export type { ClientOptions } from './cluster/client-options.ts'
 export type { ListedOffset } from './cluster/list-offsets.ts'
-export type { CallOptions } from './cluster/retry.ts'
+export type { CallOptions } from './cluster/signals.ts'
 export type { JoinedGroup } from './group/membership.ts'
 export type { SaslOptions } from './network/sasl-options.ts'
 export type { ProducerMetrics } from './producer/ledger.ts'

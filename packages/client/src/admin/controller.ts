@@ -2,7 +2,7 @@ import { ErrorCode, KafkaError } from '@tidemark/shared'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 
 /** One topic's part of a response from the controller. */
 export interface TopicVerdict {

@@ -13,7 +13,7 @@ import * as v from 'valibot'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { checkCall } from './arguments.ts'
 import { mapBounded } from './map-bounded.ts'
 

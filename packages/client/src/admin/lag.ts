@@ -74,7 +74,7 @@ export async function lag(
       throw brokerError(ErrorCode.GROUP_ID_NOT_FOUND, `read the lag of group "${groupId}"`, { groupId })
     return { description, positions }
   })
-  await cluster.retry('read the metadata', (signal) => cluster.refresh('all', { signal }), { signal })
+  await cluster.reload('all', { signal })
   // Among all groups, only those that use a topic are of interest for it.
   const rows = states
     .flatMap((state) => rowsOf(cluster, state, groups === undefined ? undefined : topics))

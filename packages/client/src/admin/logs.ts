@@ -9,7 +9,7 @@ import {
   type LogPoint,
   listOffsets,
 } from '../cluster/list-offsets.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall, checkPartitions, offsetSchema, partitionEntries } from './arguments.ts'
 
 /** A topic's name for all its partitions, or a list of names and single partitions. */

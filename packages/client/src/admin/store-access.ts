@@ -2,7 +2,7 @@ import { ErrorCode, KafkaError, type Position, type TopicPartition, withMethods 
 import * as v from 'valibot'
 import { brokerError, invalidArgument, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { commitGroupOffsets, fetchGroupOffsets } from '../offsets/group-offsets.ts'
 import type {
   OffsetStore,
@@ -53,7 +53,7 @@ export async function storeContext(
   groupId: string,
   { signal }: CallOptions,
 ): Promise<Omit<OffsetStoreContext, 'readOnly'>> {
-  await cluster.retry('read the metadata', (signal) => cluster.refresh('all', { signal }), { signal })
+  await cluster.reload('all', { signal })
   return knownContext(cluster, groupId)
 }
 

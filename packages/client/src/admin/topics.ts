@@ -14,7 +14,7 @@ import * as v from 'valibot'
 import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall, checkTopics, flag, topicNames } from './arguments.ts'
 import { changeTopics } from './controller.ts'
 
@@ -131,7 +131,7 @@ export async function deleteTopics(
 ): Promise<string[]> {
   checkCall('deleteTopics', { topics: [topicNames, topics] }, options, { ifExists: flag })
   checkTopics('deleteTopics', topics)
-  await cluster.retry('read the metadata', (signal) => cluster.refresh(topics, { signal }), options)
+  await cluster.reload(topics, options)
   const ids = new Map(topics.map((topic) => [topic, cluster.metadata.topic(topic)?.id]))
   const deleted = await changeTopics(
     cluster,
@@ -205,7 +205,7 @@ export async function listTopics(
   options: CallOptions & { includeInternal?: boolean } = {},
 ): Promise<string[]> {
   checkCall('listTopics', {}, options, { includeInternal: flag })
-  await cluster.retry('list the topics', (signal) => cluster.refresh('all', { signal }), options)
+  await cluster.reload('all', options)
   const topics = cluster.metadata.topics().filter((topic) => options.includeInternal || !topic.internal)
   return topics.map((topic) => topic.name).sort(compareText)
 }

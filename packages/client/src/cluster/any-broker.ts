@@ -11,7 +11,8 @@ import {
 } from '@tidemark/shared'
 import { asKafkaError, restate } from './broker-error.ts'
 import type { ClientOptions } from './client-options.ts'
-import { abortable, follow, givenUp } from './retry.ts'
+import { givenUp } from './retry.ts'
+import { abortable, follow } from './signals.ts'
 
 /** A broker that is silent for this long is not waited for alone: the next one is asked too. */
 const HEDGE_AFTER_MS = 1000

@@ -22,7 +22,8 @@ import { type ClientOptions, type ClientSettings, clientSettings } from './clien
 import { Coordinators } from './coordinators.ts'
 import { MetadataCache, type TopicMetadata } from './metadata-cache.ts'
 import { MetadataRefresher, type TopicSelection } from './metadata-refresher.ts'
-import { abortable, type CallOptions, givenUp, type RetryOptions, retry } from './retry.ts'
+import { type DeadlineOptions, givenUp, retry } from './retry.ts'
+import { abortable, type CallOptions } from './signals.ts'
 
 /** Consumers close first, since their handlers and retries may still produce. */
 const CLOSING_ORDER = ['consumer', 'producer'] as const
@@ -111,7 +112,7 @@ export class Cluster {
   retry<T>(
     action: string,
     attempt: (signal: AbortSignal) => Promise<T>,
-    options: RetryOptions = {},
+    options: DeadlineOptions = {},
   ): Promise<T> {
     const { timeoutMs = this.settings.retryTimeoutMs, signal } = options
     return retry(this.runtime, this.signal, action, attempt, { timeoutMs, signal })
@@ -120,6 +121,11 @@ export class Cluster {
   /** One attempt to update `metadata`, merged with other callers'. It never creates a topic. */
   refresh(topics: TopicSelection, { signal }: CallOptions = {}): Promise<void> {
     return abortable(this.#refresher.refresh(topics), signal)
+  }
+
+  /** Like `refresh`, but retries what may pass. */
+  reload(topics: readonly string[] | 'all', { signal }: CallOptions): Promise<void> {
+    return this.retry('read the metadata', (attempt) => this.refresh(topics, { signal: attempt }), { signal })
   }
 
   /** Refreshes a topic in the background, soon. It is cheap to call often. */
@@ -135,7 +141,7 @@ export class Cluster {
   /** The metadata of these topics, from the cache unless `fresh`. A missing topic or cluster is an error within seconds. */
   requireTopics(
     names: readonly string[],
-    options: RetryOptions & { autoCreate?: boolean; fresh?: boolean } = {},
+    options: DeadlineOptions & { autoCreate?: boolean; fresh?: boolean } = {},
   ): Promise<TopicMetadata[]> {
     const { autoCreate = this.settings.autoCreateTopics, fresh = false } = options
     const missing = (): string[] => names.filter((name) => this.metadata.topic(name) === undefined)

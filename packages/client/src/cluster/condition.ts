@@ -1,6 +1,3 @@
-import { type Clock, setDeadline } from '@tidemark/shared'
-import { follow } from './retry.ts'
-
 /** Lets code wait for a state that others change. Whoever changes it calls `notify`. */
 export class Condition {
   readonly #checks = new Set<() => void>()
@@ -22,23 +19,5 @@ export class Condition {
       signal?.addEventListener('abort', check)
       check()
     })
-  }
-}
-
-/** Runs `work` with a signal that aborts after `timeoutMs`, or when one of `signals` does. */
-export async function within<T>(
-  clock: Clock,
-  timeoutMs: number,
-  signals: (AbortSignal | undefined)[],
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const controller = new AbortController()
-  const unlink = follow(controller, ...signals)
-  const deadline = Number.isFinite(timeoutMs) ? setDeadline(clock, timeoutMs, () => controller.abort()) : null
-  try {
-    return await work(controller.signal)
-  } finally {
-    deadline?.cancel()
-    unlink()
   }
 }

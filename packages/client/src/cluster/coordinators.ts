@@ -2,7 +2,7 @@ import { apis, ErrorCode, formatAddress, KafkaError } from '@tidemark/shared'
 import { brokerError } from './broker-error.ts'
 import type { Cluster } from './cluster.ts'
 import type { Broker } from './metadata-cache.ts'
-import { abortable, type CallOptions } from './retry.ts'
+import { abortable, type CallOptions } from './signals.ts'
 
 export type CoordinatorKind = 'group' | 'transaction'
 

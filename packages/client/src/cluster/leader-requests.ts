@@ -2,7 +2,7 @@ import { ErrorCode, KafkaError, partitionKey, type TopicPartition } from '@tidem
 import { brokerError } from './broker-error.ts'
 import type { Cluster } from './cluster.ts'
 import type { Broker } from './metadata-cache.ts'
-import { givenUp, type RetryOptions } from './retry.ts'
+import { type DeadlineOptions, givenUp } from './retry.ts'
 
 /** One partition's part of a leader's response. */
 export interface LeaderAnswer<Result> extends TopicPartition {
@@ -19,7 +19,7 @@ export async function askLeaders<Target extends TopicPartition, Result>(
   action: string,
   targets: readonly Target[],
   ask: (leader: Broker, targets: Target[], signal: AbortSignal) => Promise<LeaderAnswer<Result>[]>,
-  options: RetryOptions = {},
+  options: DeadlineOptions = {},
 ): Promise<Result[]> {
   const results = new Map<string, Result>()
   const graceEndsAt = cluster.clock.monotonic() + cluster.settings.missingTopicTimeoutMs

@@ -2,7 +2,7 @@ import { apis, groupByTopic, partitionKey, type TopicPartition } from '@tidemark
 import { invalidArgument } from './broker-error.ts'
 import type { Cluster } from './cluster.ts'
 import { askLeaders } from './leader-requests.ts'
-import type { RetryOptions } from './retry.ts'
+import type { DeadlineOptions } from './retry.ts'
 
 /** A place in a log that the broker turns into an offset. */
 export type LogPoint = 'earliest' | 'latest' | { timestampMs: number }
@@ -19,7 +19,7 @@ export interface ListedOffset extends TopicPartition {
   leaderEpoch: number | null
 }
 
-export interface ListOffsetsOptions extends RetryOptions {
+export interface ListOffsetsOptions extends DeadlineOptions {
   /** Under `'read_committed'` the log ends at the first open transaction. Default `'read_uncommitted'`. */
   isolation?: 'read_committed' | 'read_uncommitted'
 }

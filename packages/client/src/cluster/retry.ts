@@ -1,12 +1,8 @@
 import { abortedError, KafkaError, type Random, type Runtime, setDeadline, sleep } from '@tidemark/shared'
 import { restate } from './broker-error.ts'
+import { type CallOptions, follow } from './signals.ts'
 
-/** What every call that waits accepts. */
-export interface CallOptions {
-  signal?: AbortSignal
-}
-
-export interface RetryOptions extends CallOptions {
+export interface DeadlineOptions extends CallOptions {
   /** `Infinity` retries until the signal aborts or the client closes. */
   timeoutMs?: number
 }
@@ -19,36 +15,13 @@ export function givenUp(error: KafkaError): KafkaError {
   return error
 }
 
-export function shouldRetry(error: unknown): boolean {
+function shouldRetry(error: unknown): boolean {
   return error instanceof KafkaError && error.retriable && !exhausted.has(error)
 }
 
 /** The wait after `failures` failures in a row: 25 ms, doubling up to a second, give or take a fifth. */
 export function backoffMs(random: Random, failures: number): number {
   return Math.min(1000, 25 * 2 ** (failures - 1)) * (0.8 + 0.4 * random.next())
-}
-
-/** Settles like `work`, or rejects with ABORTED. The work itself goes on. */
-export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (signal === undefined) return work
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(abortedError(signal))
-    if (signal.aborted) abort()
-    else signal.addEventListener('abort', abort, { once: true })
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
-  })
-}
-
-/** Aborts `controller` when any of `signals` does. Returns a function that undoes the link. */
-export function follow(controller: AbortController, ...signals: (AbortSignal | undefined)[]): () => void {
-  const abort = (): void => controller.abort(signals.find((signal) => signal?.aborted)?.reason)
-  for (const signal of signals) {
-    if (signal?.aborted) abort()
-    else signal?.addEventListener('abort', abort)
-  }
-  return () => {
-    for (const signal of signals) signal?.removeEventListener('abort', abort)
-  }
 }
 
 /** See `Cluster.retry`. `closing` aborts, with a CLOSED error as its reason, when the client closes. */

@@ -28,11 +28,7 @@ export class Subscription {
     const cluster = this.#cluster
     const { names, patterns } = this.#choice
     await cluster.requireTopics(names, { signal, fresh: true })
-    if (patterns.length > 0) {
-      await cluster.retry('list the topics', (attempt) => cluster.refresh('all', { signal: attempt }), {
-        signal,
-      })
-    }
+    if (patterns.length > 0) await cluster.reload('all', { signal })
     signal.throwIfAborted()
     for (const name of this.topics()) {
       const topic = cluster.metadata.topic(name)

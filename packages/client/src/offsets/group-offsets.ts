@@ -11,7 +11,7 @@ import {
 } from '@tidemark/shared'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 
 interface GroupCall extends CallOptions {

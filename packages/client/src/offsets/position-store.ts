@@ -1,6 +1,6 @@
 import { KafkaError, messageOf, type Position, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable } from '../cluster/retry.ts'
+import { abortable } from '../cluster/signals.ts'
 import type { OffsetStore, StoredPosition } from '../stores/offset-store.ts'
 import { type CommittingMember, commitGroupOffsets, fetchGroupOffsets } from './group-offsets.ts'
 import { positionProblem } from './position-checks.ts'

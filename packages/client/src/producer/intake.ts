@@ -1,7 +1,7 @@
 import { abortedError, type Clock, KafkaError, messageOf } from '@tidemark/shared'
 import { asKafkaError, invalidArgument, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { abortable, type CallOptions } from '../cluster/signals.ts'
 import type { Serializer } from '../serde/serde.ts'
 import { type Tracing, tracingFor } from '../telemetry/tracing.ts'
 import type { ProducerOptions } from './producer-options.ts'

@@ -1,6 +1,6 @@
 import { type Bytes, checkOptions } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from './intake.ts'
 import type { ProducerMetrics } from './ledger.ts'

@@ -1,5 +1,5 @@
 import type { KafkaError, Position, TopicPartition } from '@tidemark/shared'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import type { JoinedGroup } from '../group/membership.ts'
 
 /** Where `seek` can go. A time with no record at or after it means the end of the log. */

@@ -7,8 +7,8 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import { invalidArgument } from '../cluster/broker-error.ts'
-import { within } from '../cluster/condition.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
+import { within } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { checkEach, partitionProblem } from '../offsets/position-checks.ts'
 import { membershipLost } from './committer.ts'

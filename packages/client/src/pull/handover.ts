@@ -7,8 +7,7 @@
 // | lose   | abort and disown at once, then `onLost`                                        |
 import { KafkaError, messageOf, setDeadline, type Timer, type TopicPartition } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
-import { within } from '../cluster/condition.ts'
-import { abortable, follow } from '../cluster/retry.ts'
+import { abortable, follow, within } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Callbacks } from './callbacks.ts'
 import type { Committer } from './committer.ts'

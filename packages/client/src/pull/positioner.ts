@@ -8,8 +8,8 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
-import { within } from '../cluster/condition.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
+import { within } from '../cluster/signals.ts'
 import type { Displacement } from '../fetch/lease-progress.ts'
 import type { PartitionLease } from '../fetch/partition-lease.ts'
 import type { Subscription } from '../group/subscription.ts'

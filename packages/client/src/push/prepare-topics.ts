@@ -16,7 +16,7 @@ export async function prepareTopics(
 ): Promise<void> {
   const required = topics.required()
   const names = required.map(({ topic }) => topic)
-  await cluster.retry('read the metadata', (signal) => cluster.refresh(names, { signal }), { signal })
+  await cluster.reload(names, { signal })
   const missing = required
     .filter(({ topic }) => cluster.metadata.topic(topic) === undefined)
     .map((topic) => ({ ...topic, partitions: partitions ?? DEFAULT_PARTITIONS, replicationFactor }))

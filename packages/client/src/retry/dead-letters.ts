@@ -7,7 +7,7 @@ import {
 } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import { createProducer } from '../producer/producer.ts'
 import { createPullConsumer, type PullConsumer } from '../pull/pull-consumer.ts'
 import { memoryOffsetStore } from '../stores/memory-store.ts'

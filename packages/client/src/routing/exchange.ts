@@ -2,7 +2,7 @@ import { type Bytes, checkOptions, invalidOption, KafkaError } from '@tidemark/s
 import * as v from 'valibot'
 import { invalidArgument } from '../cluster/broker-error.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
-import type { CallOptions } from '../cluster/retry.ts'
+import type { CallOptions } from '../cluster/signals.ts'
 import type { RecordSink } from '../producer/producer.ts'
 import { headerList, type ProducerRecord, type Receipt } from '../producer/producer-record.ts'
 import { matchesPattern, wordsOf } from './topic-pattern.ts'

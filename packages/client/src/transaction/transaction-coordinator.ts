@@ -10,7 +10,7 @@ import {
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import { abortable } from '../cluster/retry.ts'
+import { abortable } from '../cluster/signals.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import type { ProducerIdentity } from '../producer/partition-queue.ts'
 import type { GroupMetadata } from '../pull/consumer.ts'

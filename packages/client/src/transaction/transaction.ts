@@ -7,12 +7,12 @@
 // | aborting   | no            | aborted                                                              |
 import { type Bytes, KafkaError, type Position } from '@tidemark/shared'
 import { asKafkaError, restate } from '../cluster/broker-error.ts'
-import { abortable, type CallOptions } from '../cluster/retry.ts'
+import { abortable, type CallOptions } from '../cluster/signals.ts'
 import type { Intake } from '../producer/intake.ts'
 import type { RecordSink } from '../producer/producer.ts'
 import type { ProducerRecord, Receipt } from '../producer/producer-record.ts'
 import type { Sender } from '../producer/sender.ts'
-import { furthest, membershipOf, type OffsetOwner } from './group-offsets.ts'
+import { furthest, membershipOf, type OffsetOwner } from './offset-owner.ts'
 import type { TransactionSession } from './transaction-session.ts'
 
 /** Records and offsets that take effect together or not at all. If one of them fails, the transaction cannot commit. */

@@ -10,7 +10,7 @@ import {
 import * as v from 'valibot'
 import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { type CallOptions, follow } from '../cluster/retry.ts'
+import { type CallOptions, follow } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from '../producer/intake.ts'
 import type { ProducerMetrics } from '../producer/ledger.ts'
