@@ -75,7 +75,16 @@ export async function simulate(seed: number): Promise<Outcome> {
   counts.set('records', evidence.records.length).set('deliveries', deliveries.length)
   counts.set('dead letters', evidence.copies.filter(({ deadLetter }) => deadLetter).length)
   counts.set('commits', evidence.commits.length)
-  return { seed, scenario, violations, counts, trace, digest: history.digest() }
+  const outcome = {
+    seed,
+    scenario,
+    violations,
+    counts: new Map(counts),
+    trace: [...trace],
+    digest: history.digest(),
+  }
+  for (const release of world.afterwards) release()
+  return outcome
 }
 
 function read(instance: Instance): Promise<void> {

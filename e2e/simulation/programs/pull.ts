@@ -5,7 +5,7 @@ import type { Instance } from '../world/service.ts'
 import { Reader } from './reader.ts'
 
 export async function pullReader(instance: Instance, { commit: style }: PullProgram): Promise<void> {
-  const { client, dice, process, stop } = instance
+  const { world, client, dice, process, stop } = instance
   const reader = new Reader(instance)
   const autoCommit = style === 'auto' || style === 'iterator'
   /** Whether there is work that no commit is known to cover. */
@@ -22,6 +22,14 @@ export async function pullReader(instance: Instance, { commit: style }: PullProg
     }
   }
 
+  /** A callback that a crash leaves open would keep Node's promise hooks on, and slow every later seed. */
+  function commitBeforeHandover(_: unknown, consumer: Consumer): Promise<void> {
+    return Promise.race([
+      consumer.commitSync(),
+      new Promise<void>((resolve) => world.afterwards.push(resolve)),
+    ])
+  }
+
   async function work(delivery: Delivery): Promise<void> {
     const workMs = reader.workMs()
     if (workMs > 0) await process.sleep(workMs)
@@ -33,7 +41,7 @@ export async function pullReader(instance: Instance, { commit: style }: PullProg
     ...reader.options(),
     autoCommit,
     maxPollIntervalMs: 2000,
-    onRevoked: style === 'async' || style === 'on revoke' ? (_, self) => self.commitSync() : undefined,
+    onRevoked: style === 'async' || style === 'on revoke' ? commitBeforeHandover : undefined,
   })
   instance.controls = { consumer, seek: () => reader.seek(consumer) }
 

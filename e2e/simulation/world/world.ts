@@ -17,6 +17,8 @@ export interface World {
   readonly archive: Archive
   /** Set when the faults end. Handlers then stop being slow and failing at random, too. */
   healed: boolean
+  /** Called once the checkers have finished. */
+  readonly afterwards: (() => void)[]
 }
 
 export async function createWorld(seed: number): Promise<World> {
@@ -48,7 +50,16 @@ export async function createWorld(seed: number): Promise<World> {
       'tidemark.request.journal.size': 0,
     },
   })
-  return { scenario, dice, runtime, cluster, history, archive: new Archive(cluster), healed: false }
+  return {
+    scenario,
+    dice,
+    runtime,
+    cluster,
+    history,
+    archive: new Archive(cluster),
+    healed: false,
+    afterwards: [],
+  }
 }
 
 export function connect({ cluster, history }: World, { name, runtime }: SimulatedProcess): Client {
