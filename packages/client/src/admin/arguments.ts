@@ -1,13 +1,13 @@
 import {
   checkOptions,
   integer,
+  invalidArgument,
   MAX_OFFSET,
   optionalSignal,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { invalidArgument } from '../cluster/broker-error.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
 
 export const flag: v.GenericSchema = v.optional(v.boolean())

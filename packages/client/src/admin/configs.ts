@@ -1,6 +1,14 @@
-import { apis, compareText, dictionary, ErrorCode, integer, type KafkaError } from '@tidemark/shared'
+import {
+  apis,
+  compareText,
+  dictionary,
+  ErrorCode,
+  integer,
+  invalidArgument,
+  type KafkaError,
+} from '@tidemark/shared'
 import * as v from 'valibot'
-import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
+import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import type { CallOptions } from '../cluster/signals.ts'

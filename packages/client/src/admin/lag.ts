@@ -1,12 +1,13 @@
 import {
   comparePartitions,
   ErrorCode,
+  invalidArgument,
   nonEmptyText,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
+import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import { deadLetterTopicName, retryTopicPattern } from '../retry/topic-names.ts'

@@ -3,13 +3,14 @@ import {
   comparePartitions,
   ErrorCode,
   groupByTopic,
+  invalidArgument,
   nonEmptyText,
   type Position,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { brokerError, invalidArgument } from '../cluster/broker-error.ts'
+import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'

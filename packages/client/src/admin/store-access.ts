@@ -1,6 +1,13 @@
-import { ErrorCode, KafkaError, type Position, type TopicPartition, withMethods } from '@tidemark/shared'
+import {
+  ErrorCode,
+  invalidArgument,
+  KafkaError,
+  type Position,
+  type TopicPartition,
+  withMethods,
+} from '@tidemark/shared'
 import * as v from 'valibot'
-import { brokerError, invalidArgument, restate } from '../cluster/broker-error.ts'
+import { brokerError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { commitGroupOffsets, fetchGroupOffsets } from '../offsets/group-offsets.ts'

@@ -72,10 +72,6 @@ export function restate(error: KafkaError, message: string, details: KafkaErrorD
   return new KafkaError(code, message, { ...kept, cause: error.cause, ...details })
 }
 
-export function invalidArgument(message: string, details?: KafkaErrorDetails): KafkaError {
-  return new KafkaError('INVALID_ARGUMENT', message, details)
-}
-
 export function asKafkaError(thrown: unknown): KafkaError {
   if (thrown instanceof KafkaError) return thrown
   return new KafkaError('UNKNOWN_SERVER_ERROR', messageOf(thrown), { cause: thrown })

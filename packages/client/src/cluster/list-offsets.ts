@@ -1,5 +1,4 @@
-import { apis, groupByTopic, partitionKey, type TopicPartition } from '@tidemark/shared'
-import { invalidArgument } from './broker-error.ts'
+import { apis, groupByTopic, invalidArgument, partitionKey, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from './cluster.ts'
 import { askLeaders } from './leader-requests.ts'
 import type { DeadlineOptions } from './retry.ts'

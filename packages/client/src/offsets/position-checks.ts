@@ -1,6 +1,5 @@
 import type { Position, TopicPartition } from '@tidemark/shared'
-import { isOffset } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
+import { invalidArgument, isOffset } from '@tidemark/shared'
 
 /** The longest string that the protocol can carry. The broker's own limit is usually far lower. */
 const MAX_METADATA_BYTES = 32_767

@@ -1,5 +1,12 @@
-import { abortedError, type Clock, KafkaError, messageOf } from '@tidemark/shared'
-import { asKafkaError, invalidArgument, restate } from '../cluster/broker-error.ts'
+import {
+  abortedError,
+  type Clock,
+  invalidArgument,
+  isThenable,
+  KafkaError,
+  messageOf,
+} from '@tidemark/shared'
+import { asKafkaError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { abortable, type CallOptions } from '../cluster/signals.ts'
 import type { Serializer } from '../serde/serde.ts'
@@ -163,7 +170,7 @@ function serialize(
   if (serializer === undefined || data === null || data === undefined) return data
   try {
     const bytes = serializer.serialize(data, { topic, role })
-    if (typeof (bytes as Promise<unknown> | undefined)?.then !== 'function') return bytes
+    if (!isThenable(bytes)) return bytes
     return Promise.resolve(bytes).catch((cause: unknown) =>
       Promise.reject(unserializable(topic, role, cause)),
     )

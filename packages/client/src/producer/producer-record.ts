@@ -1,5 +1,10 @@
-import { type Bytes, type HeaderInput, KafkaError, type TopicPartition } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
+import {
+  type Bytes,
+  type HeaderInput,
+  invalidArgument,
+  KafkaError,
+  type TopicPartition,
+} from '@tidemark/shared'
 
 /** Headers in order, where keys may repeat, or as an object. */
 export type ProducerHeaders = readonly HeaderInput[] | Readonly<Record<string, Bytes>>

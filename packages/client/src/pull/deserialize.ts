@@ -1,4 +1,4 @@
-import { type ConsumerRecord, KafkaError, messageOf, PlainRecord } from '@tidemark/shared'
+import { type ConsumerRecord, isThenable, KafkaError, messageOf, PlainRecord } from '@tidemark/shared'
 import type { Deserializer } from '../serde/serde.ts'
 
 /** A record whose key or value could not be decoded. `record` holds its raw bytes. */
@@ -45,8 +45,7 @@ function decodeField(record: ConsumerRecord, role: 'key' | 'value', serde?: Dese
   if (serde === undefined || bytes === null) return bytes
   try {
     const result = serde.deserialize(bytes, { topic: record.topic, role })
-    const isPromise = typeof (result as PromiseLike<unknown> | null)?.then === 'function'
-    return isPromise ? awaitField(record, role, result) : result
+    return isThenable(result) ? awaitField(record, role, result) : result
   } catch (cause) {
     throw new DeserializationError(record, role, cause)
   }

@@ -1,12 +1,12 @@
 import {
   abortedError,
   inMicrotask,
+  invalidArgument,
   type KafkaError,
   type Position,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
 import type { CallOptions } from '../cluster/signals.ts'
 import { within } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'

@@ -1,5 +1,4 @@
-import { abortedError, KafkaError, type Position, type Timer } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
+import { abortedError, invalidArgument, KafkaError, type Position, type Timer } from '@tidemark/shared'
 import type { Lease } from '../fetch/lease.ts'
 import { closedError } from '../network/connection-pool.ts'
 import type { Delivery } from './delivery.ts'

@@ -1,5 +1,6 @@
 // Gives partitions their positions: at assignment, on a seek, and when the log no longer holds one.
 import {
+  invalidArgument,
   isOffset,
   KafkaError,
   type Position,
@@ -7,7 +8,7 @@ import {
   sleep,
   type TopicPartition,
 } from '@tidemark/shared'
-import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
+import { asKafkaError } from '../cluster/broker-error.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import { within } from '../cluster/signals.ts'
 import type { Displacement } from '../fetch/lease-progress.ts'

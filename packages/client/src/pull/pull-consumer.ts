@@ -1,6 +1,5 @@
 import type { ConsumerRecord } from '@tidemark/shared'
-import { optionalInteger } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
+import { invalidArgument, optionalInteger } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { CallOptions } from '../cluster/signals.ts'
 import type { Consumer } from './consumer.ts'

@@ -1,4 +1,4 @@
-import { type Clock, type ConsumerRecord, KafkaError, PlainRecord } from '@tidemark/shared'
+import { type Clock, type ConsumerRecord, isThenable, KafkaError, PlainRecord } from '@tidemark/shared'
 import type { RecordDeserializer } from '../pull/deserialize.ts'
 import { type Call, CallContext } from './call.ts'
 import { DedupWindow } from './dedup-window.ts'
@@ -10,10 +10,6 @@ const DEFAULT_TAG_HEADER = 'tag'
 type Decoded = ConsumerRecord<unknown, unknown>
 /** Null for a record that needs no handler. */
 type Prepared = Decoded | null
-
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function'
-}
 
 /**
  * The way from a raw record to the program's handler: tags, decoding, predicate, de-duplication. Each

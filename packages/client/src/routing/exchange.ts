@@ -1,6 +1,5 @@
-import { type Bytes, checkOptions, invalidOption, KafkaError } from '@tidemark/shared'
+import { type Bytes, checkOptions, invalidArgument, invalidOption, KafkaError } from '@tidemark/shared'
 import * as v from 'valibot'
-import { invalidArgument } from '../cluster/broker-error.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
 import type { CallOptions } from '../cluster/signals.ts'
 import type { RecordSink } from '../producer/producer.ts'

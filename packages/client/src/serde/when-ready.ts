@@ -1,5 +1,6 @@
+import { isThenable } from '@tidemark/shared'
+
 /** Applies `next` to a value or to a promise of one, and makes a promise only in the second case. */
 export function whenReady<T, R>(value: T | Promise<T>, next: (ready: T) => R | Promise<R>): R | Promise<R> {
-  const isPromise = typeof (value as Promise<T> | null | undefined)?.then === 'function'
-  return isPromise ? (value as Promise<T>).then(next) : next(value as T)
+  return isThenable(value) ? (value as Promise<T>).then(next) : next(value as T)
 }

@@ -1,4 +1,4 @@
-import { KafkaError, type Position } from '@tidemark/shared'
+import { KafkaError, oneAtATime, type Position } from '@tidemark/shared'
 import type { OffsetStoreContext, OpenOffsetStore } from './offset-store.ts'
 import { storeError } from './store-error.ts'
 
@@ -8,14 +8,12 @@ import { storeError } from './store-error.ts'
  */
 export function serialStore(context: OffsetStoreContext, store: Required<OpenOffsetStore>): OpenOffsetStore {
   const { groupId } = context
-  let last: Promise<unknown> = Promise.resolve()
+  const enqueue = oneAtATime()
   let closing: Promise<void> | null = null
   function inTurn<T>(call: () => T | Promise<T>): Promise<T> {
     if (closing)
       return Promise.reject(new KafkaError('CLOSED', `The offset store of group '${groupId}' is closed`))
-    const result = last.then(call)
-    last = result.catch(() => undefined)
-    return result
+    return enqueue(call)
   }
   function save(positions: readonly Position[]): void | Promise<void> {
     if (context.readOnly)

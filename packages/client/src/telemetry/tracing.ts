@@ -1,5 +1,5 @@
 import type * as OpenTelemetry from '@opentelemetry/api'
-import { type ConsumerRecord, type HeaderInput, messageOf } from '@tidemark/shared'
+import { type ConsumerRecord, type HeaderInput, isThenable, messageOf } from '@tidemark/shared'
 import { loadPeer } from '../libraries/load-library.ts'
 
 interface Outgoing {
@@ -105,8 +105,7 @@ export class Tracing {
     } catch (error) {
       return failed(error)
     }
-    const pending = result as PromiseLike<unknown> | undefined
-    return typeof pending?.then === 'function' ? (pending.then(ended, failed) as T) : ended(result)
+    return isThenable(result) ? (result.then(ended, failed) as T) : ended(result)
   }
 }
 

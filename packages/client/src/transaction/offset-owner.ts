@@ -1,5 +1,4 @@
-import { KafkaError, type Position, partitionKey } from '@tidemark/shared'
-import { invalidArgument } from '../cluster/broker-error.ts'
+import { invalidArgument, KafkaError, type Position, partitionKey } from '@tidemark/shared'
 import { positionProblem } from '../offsets/position-checks.ts'
 import type { Consumer, GroupMetadata } from '../pull/consumer.ts'
 

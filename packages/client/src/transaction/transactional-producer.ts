@@ -2,13 +2,14 @@ import {
   abortedError,
   type Bytes,
   checkOptions,
+  invalidArgument,
   KafkaError,
   nonEmptyText,
   optionalInteger,
   setDeadline,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { asKafkaError, invalidArgument } from '../cluster/broker-error.ts'
+import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type CallOptions, follow } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'

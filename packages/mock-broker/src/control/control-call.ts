@@ -1,6 +1,7 @@
 // One request to the control port, as a route sees it.
+
 import { isUtf8 } from 'node:buffer'
-import { type HttpRequest, KafkaError, messageOf } from '@tidemark/shared'
+import { type HttpRequest, invalidArgument, messageOf } from '@tidemark/shared'
 import type { WaitOptions } from '../inspect/wait.ts'
 import { isObject } from './control-json.ts'
 
@@ -37,7 +38,7 @@ export class ControlCall {
   number(name: string): number {
     const text = this.text(name)
     if (/^\d{1,15}$/.test(text)) return Number(text)
-    throw badRequest(`"${name}" in the URL must be a whole number`)
+    throw invalidArgument(`"${name}" in the URL must be a whole number`)
   }
 
   optionalNumber(name: string): number | undefined {
@@ -50,7 +51,7 @@ export class ControlCall {
     const known: string[] = fields
     const unknown = Object.keys(body).find((field) => !known.includes(field))
     if (unknown === undefined) return body as T
-    throw badRequest(
+    throw invalidArgument(
       `The body's field "${unknown.slice(0, 100)}" is not known. This route takes: ${fields.join(', ') || 'none'}`,
     )
   }
@@ -62,26 +63,22 @@ export class ControlCall {
 
   /** The content type is ignored, so that `curl -d` needs no header. */
   #parse(): Record<string, unknown> {
-    if (!isUtf8(this.#body)) throw badRequest('The body must be JSON in UTF-8')
+    if (!isUtf8(this.#body)) throw invalidArgument('The body must be JSON in UTF-8')
     // Trimming also drops a byte order mark.
     const text = this.#body.toString().trim()
     let body: unknown
     try {
       body = text === '' ? {} : JSON.parse(text)
     } catch (error) {
-      throw badRequest(`The body is not JSON: ${messageOf(error)}`)
+      throw invalidArgument(`The body is not JSON: ${messageOf(error)}`)
     }
     if (isObject(body)) return body
-    throw badRequest('The body must be a JSON object')
+    throw invalidArgument('The body must be a JSON object')
   }
 }
 
 /** Returns a field of the body that has to be there, with the given type. */
 export function required<T>(field: string, type: 'string' | 'number', value: T): T {
   if (typeof value === type) return value
-  throw badRequest(`The body needs the field "${field}", a ${type}`)
-}
-
-export function badRequest(message: string): KafkaError {
-  return new KafkaError('INVALID_ARGUMENT', message)
+  throw invalidArgument(`The body needs the field "${field}", a ${type}`)
 }

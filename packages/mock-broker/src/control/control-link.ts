@@ -1,6 +1,7 @@
 // The remote client's HTTP requests.
 import {
   abortedError,
+  invalidArgument,
   KafkaError,
   type KafkaErrorCode,
   type KafkaErrorDetails,
@@ -9,7 +10,6 @@ import {
   systemClock,
 } from '@tidemark/shared'
 import { DEFAULT_TIMEOUT_MS, type WaitOptions } from '../inspect/wait.ts'
-import { badRequest } from './control-call.ts'
 import { checkSendable, isObject, readTypedJson, TYPED_JSON, writePlainJson } from './control-json.ts'
 
 /** JSON has no infinity. */
@@ -34,7 +34,7 @@ export function path(parts: TemplateStringsArray, ...values: (string | number)[]
   const segments = values.map((value) => {
     if (typeof value === 'string' || typeof value === 'number')
       return encodeURIComponent(Buffer.from(String(value)).toString())
-    throw badRequest(
+    throw invalidArgument(
       `A topic, group or number is missing from the call: got ${value === null ? null : typeof value}`,
     )
   })

@@ -3,6 +3,7 @@ import {
   type HttpReply,
   type HttpRequest,
   type HttpServer,
+  invalidArgument,
   JSON_TYPE,
   KafkaError,
   type KafkaErrorCode,
@@ -11,7 +12,7 @@ import {
 import type { MockCluster } from '../mock-cluster.ts'
 import type { ClusterParts } from '../running-cluster.ts'
 import { clusterRoutes } from './cluster-routes.ts'
-import { badRequest, ControlCall, type Route, type Routes } from './control-call.ts'
+import { ControlCall, type Route, type Routes } from './control-call.ts'
 import { TYPED_JSON, writePlainJson, writeTypedJson } from './control-json.ts'
 import { DEFAULT_MAX_BODY_BYTES, type MockControlOptions } from './control-options.ts'
 import { faultRoutes } from './fault-routes.ts'
@@ -105,9 +106,9 @@ function parametersOf({ segments, queryNames }: Endpoint, { path, query }: HttpR
   for (const [name, value] of query) {
     if (!queryNames.includes(name)) {
       const known = queryNames.join(', ') || 'none'
-      throw badRequest(`The query parameter "${name}" is not known. This route takes: ${known}`)
+      throw invalidArgument(`The query parameter "${name}" is not known. This route takes: ${known}`)
     }
-    if (parameters.has(name)) throw badRequest(`The query parameter "${name}" is given twice`)
+    if (parameters.has(name)) throw invalidArgument(`The query parameter "${name}" is given twice`)
     parameters.set(name, value)
   }
   for (const [at, text] of path.split('/').entries()) {
@@ -115,7 +116,7 @@ function parametersOf({ segments, queryNames }: Endpoint, { path, query }: HttpR
     try {
       if (name.startsWith(':')) parameters.set(name.slice(1), decodeURIComponent(text))
     } catch {
-      throw badRequest(`The ${name.slice(1)} in the URL is not percent-encoded UTF-8`)
+      throw invalidArgument(`The ${name.slice(1)} in the URL is not percent-encoded UTF-8`)
     }
   }
   return parameters

@@ -1,11 +1,11 @@
-import { HttpError, KafkaError } from '@tidemark/shared'
+import { HttpError, invalidArgument, KafkaError } from '@tidemark/shared'
 import { ClusterEvent } from '../cluster/event.ts'
 import type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from '../faults/faults.ts'
 import type { MockRequest, RequestMatch } from '../faults/request-match.ts'
 import { waitUntil } from '../inspect/wait.ts'
 import type { MockCluster } from '../mock-cluster.ts'
 import type { ClusterParts } from '../running-cluster.ts'
-import { badRequest, type ControlCall, type Routes } from './control-call.ts'
+import type { ControlCall, Routes } from './control-call.ts'
 import { isObject } from './control-json.ts'
 
 export const MAX_FAULTS = 10_000
@@ -29,7 +29,7 @@ export function faultRoutes(cluster: MockCluster, parts: ClusterParts): Routes {
 
   function add(kind: Kind, match: FaultMatch, set: () => Fault | Hold): { id: number } {
     if (!isObject(match))
-      throw badRequest('The body needs the field "match", an object; {} matches every request')
+      throw invalidArgument('The body needs the field "match", an object; {} matches every request')
     if (entries.size >= MAX_FAULTS) forgetOne(entries)
     const handle = set()
     const { times } = match as FaultMatch

@@ -1,7 +1,8 @@
 import type { Position } from '@tidemark/shared'
+import { invalidArgument } from '@tidemark/shared'
 import type { MockGroup } from '../inspect/group.ts'
 import type { MockCluster } from '../mock-cluster.ts'
-import { badRequest, type ControlCall, type Routes, required } from './control-call.ts'
+import { type ControlCall, type Routes, required } from './control-call.ts'
 import { isObject, offsetFrom } from './control-json.ts'
 
 export function groupRoutes(cluster: MockCluster): Routes {
@@ -15,7 +16,7 @@ export function groupRoutes(cluster: MockCluster): Routes {
     }),
     'POST /groups/:group/wait-for-commit': (call) => {
       const { positions, ...options } = call.wait<{ positions: unknown }>('positions')
-      if (!Array.isArray(positions)) throw badRequest('The body needs the field "positions", an array')
+      if (!Array.isArray(positions)) throw invalidArgument('The body needs the field "positions", an array')
       return group(call).waitForCommit(positions.map(positionFrom), options)
     },
     'POST /groups/:group/wait-until-stable': (call) =>
@@ -36,7 +37,7 @@ export function groupRoutes(cluster: MockCluster): Routes {
 }
 
 function positionFrom(position: unknown, index: number): Position {
-  if (!isObject(position)) throw badRequest(`"positions.${index}" must be an object`)
+  if (!isObject(position)) throw invalidArgument(`"positions.${index}" must be an object`)
   const nextOffset = offsetFrom('waitForCommit', `positions.${index}.nextOffset`, position.nextOffset)
   return { ...position, nextOffset } as Position
 }

@@ -1,6 +1,7 @@
 import {
   type ConsumerRecord,
   checkOptions,
+  invalidArgument,
   invalidOption,
   KafkaError,
   PlainRecord,
@@ -13,7 +14,6 @@ import type { ReadOptions, WaitForRecordsOptions } from '../inspect/records.ts'
 import { DEFAULT_TIMEOUT_MS } from '../inspect/wait.ts'
 import type { MockCluster, MockNode } from '../mock-cluster.ts'
 import { writeSnapshotFile } from '../snapshot/snapshot-file.ts'
-import { badRequest } from './control-call.ts'
 import { ControlLink, path, query } from './control-link.ts'
 import { tokenSchema } from './control-options.ts'
 import { type Remote, type RemoteMockGroup, remoteGroup } from './remote-group.ts'
@@ -179,7 +179,7 @@ function interception(link: ControlLink, base: string): RemoteInterception {
 
 function remoteNode(link: ControlLink, id: number, brokers: readonly string[]): RemoteMockNode {
   const address = typeof id === 'number' ? brokers[id - 1] : undefined
-  if (address === undefined) throw badRequest(`The cluster has nodes 1 to ${brokers.length}, not ${id}`)
+  if (address === undefined) throw invalidArgument(`The cluster has nodes 1 to ${brokers.length}, not ${id}`)
   const base = `/nodes/${id}`
   return {
     id,

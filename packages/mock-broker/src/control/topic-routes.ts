@@ -1,9 +1,9 @@
-import { type ConsumerRecord, KafkaError } from '@tidemark/shared'
+import { type ConsumerRecord, invalidArgument, KafkaError } from '@tidemark/shared'
 import type { MockTopicConfig, MockTopicOptions } from '../cluster-options.ts'
 import type { ReadOptions, WaitForRecordsOptions } from '../inspect/records.ts'
 import type { AppendOptions, SeedRecord } from '../inspect/seed.ts'
 import type { MockCluster } from '../mock-cluster.ts'
-import { badRequest, type Routes, required } from './control-call.ts'
+import { type Routes, required } from './control-call.ts'
 import { bytesFrom, isObject, offsetFrom } from './control-json.ts'
 
 /** Even if JSON spends six characters on every byte, the reply fits in a string. */
@@ -29,7 +29,7 @@ export function topicRoutes(cluster: MockCluster): Routes {
       cluster.addPartitions(call.text('topic'), call.json<{ count?: number }>('count').count),
     'POST /topics/:topic/configure': (call) => {
       const { config } = call.json<{ config: MockTopicConfig }>('config')
-      if (!isObject(config)) throw badRequest('The body needs the field "config", an object')
+      if (!isObject(config)) throw invalidArgument('The body needs the field "config", an object')
       return cluster.configureTopic(call.text('topic'), config)
     },
     'POST /topics/:topic/compact': (call) => ({ removed: cluster.compact(call.text('topic')) }),
@@ -40,7 +40,7 @@ export function topicRoutes(cluster: MockCluster): Routes {
         'compression',
         'recordsPerBatch',
       )
-      if (!Array.isArray(records)) throw badRequest('The body needs the field "records", an array')
+      if (!Array.isArray(records)) throw invalidArgument('The body needs the field "records", an array')
       return cluster.append(call.text('topic'), records.map(seedRecordFrom), options)
     },
     'GET /topics/:topic/records?partition&isolation&fromOffset&limit': (call) => {
@@ -81,7 +81,8 @@ export function topicRoutes(cluster: MockCluster): Routes {
 
 /** Decodes the bytes in a record. Whatever else is wrong with it is left for `append` to name. */
 function seedRecordFrom(record: unknown, index: number): SeedRecord {
-  if (!isObject(record)) throw badRequest(`"records.${index}" must be an object, such as {"value": "text"}`)
+  if (!isObject(record))
+    throw invalidArgument(`"records.${index}" must be an object, such as {"value": "text"}`)
   const read = (field: string, value: unknown): unknown => bytesFrom(`records.${index}.${field}`, value)
   let { headers } = record
   if (Array.isArray(headers)) {

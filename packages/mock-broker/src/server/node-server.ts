@@ -7,6 +7,7 @@ import {
   KafkaError,
   type Listener,
   messageOf,
+  oneAtATime,
   type Transport,
 } from '@tidemark/shared'
 import { type ClusterNode, closedError } from '../cluster/cluster-state.ts'
@@ -31,7 +32,7 @@ export class NodeServer {
   #bind: Address
   #listener: Listener | null = null
   /** Starts and stops take turns. */
-  #turn: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = oneAtATime()
   #wasFull = false
 
   constructor(services: BrokerServices, node: ClusterNode, endpoint: NodeEndpoint) {
@@ -113,11 +114,5 @@ export class NodeServer {
     )
     this.#connections.add(connection)
     return connection
-  }
-
-  #inTurn(step: () => Promise<void>): Promise<void> {
-    const done = this.#turn.then(step)
-    this.#turn = done.catch(() => undefined)
-    return done
   }
 }

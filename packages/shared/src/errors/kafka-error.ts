@@ -63,3 +63,7 @@ export function messageOf(thrown: unknown): string {
 export function abortedError(signal: AbortSignal): KafkaError {
   return new KafkaError('ABORTED', 'The call was aborted by its signal', { cause: signal.reason })
 }
+
+export function invalidArgument(message: string, details?: KafkaErrorDetails): KafkaError {
+  return new KafkaError('INVALID_ARGUMENT', message, details)
+}

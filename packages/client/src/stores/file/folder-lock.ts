@@ -7,9 +7,10 @@
 //   of a process that is known to be dead             take over
 //   of a process that is known to be alive            refuse
 //   of a process out of sight, or unreadable          watch: refuse if its heartbeat moves, else take over
+
 import { readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { messageOf, sleep, systemErrorCode, type Timer } from '@tidemark/shared'
+import { messageOf, oneAtATime, sleep, systemErrorCode, type Timer } from '@tidemark/shared'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import { storeError } from '../store-error.ts'
 import { livenessOf, ownIdentity, type ProcessIdentity } from './process-identity.ts'
@@ -33,7 +34,8 @@ export class FolderLock {
   readonly #record: LockRecord
   readonly #context: OffsetStoreContext
   #heartbeat: Timer | null = null
-  #lastTurn: Promise<unknown> = Promise.resolve()
+  /** Keeps a check from reading the file while a heartbeat is writing it. */
+  readonly #inTurn = oneAtATime()
 
   private constructor(folder: string, number: number, record: LockRecord, context: OffsetStoreContext) {
     this.#folder = folder
@@ -107,13 +109,6 @@ export class FolderLock {
   async #isHeld(): Promise<boolean> {
     if (Math.max(...(await lockNumbers(this.#folder))) !== this.number) return false
     return parseRecord(await readLock(this.#folder, this.number))?.token === this.#record.token
-  }
-
-  /** Keeps a check from reading the file while a heartbeat is writing it. */
-  #inTurn<T>(step: () => Promise<T>): Promise<T> {
-    const result = this.#lastTurn.then(step)
-    this.#lastTurn = result.catch(() => undefined)
-    return result
   }
 }
 
