@@ -3,9 +3,9 @@ import {
   checkOptions,
   nonEmptyText,
   oauthBearerMechanism,
-  plainMechanism,
+  passwordMechanism,
+  SASL_MECHANISMS,
   type SaslMechanism,
-  scramMechanism,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { BrokerControls } from './probe/controls.ts'
@@ -38,7 +38,7 @@ const SASL = v.lazy((input) => {
     return v.looseObject({ mechanism: nonEmptyText, authenticate: v.function() })
   if (given.mechanism === 'OAUTHBEARER')
     return v.strictObject({ mechanism: nonEmptyText, token: v.union([nonEmptyText, v.function()]) })
-  const mechanism = v.picklist(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])
+  const mechanism = v.picklist(SASL_MECHANISMS)
   return v.strictObject({ mechanism, username: nonEmptyText, password: nonEmptyText })
 })
 
@@ -82,9 +82,7 @@ function mechanismFor(sasl: ConformanceSasl): SaslMechanism {
     const { token } = sasl
     return oauthBearerMechanism(async () => (typeof token === 'string' ? token : token()))
   }
-  return sasl.mechanism === 'PLAIN'
-    ? plainMechanism(sasl.username, sasl.password)
-    : scramMechanism(sasl.mechanism, sasl.username, sasl.password)
+  return passwordMechanism(sasl)
 }
 
 export function accessFor({ tls, sasl }: ConformanceOptions): Access {

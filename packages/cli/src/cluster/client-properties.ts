@@ -1,11 +1,10 @@
 // The connection settings of a client.properties file, under Java's names and librdkafka's.
-import { messageOf, parseBrokers } from '@tidemark/shared'
+import { messageOf, parseBrokers, SASL_MECHANISMS } from '@tidemark/shared'
 import { type Property, parseProperties } from '../files/properties.ts'
 import { lineError, readText } from '../files/text.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { pemBlocks, readCertificates, readKeyStore, readPem } from './key-stores.ts'
 
-const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const
 const PROTOCOLS = ['PLAINTEXT', 'SSL', 'SASL_PLAINTEXT', 'SASL_SSL']
 const JAAS_ENTRY = /^[\w.$]+\s+(?:required|requisite|sufficient|optional)\b(.*?)[\s;]*$/is
 const JAAS_OPTION = /\s*([\w.-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';“”]+))/gsy
@@ -26,7 +25,7 @@ export interface Access {
   passphrase?: string
   checkHostName?: boolean
   /** Null turns SASL off. */
-  mechanism?: (typeof MECHANISMS)[number] | null
+  mechanism?: (typeof SASL_MECHANISMS)[number] | null
   username?: string
   password?: string
   oauth?: { tokenEndpoint: string; clientId: string; clientSecret: string; scope?: string }
@@ -34,8 +33,8 @@ export interface Access {
 }
 
 export function saslMechanismOf(text: string, fail: (problem: string) => Error): Access['mechanism'] {
-  const mechanism = MECHANISMS.find((name) => name === text.toUpperCase())
-  if (mechanism === undefined) throw fail(`must be one of ${MECHANISMS.join(', ')}`)
+  const mechanism = SASL_MECHANISMS.find((name) => name === text.toUpperCase())
+  if (mechanism === undefined) throw fail(`must be one of ${SASL_MECHANISMS.join(', ')}`)
   return mechanism
 }
 

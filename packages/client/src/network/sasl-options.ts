@@ -2,9 +2,9 @@ import {
   dictionary,
   nonEmptyText,
   oauthBearerMechanism,
-  plainMechanism,
+  passwordMechanism,
+  SASL_MECHANISMS,
   type SaslMechanism,
-  scramMechanism,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClientCredentials, clientCredentialsTokens } from './client-credentials.ts'
@@ -44,7 +44,7 @@ export const saslSchema: v.GenericSchema = v.lazy((input) => {
   const given = (input ?? {}) as Record<string, unknown>
   if (given.authenticate !== undefined) return v.looseObject({ mechanism: text, authenticate: v.function() })
   if (given.mechanism !== 'OAUTHBEARER') {
-    const mechanism = v.picklist(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'])
+    const mechanism = v.picklist(SASL_MECHANISMS)
     return v.strictObject({ mechanism, username: text, password: text })
   }
   if (given.tokenEndpoint === undefined) return v.strictObject({ ...bearer, token: v.function() })
@@ -65,8 +65,5 @@ export function saslMechanism(options: SaslOptions): SaslMechanism {
       return oauthBearerMechanism(clientCredentialsTokens(options), options.extensions)
     return oauthBearerMechanism(({ signal }) => options.token({ signal }), options.extensions)
   }
-  const { mechanism, username, password } = options
-  return mechanism === 'PLAIN'
-    ? plainMechanism(username, password)
-    : scramMechanism(mechanism, username, password)
+  return passwordMechanism(options)
 }

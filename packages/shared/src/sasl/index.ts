@@ -1,3 +1,4 @@
+export * from './built-in.ts'
 export * from './mechanism.ts'
 export * from './oauth-bearer.ts'
 export * from './plain.ts'

@@ -1,4 +1,4 @@
-import { dictionary, invalidOption, nonEmptyText } from '@tidemark/shared'
+import { dictionary, invalidOption, nonEmptyText, SASL_MECHANISMS } from '@tidemark/shared'
 import * as v from 'valibot'
 
 export type SaslMechanismName = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512' | 'OAUTHBEARER'
@@ -21,17 +21,15 @@ export interface MockSaslOptions {
   mechanisms?: readonly SaslMechanismName[]
 }
 
-const MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512', 'OAUTHBEARER'] as const
-
 export const saslSchema: v.GenericSchema = v.strictObject({
   users: v.optional(dictionary(nonEmptyText, "{ ann: 'secret' }")),
   tokens: v.optional(v.union([v.array(v.string()), v.function(), v.literal('unsecured-jwt')])),
-  mechanisms: v.optional(v.pipe(v.array(v.picklist(MECHANISMS)), v.minLength(1))),
+  mechanisms: v.optional(v.pipe(v.array(v.picklist(SASL_MECHANISMS)), v.minLength(1))),
 })
 
 export function enabledMechanisms(options: MockSaslOptions): readonly SaslMechanismName[] {
   const needs = (name: SaslMechanismName): 'tokens' | 'users' => (name === 'OAUTHBEARER' ? 'tokens' : 'users')
-  const enabled = options.mechanisms ?? MECHANISMS.filter((name) => options[needs(name)] !== undefined)
+  const enabled = options.mechanisms ?? SASL_MECHANISMS.filter((name) => options[needs(name)] !== undefined)
   if (enabled.length === 0) throw invalidOption('startMockCluster', 'option "sasl" needs "users" or "tokens"')
   const lacking = enabled.find((name) => options[needs(name)] === undefined)
   if (lacking === undefined) return enabled
