@@ -1,4 +1,4 @@
-import { printable } from '@tidemark/shared'
+import { printableLines } from '@tidemark/shared'
 import { Command, CommanderError } from 'commander'
 import manifest from '../package.json' with { type: 'json' }
 import { addBroker } from './commands/broker.ts'
@@ -43,8 +43,8 @@ export function buildProgram(terminal: Terminal): Command {
       writeErr: (text) => terminal.writeError(text),
       outputError(text) {
         // The value of a mistyped option may be a password.
-        const lines = text.replace(/(unknown option '[^=']*)=.*'/s, "$1'").split('\n')
-        terminal.writeError(lines.map(printable).join('\n'))
+        const safe = text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")
+        terminal.writeError(printableLines(safe))
       },
     })
     .addHelpText(

@@ -1,4 +1,4 @@
-import { stderrLogger, systemRuntime } from '@tidemark/shared'
+import { reachableHost, stderrLogger, systemRuntime } from '@tidemark/shared'
 import { ClusterState } from './cluster/cluster-state.ts'
 import { startLogUpkeep } from './cluster/log-upkeep.ts'
 import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
@@ -18,11 +18,6 @@ import { SaslMechanisms } from './server/sasl/mechanisms.ts'
 import { restoreCluster, restoredOptions } from './snapshot/restore-snapshot.ts'
 import { openSnapshot } from './snapshot/snapshot-file.ts'
 import { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
-
-const LOOPBACK_OF_WILDCARD = new Map([
-  ['0.0.0.0', '127.0.0.1'],
-  ['::', '::1'],
-])
 
 /** Starts an in-memory Kafka cluster. It resolves once every node accepts connections. */
 export async function startMockCluster(options: MockClusterOptions = {}): Promise<MockCluster> {
@@ -67,7 +62,7 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
 
 function nodeServers(services: BrokerServices, options: MockClusterOptions): NodeServer[] {
   const { host = '127.0.0.1', port = 0, advertisedPort = port, tls, runtime = systemRuntime } = options
-  const advertisedHost = options.advertisedHost ?? LOOPBACK_OF_WILDCARD.get(host) ?? host
+  const advertisedHost = options.advertisedHost ?? reachableHost(host)
   return services.cluster.nodes.map((node, index) => {
     const portFrom = (first: number): number => (first === 0 ? 0 : first + index)
     node.advertised = { host: advertisedHost, port: portFrom(advertisedPort) }

@@ -52,7 +52,7 @@ interface TopicEntries<T> {
   partitions: T[]
 }
 
-export function byTopic<T>(entries: [Place, T][]): TopicEntries<T>[] {
+function byTopic<T>(entries: [Place, T][]): TopicEntries<T>[] {
   const topics = new Map<string, TopicEntries<T>>()
   for (const [{ topic, topicId }, entry] of entries) {
     const known = topics.get(topic) ?? { name: topic, topicId, partitions: [] }

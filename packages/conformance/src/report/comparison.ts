@@ -1,4 +1,5 @@
-import { escapeMarkdown, markdownTable, printable } from './escape.ts'
+import { printableLines } from '@tidemark/shared'
+import { escapeMarkdown, markdownTable } from './escape.ts'
 import type { CaseResult, ConformanceReport } from './report.ts'
 
 /** One case as two reports have it; null where a report lacks it. */
@@ -69,7 +70,7 @@ export function formatComparison(comparison: ReportComparison, format: 'text' | 
       const lines = rows.map(
         ([id, left, right]) => `  ${id}\n    ${leftTarget}: ${left}\n    ${rightTarget}: ${right}`,
       )
-      blocks.push(printable([`${heading}:`, ...lines].join('\n')))
+      blocks.push(printableLines([`${heading}:`, ...lines].join('\n')))
     }
   }
   return `${blocks.join('\n\n')}\n`

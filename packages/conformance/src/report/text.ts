@@ -1,4 +1,4 @@
-import { printable } from './escape.ts'
+import { printableLines } from '@tidemark/shared'
 import { type CaseResult, type ConformanceReport, summarize } from './report.ts'
 
 const LABELS = { passed: 'pass', failed: 'FAIL', skipped: 'skip' }
@@ -6,7 +6,7 @@ const LABELS = { passed: 'pass', failed: 'FAIL', skipped: 'skip' }
 /** One line for a result, as the text report and progress output show it. */
 export function formatResult({ id, status, title, reason, unchecked }: CaseResult): string {
   const note = status === 'skipped' ? reason : unchecked && `not checked: ${unchecked.join('; ')}`
-  return printable(`${LABELS[status]}  ${id.padEnd(10)}  ${title}${note ? ` (${note})` : ''}`)
+  return printableLines(`${LABELS[status]}  ${id.padEnd(10)}  ${title}${note ? ` (${note})` : ''}`)
 }
 
 /** The rule, what was expected, what happened and the exchange. */
@@ -21,7 +21,7 @@ export function describeFailure({ rule, reason, expected, actual, exchange = [] 
     if (request !== undefined) lines.push(`    > ${request}`)
     if (request !== undefined || response !== undefined) lines.push(`    < ${response ?? '(no answer)'}`)
   }
-  return printable(lines.join('\n'))
+  return printableLines(lines.join('\n'))
 }
 
 export function totals(report: ConformanceReport): string {
@@ -34,7 +34,7 @@ export function toText(report: ConformanceReport): string {
     .filter(({ status }) => status === 'failed')
     .map((result) => `${formatResult(result)}\n${describeFailure(result)}`)
   const leftOver = report.results.flatMap(({ notRemoved = [] }) => notRemoved)
-  const warning = leftOver.length > 0 ? [printable(['Could not remove:', ...leftOver].join('\n  '))] : []
-  const summary = printable(`${report.target}: ${totals(report)}`)
+  const warning = leftOver.length > 0 ? [printableLines(['Could not remove:', ...leftOver].join('\n  '))] : []
+  const summary = printableLines(`${report.target}: ${totals(report)}`)
   return `${[report.results.map(formatResult).join('\n'), ...failures, ...warning, summary].join('\n\n')}\n`
 }

@@ -1,10 +1,9 @@
 // The REQUEST and REQUEST_TIMEOUT events, read off the frames that pass through one part's transport.
-import { apis, type ChannelEvents, type Runtime } from '@tidemark/shared'
+import { apiByKey, type ChannelEvents, type Runtime } from '@tidemark/shared'
 import type { ConnectionPayloads, Emits } from './instrumentation.ts'
 
 type Pending = ConnectionPayloads['REQUEST_TIMEOUT']
 
-const API_NAMES = new Map(Object.entries(apis).map(([name, api]) => [api.key, name]))
 /** Size, API key, version and correlation id. */
 const REQUEST_PREFIX_BYTES = 12
 
@@ -29,7 +28,7 @@ export function withRequestEvents(
         pending.delete(oldest.correlationId)
       pending.set(correlationId, {
         apiKey,
-        apiName: API_NAMES.get(apiKey) ?? String(apiKey),
+        apiName: apiByKey(apiKey)?.name ?? String(apiKey),
         apiVersion: prefix.readInt16BE(6),
         broker,
         clientId,

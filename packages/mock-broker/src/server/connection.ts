@@ -20,7 +20,7 @@ import { Authentication } from './sasl/authentication.ts'
 
 /** Past either limit on requests waiting their turn, the socket is not read. Below them, a close is noticed. */
 export const MAX_WAITING_REQUESTS = 64
-export const MAX_WAITING_BYTES: number = 1024 * 1024
+const MAX_WAITING_BYTES = 1024 * 1024
 /** Time for a client to read why its authentication failed. */
 const FAILED_AUTHENTICATION_DELAY_MS = 100
 

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { KafkaError, messageOf } from '../errors/kafka-error.ts'
-import { formatAddress } from '../runtime/address.ts'
+import { formatAddress, reachableHost } from '../runtime/address.ts'
 import { systemClock } from '../runtime/clock.ts'
 import type { Logger } from '../runtime/logger.ts'
 import { HttpError, type HttpHandler, type HttpReply } from './http-message.ts'
@@ -11,7 +11,6 @@ import { type GuardOptions, guardRequest, isLoopbackHost, tokenCheck } from './r
 const MAX_CONNECTIONS = 1024
 const DEFAULT_MAX_BODY_BYTES = 1024 * 1024
 const SAFETY_HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
-const LOOPBACK_OF_WILDCARD: Record<string, string> = { '0.0.0.0': '127.0.0.1', '::': '::1' }
 
 export interface HttpServerOptions extends Partial<Pick<GuardOptions, 'allowedHosts' | 'publicPaths'>> {
   /** For messages, such as `the control port`. */
@@ -60,7 +59,7 @@ export async function serveHttp(options: HttpServerOptions, handler: HttpHandler
   server.on('error', (err) =>
     options.logger.error({ err }, `A connection to ${name} failed: ${messageOf(err)}`),
   )
-  const address = { host: LOOPBACK_OF_WILDCARD[host] ?? host, port: (server.address() as AddressInfo).port }
+  const address = { host: reachableHost(host), port: (server.address() as AddressInfo).port }
   let closing: Promise<void> | undefined
   return { url: `http://${formatAddress(address)}`, close: () => (closing ??= close(server)) }
 }

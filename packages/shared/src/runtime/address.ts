@@ -5,6 +5,12 @@ export function formatAddress({ host, port }: Address): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`
 }
 
+/** The host by which this machine reaches a server that listens on `host`. */
+export function reachableHost(host: string): string {
+  if (host === '0.0.0.0') return '127.0.0.1'
+  return host === '::' ? '::1' : host
+}
+
 /** Parses `['a:1', 'b:2']` or `'a:1,b:2'`. A listener prefix such as `PLAINTEXT://` is allowed. */
 export function parseBrokers(brokers: string | readonly string[]): Address[] {
   const entries = [brokers]

@@ -28,3 +28,8 @@ export function printable(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   )
 }
+
+/** Like `printable`, but keeps the line breaks. */
+export function printableLines(text: string): string {
+  return text.split('\n').map(printable).join('\n')
+}

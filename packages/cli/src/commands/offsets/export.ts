@@ -1,5 +1,5 @@
 import type { Position } from '@tidemark/client'
-import { printable } from '@tidemark/shared'
+import { printableLines } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
 import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stores.ts'
@@ -47,7 +47,7 @@ async function exportOffsets(flags: Flags, terminal: Terminal): Promise<void> {
   const text = flags.json ? `${jsonLine(rows)}\n` : await csvOf(rows, flags.group?.length !== 1, terminal)
   if (flags.output === undefined) {
     // Only a file or a pipe gets a group's name exactly as it is.
-    terminal.write(terminal.streams.stdout.isTTY ? text.split('\n').map(printable).join('\n') : text)
+    terminal.write(terminal.streams.stdout.isTTY ? printableLines(text) : text)
     return
   }
   await writeWhole(flags.output, text)
