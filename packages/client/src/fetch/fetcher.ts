@@ -233,9 +233,12 @@ export class Fetcher implements LeaseHost {
     }
     source.fetching = false
     this.budget.requestedBytes -= maxBytes
-    // The next fetch goes out first, so that the broker works while the program does.
-    this.#pump()
+    // With a backlog the next fetch goes out first, so that the broker works while the program does.
+    // Without one, that would only delay the records.
+    const behind = arrived.some(({ fetchOffset, endOffset }) => endOffset === null || fetchOffset < endOffset)
+    if (behind) this.#pump()
     for (const lease of arrived) if (!lease.ended) this.#listener.arrived(lease)
+    if (!behind) this.#pump()
   }
 
   /**

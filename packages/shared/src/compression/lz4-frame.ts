@@ -6,6 +6,9 @@ const MAGIC = 0x184d2204
 /** What Java writes: version 1, independent blocks of 64 KiB, and the descriptor's checksum. */
 const HEADER = Buffer.from('04224d18604082', 'hex')
 const BLOCK_BYTES = 1 << 16
+/** The same with blocks of 256 KiB. A full batch is then one block, which decodes without being copied. */
+const LARGE_HEADER = Buffer.from('04224d186050fb', 'hex')
+const LARGE_BLOCK_BYTES = 1 << 18
 const HISTORY_BYTES = 1 << 16
 const STORED = 0x8000_0000
 const MAX_EXPANSION = 255
@@ -40,15 +43,17 @@ export function lz4Frames(blocks: Lz4Blocks): Codec {
 function writeFrame(blocks: Lz4Blocks, data: Buffer): Buffer {
   const bodies: { body: Buffer; stored: boolean }[] = []
   let size = HEADER.length + 4
-  for (let at = 0; at < data.length; at += BLOCK_BYTES) {
-    const plain = data.subarray(at, at + BLOCK_BYTES)
+  const large = data.length > BLOCK_BYTES
+  const blockBytes = large ? LARGE_BLOCK_BYTES : BLOCK_BYTES
+  for (let at = 0; at < data.length; at += blockBytes) {
+    const plain = data.subarray(at, at + blockBytes)
     const encoded = blocks.encode(plain)
     const body = encoded.length < plain.length ? encoded : plain
     bodies.push({ body, stored: body === plain })
     size += 4 + body.length
   }
   const frame = Buffer.allocUnsafe(size)
-  let at = HEADER.copy(frame)
+  let at = (large ? LARGE_HEADER : HEADER).copy(frame)
   for (const { body, stored } of bodies) {
     at = frame.writeUInt32LE(body.length + (stored ? STORED : 0), at)
     at += body.copy(frame, at)
@@ -103,7 +108,11 @@ function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Outpu
     }
     const history =
       flags & INDEPENDENT ? null : output.from(Math.max(frameStart, output.length - HISTORY_BYTES))
-    output.append(blocks.decode(block, Math.min(maxBlockBytes, size * MAX_EXPANSION), history))
+    const capacity = Math.min(maxBlockBytes, size * MAX_EXPANSION)
+    const decoded = blocks.decode(block, capacity, history)
+    // A small result must not keep memory alive that was sized for the worst case.
+    if (output.length === 0 && decoded.length >= capacity / 2) output.adopt(decoded)
+    else output.append(decoded)
   }
   if (contentBytes !== null && contentBytes !== output.length - frameStart) {
     throw new Error(`the frame states ${contentBytes} bytes and holds ${output.length - frameStart}`)
@@ -114,11 +123,12 @@ function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Outpu
   return at
 }
 
-/** Collects decoded blocks in reused memory, so that the result is allocated once, at its exact size. */
+/** Collects decoded blocks in reused memory, so that the result is allocated once. A lone block needs no copy. */
 class Output {
   static readonly #shared = { bytes: Buffer.alloc(0), maxBytes: 4 << 20 }
   readonly #maxBytes: number
   #bytes = Output.#shared.bytes
+  #adopted: Buffer | null = null
   length = 0
 
   constructor(maxBytes: number) {
@@ -129,7 +139,20 @@ class Output {
     if (this.length + count > this.#maxBytes) throw tooLarge(this.#maxBytes)
   }
 
+  /** Takes the first part without copying it. Nothing else may hold its memory. */
+  adopt(part: Buffer): void {
+    this.checkRoom(part.length)
+    this.#adopted = part
+    this.length = part.length
+  }
+
   append(part: Buffer): void {
+    const adopted = this.#adopted
+    if (adopted !== null) {
+      this.#adopted = null
+      this.length = 0
+      this.append(adopted)
+    }
     this.checkRoom(part.length)
     const end = this.length + part.length
     if (end > this.#bytes.length) {
@@ -143,10 +166,10 @@ class Output {
   }
 
   from(start: number): Buffer {
-    return this.#bytes.subarray(start, this.length)
+    return (this.#adopted ?? this.#bytes).subarray(start, this.length)
   }
 
   finish(): Buffer {
-    return Buffer.from(this.from(0))
+    return this.#adopted ?? Buffer.from(this.from(0))
   }
 }
