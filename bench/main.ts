@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { node24 } from '../e2e/interop/toolchains.ts'
 import { canStartKafka, hasJava } from '../e2e/kafka/source.ts'
 import { Broker } from './harness/broker.ts'
-import type { Result } from './harness/contest.ts'
+import type { Result, Series } from './harness/contest.ts'
 import { buildPrograms, CACHE, installPeer } from './harness/toolchain.ts'
 import type { Launcher } from './harness/worker-process.ts'
 import { leftOut, type Plan, readPlan, USAGE } from './plan.ts'
@@ -36,7 +36,9 @@ async function runOn(broker: Broker, plan: Plan, launcher: Launcher): Promise<Re
   for (const scenario of plan.scenarios) {
     if (scenario.only !== undefined && scenario.only !== broker.name) continue
     const startedAt = performance.now()
-    const series = await scenario.run({ ...plan, broker, launcher })
+    const series = await scenario
+      .run({ ...plan, broker, launcher })
+      .catch((error: Error): Series[] => [{ entrant: 'tidemark', samples: [], error: error.message }])
     await broker.dropTopics()
     const own = series.map((line) => ({ ...line, scenario: scenario.id, broker: broker.name }))
     console.log(

@@ -2,4 +2,5 @@
 import { startMockCluster } from '@tidemark/mock-broker'
 
 process.on('disconnect', () => process.exit())
-process.send?.((await startMockCluster()).brokers)
+const { brokers } = await startMockCluster({ config: { 'tidemark.max.log.bytes': 8 * 2 ** 30 } })
+process.send?.(brokers)

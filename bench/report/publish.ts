@@ -17,6 +17,10 @@ export function replaceSection(page: string, name: string, content: string): str
   return `${page.slice(0, start)}${opening}\n\n${content}\n\n${page.slice(end)}`
 }
 
+function unpadded(page: string): string {
+  return page.replace(/ {2,}\|/g, ' |').replace(/\| -{4,}/g, '| ---')
+}
+
 /** Rewrites the figures of docs/performance.md and its chart, and leaves the prose around them. */
 export function publish(results: readonly Result[], setting: string): void {
   const verdicts = judgeTargets(results)
@@ -28,7 +32,7 @@ export function publish(results: readonly Result[], setting: string): void {
   const file = join(ROOT, 'docs/performance.md')
   const targets = `${setting}\n\n${met} of the ${verdicts.length} measurements meet their target.\n\n${targetTable(verdicts)}`
   const page = replaceSection(readFileSync(file, 'utf8'), 'targets', targets)
-  writeFileSync(file, replaceSection(page, 'figures', details.join('\n\n')))
+  writeFileSync(file, unpadded(replaceSection(page, 'figures', details.join('\n\n'))))
   writeFileSync(
     join(ROOT, 'docs/performance.svg'),
     rateChart(

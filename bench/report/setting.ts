@@ -25,6 +25,6 @@ export function describeSetting({ entrants, brokers, rounds }: Plan, node: strin
   return [
     `- Machine: ${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${memory}, ${type()} ${machine()}, shared by client and broker. Load average at the start: ${loadavg()[0]?.toFixed(1)}.`,
     `- Versions: ${versions.filter(Boolean).join(', ')}.`,
-    `- Medians of ${rounds} rounds, on ${new Date().toISOString().slice(0, 10)}.`,
+    `- Rounds: ${rounds}. Date: ${new Date().toISOString().slice(0, 10)}.`,
   ].join('\n')
 }

@@ -4,7 +4,7 @@ import type { Series, Stage } from '../harness/contest.ts'
 import type { Amount } from '../programs/jobs/throughput.ts'
 
 const JVM = { jit: 'full', heapMb: 512 } as const
-const MORE_RECORDS = 4
+const MORE_RECORDS = 3
 
 async function once(stage: Stage, measure: () => Promise<number>): Promise<Series[]> {
   if (!stage.entrants.has('java')) return []

@@ -16,7 +16,7 @@ const latency: Scenario = {
       CLIENTS.map((entrant) => ({
         entrant,
         run: async (worker) =>
-          worker.run({ kind: 'latency', ...(await stage.broker.newTopic()), count: sized(stage, 2000) }),
+          worker.run({ kind: 'latency', ...(await stage.broker.newTopic()), count: sized(stage, 1500) }),
       })),
     ),
 }
@@ -59,7 +59,7 @@ const startUp: Scenario = {
     return contest(
       stage,
       CLIENTS.map((entrant) => ({ entrant, run: (worker) => worker.run({ kind: 'firstRecord', ...place }) })),
-      { cold: true, rounds: 2 * stage.rounds + 1 },
+      { cold: true, rounds: 2 * stage.rounds - 1 },
     )
   },
 }

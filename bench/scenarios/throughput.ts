@@ -1,6 +1,6 @@
 import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
 import type { Worker } from '../harness/worker-process.ts'
-import type { ClientName, Compression, ConsumeStyle } from '../programs/drivers/driver.ts'
+import type { ClientName, Compression, ConsumeStyle, Place } from '../programs/drivers/driver.ts'
 import type { Amount, ProduceJob } from '../programs/jobs/throughput.ts'
 import type { Sample } from '../programs/meter.ts'
 import type { Job } from '../programs/worker.ts'
@@ -19,8 +19,16 @@ const COLUMNS = ['recordsPerSecond', 'cpuMicros', 'brokerCpuMicros', 'peakRssMb'
 const SMALL = { count: 500_000, valueBytes: 100 }
 const LARGE = { count: 15_000, valueBytes: 10_000 }
 const COMPRESSED_COUNT = 150_000
-/** kafkajs makes a request of every call, and would take minutes over the whole count. */
-const KAFKAJS_SHARE_OF_SENDS = 1 / 50
+/** Slower clients get fewer records, which still keep them busy for longer than Tidemark's keep it. */
+const MOST_RECORDS: Record<'sendBatches' | 'sendEach' | 'consume', Partial<Record<ClientName, number>>> = {
+  sendBatches: { confluent: 125_000, kafkajs: 250_000 },
+  sendEach: { confluent: 125_000, kafkajs: 10_000 },
+  consume: { confluent: 100_000 },
+}
+
+function amountFor(stage: Stage, { count, valueBytes }: Amount, most = count): Amount {
+  return { count: sized(stage, Math.min(count, most)), valueBytes }
+}
 
 function clientsFor({ compression = 'none', references }: Shape): ClientName[] {
   const peers = PEERS.filter((peer) => peer !== 'kafkajs' || compression === 'none' || compression === 'gzip')
@@ -37,12 +45,11 @@ async function withBrokerCpu({ broker }: Stage, worker: Worker, job: Job & Amoun
 }
 
 function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>): Scenario {
-  const { valueBytes, compression = 'none', method = 'sendBatches', strings, quick, only } = shape
+  const { compression = 'none', method = 'sendBatches', strings, quick, only } = shape
   const contestant = (stage: Stage, entrant: ClientName): Contestant => ({
     entrant,
     async run(worker) {
-      const share = entrant === 'kafkajs' && method === 'sendEach' ? KAFKAJS_SHARE_OF_SENDS : 1
-      const amount = { count: sized(stage, shape.count * share), valueBytes }
+      const amount = amountFor(stage, shape, MOST_RECORDS[method][entrant])
       const place = await stage.broker.newTopic()
       const job = { kind: 'produce', ...place, ...amount, compression, method, strings } as const
       const sample = await withBrokerCpu(stage, worker, job)
@@ -56,7 +63,7 @@ function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>
       stage,
       clientsFor(shape).map((entrant) => contestant(stage, entrant)),
     )),
-    ...(shape.references ? await javaProducer(stage, { count: sized(stage, shape.count), valueBytes }) : []),
+    ...(shape.references ? await javaProducer(stage, amountFor(stage, shape)) : []),
   ]
   return { id, title, columns: COLUMNS, quick, only, run }
 }
@@ -67,12 +74,16 @@ function consuming(
   shape: Shape & { style: ConsumeStyle; variants?: Record<string, ConsumeStyle>; cold?: boolean },
 ): Scenario {
   const run: Scenario['run'] = async (stage) => {
-    const amount = { count: sized(stage, shape.count), valueBytes: shape.valueBytes }
-    const place = await stage.broker.filledTopic(amount, shape.compression)
+    const places = new Map<number, Place>()
     const contestant = (entrant: ClientName, style: ConsumeStyle, variant?: string): Contestant => ({
       entrant,
       variant,
-      run: (worker) => withBrokerCpu(stage, worker, { kind: 'consume', ...place, ...amount, style }),
+      async run(worker) {
+        const amount = amountFor(stage, shape, MOST_RECORDS.consume[entrant])
+        const place = places.get(amount.count) ?? (await stage.broker.filledTopic(amount, shape.compression))
+        places.set(amount.count, place)
+        return withBrokerCpu(stage, worker, { kind: 'consume', ...place, ...amount, style })
+      },
     })
     const contestants = clientsFor(shape)
       .filter((entrant) => !shape.cold || entrant === 'tidemark' || entrant === 'kafkajs')
@@ -80,7 +91,7 @@ function consuming(
     const variants = Object.entries(shape.variants ?? {})
     contestants.splice(1, 0, ...variants.map(([name, style]) => contestant('tidemark', style, name)))
     const series = await contest(stage, contestants, { cold: shape.cold })
-    return shape.references ? [...series, ...(await javaConsumer(stage, amount))] : series
+    return shape.references ? [...series, ...(await javaConsumer(stage, amountFor(stage, shape)))] : series
   }
   return { id, title, columns: COLUMNS, quick: shape.quick, only: shape.only, run }
 }
@@ -124,6 +135,11 @@ export const throughputScenarios: Scenario[] = [
   consuming('consume-10kb', 'Consume 10 KB values', { ...LARGE, references: true, style: 'batch' }),
   ...compressed('10kb-lz4', '10 KB values with lz4', { ...LARGE, count: 8000, compression: 'lz4' }),
   ...CODECS.flatMap((compression) =>
-    compressed(compression, `with ${compression}`, { ...SMALL, count: COMPRESSED_COUNT, compression }),
+    compressed(compression, `with ${compression}`, {
+      ...SMALL,
+      count: COMPRESSED_COUNT,
+      compression,
+      only: compression === 'gzip' ? undefined : 'kafka',
+    }),
   ),
 ]

@@ -1,6 +1,5 @@
 // @confluentinc/kafka-javascript through its callback interface, which is faster than its promises.
 import type { EventEmitter } from 'node:events'
-import { setImmediate } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { type Signal, signal } from '../meter.ts'
 import type { Field, Workload } from '../workload.ts'
@@ -37,6 +36,8 @@ interface Library {
     config: object,
     topicConfig: object,
   ) => Handle & {
+    assign(partitions: object[]): void
+    unassign(): void
     subscribe(topics: string[]): void
     consume(count?: number, done?: Done<Message[]>): void
     setDefaultConsumeTimeout(ms: number): void
@@ -46,6 +47,7 @@ interface Library {
 
 const MAX_BYTES_IN_FLIGHT = 8_000_000
 const RECORDS_A_POLL = 1000
+const ASSIGN_PARTITIONS = -175
 
 async function sink(
   { Producer }: Library,
@@ -100,28 +102,36 @@ async function sink(
 
 async function consume({ KafkaConsumer }: Library, options: SourceOptions): Promise<() => Promise<void>> {
   const { brokers, topic, groupId, style, onAssigned, onRecord, onError } = options
+  const rebalance = ({ code }: { code: number }, partitions: object[]): void => {
+    if (code !== ASSIGN_PARTITIONS) {
+      consumer.unassign()
+      return
+    }
+    onAssigned()
+    // Left to find the start itself, librdkafka first waits on a timer.
+    consumer.assign(partitions.map((partition) => ({ ...partition, offset: 0 })))
+  }
   const consumer = new KafkaConsumer(
     {
       'bootstrap.servers': brokers.join(),
       'group.id': groupId,
       'fetch.queue.backoff.ms': 10,
       'fetch.wait.max.ms': 50,
+      rebalance_cb: rebalance,
       'socket.nagle.disable': true,
     },
     { 'auto.offset.reset': 'earliest' },
   )
   await promisify(consumer.connect.bind(consumer))({ topic })
   consumer.subscribe([topic])
-  consumer.setDefaultConsumeTimeout(10)
+  consumer.setDefaultConsumeTimeout(1)
   let running = true
   const poll = promisify<number, Message[]>(consumer.consume.bind(consumer))
   const loop = async (): Promise<void> => {
-    for (let first = true; running; ) {
-      const messages = await poll(first ? 1 : RECORDS_A_POLL)
-      if (messages.length === 0) await setImmediate()
-      // It waits on a timer between joining and fetching, so its clock starts at the first record.
-      else if (first) onAssigned()
-      first &&= messages.length === 0
+    // A poll waits until it is full, so the first is for one record.
+    for (let wanted = 1; running; ) {
+      const messages = await poll(wanted)
+      if (messages.length > 0) wanted = RECORDS_A_POLL
       if (style === 'keyed' || style === 'async-record')
         for (const { key, value } of messages) await onRecord(key, value)
       else for (const { key, value } of messages) onRecord(key, value)

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import { createClient, type PushConsumer, stickyAssignor } from '@tidemark/client'
+import { setTimeout } from 'node:timers/promises'
+import { createClient, type PushConsumer, type PushConsumerOptions, stickyAssignor } from '@tidemark/client'
 import type { Driver, Place } from '../drivers/driver.ts'
 import type { Sample } from '../meter.ts'
 import { ageMs, sendSteadily } from './response-time.ts'
 
-/** The watched member hears of a rebalance at once, and then waits this long for a slower one. */
-const SLOW_HEARTBEAT_MS = 1000
+/** The second member takes this long to give up a partition, and the group waits for it. */
+const SLOW_REVOCATION_MS = 1000
 const PARTITIONS_EACH = 2
+const WARM_UP_MS = 300
 
 /**
  * A third member joins while records flow on six partitions. Gives the longest that a record waited on
@@ -17,15 +19,14 @@ export async function rebalance(_: Driver, job: Place & { eager: boolean }): Pro
   const client = createClient({ brokers })
   const groupId = randomUUID()
   const longest = new Map<number, number>()
-  const join = (heartbeatIntervalMs: number, watched = false): Promise<PushConsumer> =>
+  const join = (options: Pick<PushConsumerOptions, 'onRecord' | 'onRevoked'>): Promise<PushConsumer> =>
     client.pushConsumer({
       groupId,
       topics: [topic],
-      heartbeatIntervalMs,
+      heartbeatIntervalMs: 50,
       assignors: job.eager ? [stickyAssignor()] : undefined,
-      onRecord({ partition, value }) {
-        if (watched) longest.set(partition, Math.max(longest.get(partition) ?? 0, ageMs(value as Buffer)))
-      },
+      onRecord() {},
+      ...options,
     })
   const held = (member: PushConsumer): number[] => member.assignment().map(({ partition }) => partition)
   const producer = client.producer()
@@ -35,14 +36,21 @@ export async function rebalance(_: Driver, job: Place & { eager: boolean }): Pro
       () => !done(),
     )
 
-  const first = await join(50, true)
-  const second = await join(SLOW_HEARTBEAT_MS)
+  let slowRevocations = 0
+  const first = await join({
+    onRecord: ({ partition, value }) =>
+      longest.set(partition, Math.max(longest.get(partition) ?? 0, ageMs(value as Buffer))),
+  })
+  const second = await join({ onRevoked: () => slowRevocations-- > 0 && setTimeout(SLOW_REVOCATION_MS) })
   await flowUntil(() => held(first).length === 3 && held(second).length === 3)
+  const warmUntil = performance.now() + WARM_UP_MS
+  await flowUntil(() => performance.now() > warmUntil)
+  slowRevocations = 1
   const before = held(first)
   longest.clear()
   const startedAt = performance.now()
   let third: PushConsumer | undefined
-  const joining = join(50).then((member) => {
+  const joining = join({}).then((member) => {
     third = member
   })
   const settled = (): boolean =>
