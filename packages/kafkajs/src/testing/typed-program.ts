@@ -1,5 +1,5 @@
 // Never run. The type check compiles it, which shows that code typed against kafkajs still compiles.
-import kafkajs, {
+import {
   type Admin,
   AssignerProtocol,
   CompressionCodecs,
@@ -30,7 +30,7 @@ const config: KafkaConfig = {
     ({ log: { message, ...fields } }: LogEntry) =>
       console.log(message.trim(), fields),
 }
-const kafka: Kafka = new kafkajs.Kafka(config)
+const kafka: Kafka = new Kafka(config)
 CompressionCodecs[CompressionTypes.Snappy] = () => ({})
 
 export async function produce(): Promise<RecordMetadata[]> {
