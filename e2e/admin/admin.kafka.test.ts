@@ -1,7 +1,7 @@
 import { memoryOffsetStore } from '@tidemark/client'
 import { expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { clientFor, newTopic } from '../producer/testing/read-back.ts'
+import { clientFor, newTopic } from '../testing/clients.ts'
 
 const eventually = { timeout: 30_000 }
 

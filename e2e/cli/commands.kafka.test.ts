@@ -1,21 +1,15 @@
-import { createClient } from '@tidemark/client'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { scratch, tidemark } from '../../packages/cli/src/testing/commands.ts'
 import { describeJava, describeKafka, kafkaBrokers, runJava, uniqueName } from '../kafka/index.ts'
+import { clientFor } from '../testing/clients.ts'
 
 const cli = (args, options) =>
   tidemark(args, { ...options, env: { TIDEMARK_BROKERS: kafkaBrokers().join(',') } })
 
-function connect() {
-  const client = createClient({ brokers: kafkaBrokers() })
-  onTestFinished(() => client.close())
-  return client
-}
-
 /** Ten records in each of two partitions. */
 async function filledTopic() {
   const topic = uniqueName('cli')
-  await connect().admin.createTopics([{ topic, partitions: 2 }])
+  await clientFor(kafkaBrokers()).admin.createTopics([{ topic, partitions: 2 }])
   for (const partition of [0, 1])
     await cli(`produce -t ${topic} -p ${partition}`, { stdin: [...'0123456789'].join('\n') })
   return topic
@@ -28,7 +22,7 @@ describeKafka('the command', () => {
     expect(stdout).toContain('Produced 600, handled 600, repeated 40, lost 0.')
     expect(stdout).toMatch(/2 members: ann, bob.*1 member: ann/s)
     const [name] = /tidemark-demo-\w+/.exec(stdout)
-    const { admin } = connect()
+    const { admin } = clientFor(kafkaBrokers())
     expect(await admin.listTopics()).not.toContain(name)
     expect((await admin.listGroups()).map(({ groupId }) => groupId)).not.toContain(name)
   })
@@ -49,7 +43,7 @@ describeKafka('the command', () => {
 
   test('stops at the end of a log that ends in an aborted transaction', async () => {
     const topic = await filledTopic()
-    const producer = connect().transactionalProducer({ transactionalId: uniqueName('cli') })
+    const producer = clientFor(kafkaBrokers()).transactionalProducer({ transactionalId: uniqueName('cli') })
     const aborted = producer.transaction(async (tx) => {
       await tx.send({ topic, partition: 0, value: 'aborted' })
       throw new Error('on purpose')
@@ -76,7 +70,7 @@ describeJava("the CSV of Kafka's reset tool", () => {
         ...named,
         ...args,
       ])
-    const { admin } = connect()
+    const { admin } = clientFor(kafkaBrokers())
     const committed = async () =>
       (await Promise.all(groups.map((group) => admin.committed(group))))
         .flat()

@@ -1,7 +1,8 @@
 import { consistentHashAssignor, rangeAssignor, roundRobinAssignor, stickyAssignor } from '@tidemark/client'
 import { describe, expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { drainInto, eventually, read, scene } from './scene.ts'
+import { eventually } from '../testing/eventually.ts'
+import { drainInto, read, scene } from './testing/scene.ts'
 
 const KINDS = {
   'cooperative-sticky': {},

@@ -1,7 +1,8 @@
 import { memoryOffsetStore, positionAfter } from '@tidemark/client'
 import { expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { drainInto, eventually, read, scene } from './scene.ts'
+import { eventually } from '../testing/eventually.ts'
+import { drainInto, read, scene } from './testing/scene.ts'
 
 describeEachBroker('consumer offsets', (target) => {
   test.each(['classic', 'consumer'] as const)(

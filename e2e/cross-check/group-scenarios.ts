@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import { eventually } from '../interop/witness.ts'
 import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import { brief, failureOf, letters, newTopic, offsetsOf, received, type Scenario } from './scenario.ts'
 
 export const GROUP_SCENARIOS: Scenario[] = [

@@ -1,21 +1,15 @@
-import {
-  cooperativeStickyAssignor,
-  createClient,
-  header,
-  roundRobinAssignor,
-  stickyAssignor,
-} from '@tidemark/client'
-import { silentLogger } from '@tidemark/shared'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { cooperativeStickyAssignor, header, roundRobinAssignor, stickyAssignor } from '@tidemark/client'
+import { describe, expect, test } from 'vitest'
 import { DrivenClient, numbered } from '../interop/driven-client.ts'
 import { javaCommand } from '../interop/java-command.ts'
-import { eventually, Witness } from '../interop/witness.ts'
+import { Witness } from '../interop/witness.ts'
 import { describeJava, kafkaBrokers, uniqueName } from '../kafka/index.ts'
+import { clientFor } from '../testing/clients.ts'
+import { eventually } from '../testing/eventually.ts'
 
 async function setUp() {
   const brokers = kafkaBrokers()
-  const client = createClient({ brokers, logger: silentLogger })
-  onTestFinished(() => client.close())
+  const client = clientFor(brokers)
   return {
     client,
     witness: new Witness(brokers),

@@ -1,8 +1,9 @@
 import { coordinatorPartitionFor, decodeCoordinatorRecord, groupIdOf, OFFSETS_TOPIC } from '@tidemark/shared'
 import kafkajs from 'kafkajs'
 import { expect, onTestFinished, test } from 'vitest'
-import { eventually, Witness } from '../interop/witness.ts'
+import { Witness } from '../interop/witness.ts'
 import { describeEachBroker, describeJava, runJava, uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import { kafkajsDriver } from './kafkajs-driver.ts'
 import { letters, newTopic } from './scenario.ts'
 

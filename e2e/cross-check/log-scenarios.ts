@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import { eventually } from '../interop/witness.ts'
 import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import type { Outgoing } from './driver.ts'
 import { brief, failureOf, letters, newTopic, received, type Scenario } from './scenario.ts'
 

@@ -1,6 +1,6 @@
 import { expect } from 'vitest'
-import { eventually } from '../interop/witness.ts'
 import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import type { Driver, Incoming, Member, Outgoing } from './driver.ts'
 
 /** Every pairing of client and broker must observe exactly `expected`, which is what real Kafka gives. */

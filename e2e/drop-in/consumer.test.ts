@@ -1,6 +1,6 @@
 import kafkajs from 'kafkajs'
 import { expect, test } from 'vitest'
-import { eventually } from '../interop/witness.ts'
+import { eventually } from '../testing/eventually.ts'
 import { describeBoth, gate, payloads, setUp } from './fixture.ts'
 
 /** An `eachMessage` that collects values in `.text`, after `before` if that does not throw. */

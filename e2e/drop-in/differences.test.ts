@@ -4,7 +4,7 @@ import * as dropIn from '@tidemark/kafkajs'
 import { CompressionTypes, Kafka, KafkaJSNotImplemented } from '@tidemark/kafkajs'
 import kafkajs from 'kafkajs'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { eventually } from '../interop/witness.ts'
+import { eventually } from '../testing/eventually.ts'
 import { gate, payloads, setUp } from './fixture.ts'
 
 test('heartbeats go on while a handler is at work', async () => {

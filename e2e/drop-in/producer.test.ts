@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { eventually } from '../interop/witness.ts'
+import { eventually } from '../testing/eventually.ts'
 import { describeBoth, payloads, setUp } from './fixture.ts'
 
 const values = (mock, topic) => mock.records(topic).map(({ value }) => String(value))

@@ -1,8 +1,9 @@
 import * as dropIn from '@tidemark/kafkajs'
 import kafkajs from 'kafkajs'
 import { expect, onTestFinished, test } from 'vitest'
-import { eventually, Witness } from '../interop/witness.ts'
+import { Witness } from '../interop/witness.ts'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 
 const PARTITIONS = 6
 

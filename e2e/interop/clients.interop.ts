@@ -1,10 +1,11 @@
 import { beforeAll, describe, expect, test } from 'vitest'
 import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import { brokersUnderTest } from './broker.ts'
 import { DrivenClient, numbered } from './driven-client.ts'
 import { javaCommand } from './java-command.ts'
 import { franzGoProgram, installKcat, nodeProgram, platformaticProgram, pythonProgram } from './toolchains.ts'
-import { eventually, Witness } from './witness.ts'
+import { Witness } from './witness.ts'
 
 const everything = {
   codecs: ['none', 'gzip', 'snappy', 'lz4', 'zstd'],

@@ -6,9 +6,10 @@ import { join } from 'node:path'
 import { Partitioners } from 'kafkajs'
 import { expect, onTestFinished, test } from 'vitest'
 import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 import { brokersUnderTest } from './broker.ts'
 import { javaCommand } from './java-command.ts'
-import { eventually, Witness } from './witness.ts'
+import { Witness } from './witness.ts'
 
 const WORDS = ['ebb', 'flood', 'neap', 'spring', 'slack', 'surge', 'bore']
 const line = (n) => WORDS.slice(0, 1 + (n % WORDS.length)).join(' ')

@@ -1,12 +1,9 @@
 // Sets a scenario up and checks its outcome over the wire, with kafkajs, so that it works on either broker.
-import { type Admin, Kafka, logLevel } from 'kafkajs'
-import { onTestFinished, vi } from 'vitest'
-import { uniqueName } from '../kafka/index.ts'
 
-/** Repeats `check` until it stops throwing. */
-export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 60_000, interval: 25 })
-}
+import { type Admin, Kafka, logLevel } from 'kafkajs'
+import { onTestFinished } from 'vitest'
+import { uniqueName } from '../kafka/index.ts'
+import { eventually } from '../testing/eventually.ts'
 
 export class Witness {
   readonly kafka: Kafka

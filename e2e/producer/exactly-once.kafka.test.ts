@@ -4,7 +4,8 @@ import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { expect, onTestFinished, test } from 'vitest'
 import { describeKafka, kafkaBrokers, uniqueName } from '../kafka/index.ts'
-import { clientFor, newTopic, readValues } from './testing/read-back.ts'
+import { clientFor, newTopic } from '../testing/clients.ts'
+import { readValues } from './testing/read-back.ts'
 
 const PIPELINE = fileURLToPath(new URL('./testing/pipeline.ts', import.meta.url))
 const ROOT = fileURLToPath(new URL('../..', import.meta.url))

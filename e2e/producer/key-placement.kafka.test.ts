@@ -3,7 +3,7 @@ import type { ProducerOptions } from '@tidemark/client'
 import kafkajs from 'kafkajs'
 import { expect, test } from 'vitest'
 import { describeJava, kafkaBrokers, runJava } from '../kafka/index.ts'
-import { clientFor, newTopic } from './testing/read-back.ts'
+import { clientFor, newTopic } from '../testing/clients.ts'
 
 /** Not a power of two, which would hide a wrong treatment of the hash's sign. */
 const PARTITIONS = 12

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { describeOwnKafka, SHORT_TIMERS, startKafka } from '../kafka/index.ts'
-import { clientFor, readValues } from './testing/read-back.ts'
+import { clientFor } from '../testing/clients.ts'
+import { readValues } from './testing/read-back.ts'
 
 const RECORDS = 30_000
 const IN_FLIGHT = 500

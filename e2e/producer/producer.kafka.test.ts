@@ -1,7 +1,8 @@
 import { KafkaError, type SendManyError } from '@tidemark/client'
 import { expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { clientFor, newTopic, readBack, readValues } from './testing/read-back.ts'
+import { clientFor, newTopic } from '../testing/clients.ts'
+import { readBack, readValues } from './testing/read-back.ts'
 
 const numbers = (count: number) => Array.from({ length: count }, (_, index) => String(index))
 

@@ -2,8 +2,10 @@ import { chmod, readdir, truncate, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileOffsetStore } from '@tidemark/client'
 import { expect, onTestFinished, test } from 'vitest'
+import { range } from '../../packages/shared/src/testing/numbers.ts'
 import { describeEachBroker } from '../kafka/index.ts'
-import { range, scene, until } from './testing/scene.ts'
+import { eventually } from '../testing/eventually.ts'
+import { scene } from './testing/scene.ts'
 
 const broadcast = (directory, instanceId = 'web-1') => ({
   mode: 'broadcast',
@@ -12,7 +14,7 @@ const broadcast = (directory, instanceId = 'web-1') => ({
 
 async function consumeTo(consume, options, end) {
   const consumer = await consume(options)
-  await until(() => expect(consumer.progress()[0].committed).toBe(BigInt(end)))
+  await eventually(() => expect(consumer.progress()[0].committed).toBe(BigInt(end)))
   await consumer.close()
   return consumer.seen
 }
@@ -34,14 +36,14 @@ describeEachBroker('broadcast', (target) => {
       await consume({ ...broadcast(directory, 'c'), ordering: 'none' }),
     ]
     await produce(20)
-    await until(() => expect(victim.committed).toEqual([10, 10]))
+    await eventually(() => expect(victim.committed).toEqual([10, 10]))
     expect(new Set(victim.handled).size).toBe(20)
     await victim.kill()
 
     await produce(4)
     const successor = await consume({ ...broadcast(directory, 'a'), startFrom: 'latest' })
-    await until(() => expect(successor.seen.toSorted()).toEqual([10, 10, 11, 11]))
-    for (const other of others) await until(() => expect(other.seen).toHaveLength(24))
+    await eventually(() => expect(successor.seen.toSorted()).toEqual([10, 10, 11, 11]))
+    for (const other of others) await eventually(() => expect(other.seen).toHaveLength(24))
     expect((await client.admin.listGroups()).map((group) => group.groupId)).not.toContain(groupId)
   })
 
@@ -52,7 +54,7 @@ describeEachBroker('broadcast', (target) => {
     await second.exited
     expect(second.error).toContain(`${process.pid}`)
     await produce(3)
-    await until(() => expect(first.progress()[0].committed).toBe(3n))
+    await eventually(() => expect(first.progress()[0].committed).toBe(3n))
     expect(second.handled).toEqual([])
   })
 

@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { decodeSkipMap } from '@tidemark/shared'
 import { expect, test } from 'vitest'
+import { range } from '../../packages/shared/src/testing/numbers.ts'
 import { describeEachBroker } from '../kafka/index.ts'
-import { range, scene, until } from './testing/scene.ts'
+import { eventually } from '../testing/eventually.ts'
+import { scene } from './testing/scene.ts'
 
 describeEachBroker('concurrent handling', (target) => {
   test('record 5 of 1,000 hangs: the commit stays at 5, and after SIGKILL only record 5 comes again', async () => {
@@ -16,7 +18,7 @@ describeEachBroker('concurrent handling', (target) => {
       partitions: [{ topic, partition: 0 }],
       autoCommit: false,
     })
-    await until(async () => {
+    await eventually(async () => {
       const [stored] = await onlooker.committed()
       expect(stored.nextOffset).toBe(5n)
       expect(decodeSkipMap(stored.metadata).finished).toEqual([{ start: 6n, end: 1000n }])
@@ -26,7 +28,7 @@ describeEachBroker('concurrent handling', (target) => {
     expect(victim.handled).not.toContain('0:5')
 
     const successor = await consume(member)
-    await until(() => expect(successor.progress()[0].committed).toBe(1000n))
+    await eventually(() => expect(successor.progress()[0].committed).toBe(1000n))
     expect(successor.seen).toEqual([5])
     expect((await successor.committed())[0].metadata ?? '').toBe('')
   })
@@ -51,17 +53,17 @@ describeEachBroker('concurrent handling', (target) => {
         ends.set(name, offset)
       },
     })
-    await until(() => expect(consumer.progress()[0].committed).toBe(2000n))
+    await eventually(() => expect(consumer.progress()[0].committed).toBe(2000n))
     expect([faults, consumer.seen.length]).toEqual([[], 2000])
     expect(peak).toBeGreaterThan(1)
     expect(peak).toBeLessThanOrEqual(100)
   })
 
-  test('F11: a handler that holds the thread past its session starts no more records until it has rejoined', async () => {
+  test('F11: a handler that holds the thread past its session starts no more records eventually it has rejoined', async () => {
     const { produce, spawnConsumer } = await scene(target)
     await produce(3)
     const consumer = spawnConsumer({ sessionTimeoutMs: 2000, blockOnceMs: 3500 })
-    await until(() => expect(consumer.committed).toEqual([3]))
+    await eventually(() => expect(consumer.committed).toEqual([3]))
     expect(consumer.handled.slice(0, 3)).toEqual(['0:0', 'lost', '0:0'])
   })
 
@@ -76,7 +78,7 @@ describeEachBroker('concurrent handling', (target) => {
     await writer.transaction(write)
 
     const consumer = await consume({ ordering: 'none' })
-    await until(() => expect(consumer.progress()[0].committed).toBe(9n))
+    await eventually(() => expect(consumer.progress()[0].committed).toBe(9n))
     expect(consumer.seen).toEqual([0, 1, 6, 7])
   })
 })

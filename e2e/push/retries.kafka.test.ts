@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest'
+import { range } from '../../packages/shared/src/testing/numbers.ts'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { range, scene, until } from './testing/scene.ts'
+import { eventually } from '../testing/eventually.ts'
+import { scene } from './testing/scene.ts'
 
 describeEachBroker('retries and dead letters', (target) => {
   test('by default a record that keeps failing stops the consumer, with what came before it committed', async () => {
@@ -21,7 +23,7 @@ describeEachBroker('retries and dead letters', (target) => {
     expect(failing.seen).toEqual([0, 1, 2, 3, 3, 3])
 
     const mended = await consume()
-    await until(() => expect(mended.seen).toEqual(range(3, 10)))
+    await eventually(() => expect(mended.seen).toEqual(range(3, 10)))
   })
 
   test('through topics, attempts survive a restart and the handler sees the original record', async () => {
@@ -48,7 +50,7 @@ describeEachBroker('retries and dead letters', (target) => {
     const first = await consume(options)
     await first.closed
     const second = await consume(options)
-    await until(() => expect(second.metrics().handlers.deadLettered).toBe(1))
+    await eventually(() => expect(second.metrics().handlers.deadLettered).toBe(1))
 
     expect(deliveries.map(({ attempt }) => attempt)).toEqual([1, 2, 3])
     expect(deliveries[2].at - deliveries[1].at).toBeGreaterThanOrEqual(299)
@@ -69,16 +71,16 @@ describeEachBroker('retries and dead letters', (target) => {
       },
     })
     const bystander = await consume({ groupId: uniqueName('audit') })
-    await until(() => expect(consumer.progress()[0].committed).toBe(5n))
+    await eventually(() => expect(consumer.progress()[0].committed).toBe(5n))
 
     mended = true
     expect(await client.admin.replayDeadLetters(groupId)).toBe(1)
-    await until(() => expect(consumer.seen).toEqual([0, 1, 2, 2, 3, 4, 2]))
+    await eventually(() => expect(consumer.seen).toEqual([0, 1, 2, 2, 3, 4, 2]))
     expect(await client.admin.replayDeadLetters(groupId)).toBe(0)
     expect(await client.admin.listDeadLetters(groupId)).toEqual([])
     expect(await client.admin.listDeadLetters(groupId, { includeReplayed: true })).toHaveLength(1)
     await produce(1)
-    await until(() => expect(bystander.seen).toEqual(range(0, 6)))
+    await eventually(() => expect(bystander.seen).toEqual(range(0, 6)))
   })
 
   test('a record that only just fitted its topic still fits with retry headers', async () => {
@@ -88,7 +90,7 @@ describeEachBroker('retries and dead letters', (target) => {
       retry: { delaysMs: [], whenExhausted: 'dead-letter' },
       onRecord: () => Promise.reject(new Error('x'.repeat(9999))),
     })
-    await until(() => expect(consumer.progress()[0].committed).toBe(1n))
+    await eventually(() => expect(consumer.progress()[0].committed).toBe(1n))
     expect((await client.admin.listDeadLetters(groupId))[0].record.value.length).toBe(1_048_500)
   })
 })

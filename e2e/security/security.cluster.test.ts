@@ -7,7 +7,7 @@ import { inspect } from 'node:util'
 import type { ClientOptions, SaslOptions } from '@tidemark/client'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { describeOwnKafka, type KafkaCluster, SHORT_TIMERS, startKafka } from '../kafka/index.ts'
-import { clientFor, newTopic } from '../producer/testing/read-back.ts'
+import { clientFor, newTopic } from '../testing/clients.ts'
 import { type KeyPair, selfSigned } from './testing/certificates.ts'
 
 const SECURITY = 'org.apache.kafka.common.security'

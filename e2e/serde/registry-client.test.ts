@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { inspect, promisify } from 'node:util'
 import { schemaRegistry } from '@tidemark/client'
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
-import { FakeRegistry } from './fake-registry.ts'
+import { FakeRegistry } from './testing/fake-registry.ts'
 
 const context = { topic: 'orders', role: 'value' }
 const written = (id) => Buffer.from([0, 0, 0, 0, id, 2, 0x61])

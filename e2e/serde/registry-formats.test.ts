@@ -1,7 +1,7 @@
 import { SchemaRegistry as PeerRegistry } from '@kafkajs/confluent-schema-registry'
 import { schemaRegistry } from '@tidemark/client'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
-import { FakeRegistry } from './fake-registry.ts'
+import { FakeRegistry } from './testing/fake-registry.ts'
 
 const context = { topic: 'orders', role: 'value' }
 let fake: FakeRegistry

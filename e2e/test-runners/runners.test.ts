@@ -1,11 +1,12 @@
 // Runs each test runner for real, on the built packages.
+
 import { execFile } from 'node:child_process'
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { temporaryFolder } from '../../packages/shared/src/testing/temporary-folder.ts'
 
 vi.setConfig({ testTimeout: 200_000 })
 
@@ -18,8 +19,7 @@ const vitest = [binOf('vitest', 'vitest.mjs'), 'run', '--reporter=json']
 
 /** A runner that an open handle keeps alive is killed, and then has no exit code. */
 async function run(folder, args) {
-  const workerFolder = mkdtempSync(join(tmpdir(), 'tidemark-workers-'))
-  onTestFinished(() => rmSync(workerFolder, { recursive: true }))
+  const workerFolder = temporaryFolder()
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('VITEST'))
   const env = { ...Object.fromEntries(inherited), WORKER_FOLDER: workerFolder, NO_COLOR: '1' }
   const result = await new Promise((resolve) => {

@@ -1,7 +1,6 @@
-import { type Client, type ClientOptions, createClient } from '@tidemark/client'
+import { createClient } from '@tidemark/client'
 import { silentLogger } from '@tidemark/shared'
 import kafkajs from 'kafkajs'
-import { onTestFinished } from 'vitest'
 import { uniqueName } from '../../kafka/index.ts'
 
 export interface ReadRecord {
@@ -11,23 +10,6 @@ export interface ReadRecord {
   value: string | null
   timestampMs: number
   headers: kafkajs.IHeaders | undefined
-}
-
-/** A client that closes with the test. */
-export function clientFor(brokers: string[], options: Partial<ClientOptions> = {}): Client {
-  const client = createClient({ brokers, logger: silentLogger, retryTimeoutMs: 60_000, ...options })
-  onTestFinished(() => client.close())
-  return client
-}
-
-export async function newTopic(
-  client: Client,
-  partitions = 1,
-  config: Record<string, string | number> = {},
-): Promise<string> {
-  const topic = uniqueName('topic')
-  await client.admin.createTopics([{ topic, partitions, config }])
-  return topic
 }
 
 /** Reads the committed records of a topic with kafkajs, up to a last record that it writes to each partition. */

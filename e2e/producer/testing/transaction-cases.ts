@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { uniqueName } from '../../kafka/index.ts'
-import { clientFor, newTopic, readValues } from './read-back.ts'
+import { clientFor, newTopic } from '../../testing/clients.ts'
+import { readValues } from './read-back.ts'
 
 /** Behaviour that is the same under both transaction versions. */
 export function transactionCases(target: { readonly brokers: string[] }): void {

@@ -1,29 +1,22 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
-import { createClient } from '@tidemark/client'
 import { silentLogger } from '@tidemark/shared'
-import { onTestFinished, vi } from 'vitest'
+import { onTestFinished } from 'vitest'
+import { range } from '../../../packages/shared/src/testing/numbers.ts'
+import { temporaryFolder } from '../../../packages/shared/src/testing/temporary-folder.ts'
 import { uniqueName } from '../../kafka/index.ts'
-
-export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 })
-export const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index)
-export const ascending = (numbers) => numbers.toSorted((a, b) => a - b)
+import { clientFor } from '../../testing/clients.ts'
 
 /** A fresh topic, group and folder, with ways to produce and consume. All of it ends with the test. */
 export async function scene({ brokers }, partitions = 1) {
   const topic = uniqueName('orders')
   const groupId = uniqueName('billing')
-  const directory = await mkdtemp(join(tmpdir(), 'tidemark-push-'))
-  onTestFinished(() => rm(directory, { recursive: true, force: true }))
+  const directory = temporaryFolder()
   const warnings = []
   const logger = { ...silentLogger, warn: (_, message) => warnings.push(message) }
-  const client = createClient({ brokers, logger })
-  onTestFinished(() => client.close())
+  const client = clientFor(brokers, { logger })
   await client.admin.createTopics([{ topic, partitions }])
   const producer = client.producer()
   const common = { groupId, topics: [topic], commitIntervalMs: 50, fetchMaxWaitMs: 50 }

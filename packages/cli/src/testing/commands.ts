@@ -1,7 +1,7 @@
 // Runs the command in this process, or as a child for what only a process has: signals, pipes and a status.
+
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough, Readable } from 'node:stream'
 import { finished } from 'node:stream/promises'
@@ -9,6 +9,7 @@ import { fileURLToPath } from 'node:url'
 import { type MockCluster, type MockClusterOptions, startMockCluster } from '@tidemark/mock-broker'
 import { silentLogger } from '@tidemark/shared'
 import { onTestFinished } from 'vitest'
+import { temporaryFolder } from '../../../shared/src/testing/temporary-folder.ts'
 import { run } from '../program.ts'
 import { Interruption } from '../terminal/exit-status.ts'
 
@@ -115,8 +116,7 @@ export async function withMock(
 
 /** A path in a folder that is removed after the test. With `content`, the file exists. */
 export function scratch(name: string, content?: string | Buffer): string {
-  const folder = mkdtempSync(join(tmpdir(), 'tidemark-cli-'))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  const folder = temporaryFolder()
   if (content !== undefined) writeFileSync(join(folder, name), content)
   return join(folder, name)
 }

@@ -1,6 +1,7 @@
 import { type BatchHeader, COMPRESSIONS, encodeBatch, encodeMarker, sealBatch } from '@tidemark/shared'
 import { describe, expect, it } from 'vitest'
-import { consume, offsets, range, world } from '../pull/testing/world.ts'
+import { range } from '../../../shared/src/testing/numbers.ts'
+import { consume, offsets, world } from '../pull/testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
 const batch = (at: number[], fields: Partial<BatchHeader> = {}) =>

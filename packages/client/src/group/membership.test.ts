@@ -8,7 +8,8 @@ import {
   stickyAssignor,
 } from '@tidemark/shared'
 import { describe, expect, it } from 'vitest'
-import { consume, heard, offsets, range, world } from '../pull/testing/world.ts'
+import { range } from '../../../shared/src/testing/numbers.ts'
+import { consume, heard, offsets, world } from '../pull/testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
 const PROTOCOLS = ['classic', 'consumer'] as const

@@ -1,7 +1,8 @@
 import { KafkaError, type Position } from '@tidemark/shared'
 import { describe, expect, it } from 'vitest'
+import { range } from '../../../shared/src/testing/numbers.ts'
 import { memoryOffsetStore, positionAfter } from '../index.ts'
-import { consume, heard, offsets, range, world } from './testing/world.ts'
+import { consume, heard, offsets, world } from './testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
 const at = (nextOffset: bigint, more: Partial<Position> = {}) => [{ ...t0, nextOffset, ...more }]

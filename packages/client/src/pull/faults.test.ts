@@ -1,9 +1,10 @@
 import { seededRandom } from '@tidemark/shared'
 import { expect, it } from 'vitest'
 import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
+import { range } from '../../../shared/src/testing/numbers.ts'
 import { rangeAssignor } from '../index.ts'
 import type { PullConsumer } from './pull-consumer.ts'
-import { consume, range, world } from './testing/world.ts'
+import { consume, world } from './testing/world.ts'
 
 const KINDS = [{}, { assignors: [rangeAssignor()] }, { protocol: 'consumer' as const }]
 const APIS = [

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { consume, heard, offsets, range, world } from './testing/world.ts'
+import { range } from '../../../shared/src/testing/numbers.ts'
+import { consume, heard, offsets, world } from './testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
 

@@ -1,7 +1,8 @@
 import { KafkaError } from '@tidemark/shared'
 import { describe, expect, expectTypeOf, it } from 'vitest'
+import { range } from '../../../shared/src/testing/numbers.ts'
 import { DeserializationError, header, jsonSerde, positionAfter, stringSerde } from '../index.ts'
-import { heard, offsets, range, world } from './testing/world.ts'
+import { heard, offsets, world } from './testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
 

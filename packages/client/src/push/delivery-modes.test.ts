@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
+import { range } from '../../../shared/src/testing/numbers.ts'
 import { memoryOffsetStore } from '../stores/memory-store.ts'
-import { inWorld, orders, range } from './testing/world.ts'
+import { inWorld, orders } from './testing/world.ts'
 
 describe('at most once', () => {
   test(

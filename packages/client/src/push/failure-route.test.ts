@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest'
+import { ascending, range } from '../../../shared/src/testing/numbers.ts'
 import { giveUp, retryAfter } from '../retry/handler-verdict.ts'
 import { withRetryHeaders } from '../retry/headers.ts'
 import { ROCKETMQ_DELAYS_MS } from '../retry/retry-policy.ts'
-import { ascending, inWorld, orders, range } from './testing/world.ts'
+import { inWorld, orders } from './testing/world.ts'
 
 const failAt =
   (...bad) =>

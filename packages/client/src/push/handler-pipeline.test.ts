@@ -1,7 +1,8 @@
 import { KafkaError } from '@tidemark/shared'
 import { describe, expect, test } from 'vitest'
+import { ascending, range } from '../../../shared/src/testing/numbers.ts'
 import { jsonSerde } from '../serde/formats.ts'
-import { ascending, inWorld, range } from './testing/world.ts'
+import { inWorld } from './testing/world.ts'
 
 const skip = { delaysMs: [], whenExhausted: 'skip' }
 

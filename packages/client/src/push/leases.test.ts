@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { ascending, inWorld, latch, never, orders, range } from './testing/world.ts'
+import { ascending, range } from '../../../shared/src/testing/numbers.ts'
+import { inWorld, latch, never, orders } from './testing/world.ts'
 
 describe('the commit', () => {
   test(

@@ -1,7 +1,8 @@
 import { seededRandom } from '@tidemark/shared'
 import { expect, test } from 'vitest'
 import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
-import { inWorld, range } from './testing/world.ts'
+import { range } from '../../../shared/src/testing/numbers.ts'
+import { inWorld } from './testing/world.ts'
 
 const PARTITIONS = 3
 const PER_PARTITION = 60

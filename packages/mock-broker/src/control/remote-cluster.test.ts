@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createClient } from '@tidemark/client'
 import { encodeBatch, serveHttp, silentLogger } from '@tidemark/shared'
 import { expect, onTestFinished, test } from 'vitest'
+import { temporaryFolder } from '../../../shared/src/testing/temporary-folder.ts'
 import { connectMockCluster, KafkaError, startMockCluster } from '../index.ts'
 
 const wait = { timeoutMs: 30_000 }
@@ -119,8 +118,7 @@ test('moves time, stops nodes and saves a snapshot on its own side', async () =>
   expect(cluster.node(2).running).toBe(true)
   expect(() => remote.node(3)).toThrow('nodes 1 to 2')
 
-  const folder = mkdtempSync(join(tmpdir(), 'tidemark-remote-'))
-  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const folder = temporaryFolder()
   await remote.saveSnapshot(join(folder, 'state'))
   await using copy = await startMockCluster({ restore: join(folder, 'state') })
   expect(copy.topic('orders')).toEqual(cluster.topic('orders'))

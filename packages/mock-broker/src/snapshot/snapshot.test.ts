@@ -1,11 +1,12 @@
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { createClient } from '@tidemark/client'
 import { apis, crc32c, seededRandom, silentLogger, virtualRuntime } from '@tidemark/shared'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { FUZZ_FACTOR, mutate } from '../../../shared/src/testing/fuzzing.ts'
+import { temporaryFolder } from '../../../shared/src/testing/temporary-folder.ts'
 import { startMockCluster } from '../index.ts'
 import { DAY_MS, startRig } from '../testing/wire-rig.ts'
 import { decodeSnapshot, encodeSnapshot } from './snapshot-format.ts'
@@ -16,12 +17,6 @@ const fixture = readFileSync(FIXTURE)
 const restore = (source, options = {}) => startRig({ topics: {}, restore: source, ...options })
 const values = (cluster, topic, isolation) =>
   cluster.records(topic, { isolation }).map(({ offset, value }) => `${offset}:${value}`)
-
-function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), 'tidemark-snapshot-'))
-  onTestFinished(() => rmSync(folder, { recursive: true }))
-  return folder
-}
 
 describe('a restored cluster', () => {
   test('shows what the original showed', async () => {
@@ -126,7 +121,7 @@ describe('a restored cluster', () => {
 describe('saving', () => {
   test('replaces the file whole, makes its folder and leaves nothing else', async () => {
     const { cluster } = await startRig()
-    const folder = join(scratch(), 'new')
+    const folder = join(temporaryFolder(), 'new')
     const file = join(folder, 'état 1.snapshot')
     await cluster.saveSnapshot(file)
     const before = lstatSync(file).ino
@@ -140,7 +135,7 @@ describe('saving', () => {
 
   test('follows a link, and names a path that cannot be written', async () => {
     const { cluster } = await startRig()
-    const folder = scratch()
+    const folder = temporaryFolder()
     await cluster.saveSnapshot(join(folder, 'real'))
     symlinkSync('real', join(folder, 'link'))
     await cluster.saveSnapshot(join(folder, 'link'))

@@ -1,6 +1,7 @@
 import { startMockCluster } from '@tidemark/mock-broker'
 import { silentLogger, virtualRuntime } from '@tidemark/shared'
 import { expect, onTestFinished } from 'vitest'
+import { range } from '../../../../shared/src/testing/numbers.ts'
 import { createClient } from '../../client.ts'
 import type { ConsumerEvents } from '../consumer.ts'
 import type { PullConsumer, PullConsumerOptions } from '../pull-consumer.ts'
@@ -64,10 +65,6 @@ export async function world(options: ClusterOptions = {}, seed = 1) {
       return records
     },
   }
-}
-
-export function range(from: number, to: number): number[] {
-  return Array.from({ length: to - from }, (_, index) => from + index)
 }
 
 export function offsets(records: readonly { offset: bigint }[]): number[] {

@@ -9,6 +9,7 @@ import {
   virtualRuntime,
 } from '@tidemark/shared'
 import { expect } from 'vitest'
+import { range } from '../../../../shared/src/testing/numbers.ts'
 import { type Client, createClient } from '../../client.ts'
 import type { Producer } from '../../producer/producer.ts'
 import type { ProducerRecord } from '../../producer/producer-record.ts'
@@ -16,9 +17,6 @@ import type { PushConsumer, RecordFailure } from '../push-consumer.ts'
 import type { PushConsumerOptions } from '../push-options.ts'
 
 export const orders = { topic: 'orders', partition: 0 }
-export const range = (from: number, to: number): number[] =>
-  Array.from({ length: to - from }, (_, index) => from + index)
-export const ascending = (numbers: number[]): number[] => numbers.toSorted((a, b) => a - b)
 export const never = (): Promise<never> => new Promise(() => undefined)
 
 export function latch(): { open(): void; opened: Promise<void> } {

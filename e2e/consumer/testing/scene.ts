@@ -1,14 +1,12 @@
-import { createClient, type PullConsumer, type PullConsumerOptions } from '@tidemark/client'
-import { silentLogger } from '@tidemark/shared'
-import { onTestFinished, vi } from 'vitest'
-import { type BrokerTarget, uniqueName } from '../kafka/index.ts'
+import type { PullConsumer, PullConsumerOptions } from '@tidemark/client'
+import { type BrokerTarget, uniqueName } from '../../kafka/index.ts'
+import { clientFor, newTopic } from '../../testing/clients.ts'
 
 /** A client with a topic and a group of its own, closed when the test ends. */
 export async function scene(target: BrokerTarget, partitions = 1) {
-  const client = createClient({ brokers: target.brokers, logger: silentLogger, metadataMaxAgeMs: 200 })
-  onTestFinished(() => client.close())
-  const [topic, groupId] = [uniqueName('topic'), uniqueName('group')]
-  await client.admin.createTopics([{ topic, partitions }])
+  const client = clientFor(target.brokers, { metadataMaxAgeMs: 200 })
+  const topic = await newTopic(client, partitions)
+  const groupId = uniqueName('group')
   const producer = client.producer()
   return {
     client,
@@ -31,10 +29,6 @@ export async function scene(target: BrokerTarget, partitions = 1) {
         ),
       ),
   }
-}
-
-export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 30_000, interval: 10 })
 }
 
 /** The offsets of the next `count` records. */
