@@ -1,7 +1,7 @@
 import { formatReport, runConformance } from '@tidemark/conformance'
 import { startMockCluster } from '@tidemark/mock-broker'
 import { expect, test } from 'vitest'
-import { selfSigned } from '../security/testing/certificates.ts'
+import { selfSigned } from '../testing/certificates.ts'
 import { startMockTarget } from './mock-target.ts'
 
 const password = 'the-right-password'

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { selfSigned } from '../security/testing/certificates.ts'
+import { selfSigned } from '../testing/certificates.ts'
 import { describeBoth, setUp } from './fixture.ts'
 
 const certificate = await selfSigned('broker')

@@ -8,7 +8,7 @@ import { startMockCluster } from '@tidemark/mock-broker'
 import { silentLogger } from '@tidemark/shared'
 import { Kafka, logLevel } from 'kafkajs'
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { selfSigned } from '../security/testing/certificates.ts'
+import { selfSigned } from '../testing/certificates.ts'
 import { installKcat } from './toolchains.ts'
 
 const [server, client] = await Promise.all([selfSigned('broker'), selfSigned('client')])

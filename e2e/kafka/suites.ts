@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { afterAll, beforeAll, describe, inject } from 'vitest'
+import { describeUnless } from '../testing/describe-unless.ts'
 import { canStartKafka, hasJava, kafkaSource } from './source.ts'
 
 declare module 'vitest' {
@@ -13,15 +14,6 @@ export interface BrokerTarget {
   readonly kind: 'mock' | 'kafka'
   /** Read it inside a test or hook: the mock starts in `beforeAll`. */
   readonly brokers: string[]
-}
-
-function describeUnless(reason: string | null, name: string, body: () => void): void {
-  if (reason === null) {
-    describe(name, body)
-    return
-  }
-  console.warn(`SKIPPED "${name}": ${reason}`)
-  describe.skip(name, body)
 }
 
 function whyNoKafka(): string | null {

@@ -1,13 +1,10 @@
-import { spawnSync } from 'node:child_process'
 import type { ConnectionOptions } from 'node:tls'
 import { type MockClusterOptions, startMockCluster } from '@tidemark/mock-broker'
 import kafkajs, { type SASLOptions } from 'kafkajs'
-import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { type KeyPair, selfSigned } from './testing/certificates.ts'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { describeWithOpenssl, type KeyPair, selfSigned } from '../testing/certificates.ts'
 
-const hasOpenssl = spawnSync('openssl', ['version']).status === 0
-
-describe.skipIf(!hasOpenssl)('kafkajs against a mock with TLS (needs the openssl command)', () => {
+describeWithOpenssl('kafkajs against a mock with TLS', () => {
   let server: KeyPair
   let client: KeyPair
   beforeAll(async () => {

@@ -7,8 +7,8 @@ import { inspect } from 'node:util'
 import type { ClientOptions, SaslOptions } from '@tidemark/client'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { describeOwnKafka, type KafkaCluster, SHORT_TIMERS, startKafka } from '../kafka/index.ts'
+import { describeWithOpenssl, type KeyPair, selfSigned } from '../testing/certificates.ts'
 import { clientFor, newTopic } from '../testing/clients.ts'
-import { type KeyPair, selfSigned } from './testing/certificates.ts'
 
 const SECURITY = 'org.apache.kafka.common.security'
 const PASSWORD = 'open-sesame'
@@ -35,7 +35,9 @@ function listen<T>(name: string): T[] {
   return messages
 }
 
-describeOwnKafka('security', () => {
+describeOwnKafka('security', () => describeWithOpenssl('with certificates', suite))
+
+function suite() {
   let kafka: KafkaCluster
   let broker: KeyPair
   let user: KeyPair
@@ -214,4 +216,4 @@ describeOwnKafka('security', () => {
     expect((await failureOf('SASL', {})).message).toContain('set the "sasl" option')
     expect((await failureOf('PLAINTEXT', { sasl })).message).toContain('does not expect SASL')
   })
-})
+}

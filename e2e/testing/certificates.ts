@@ -1,8 +1,9 @@
-import { execFile } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
+import { describeUnless } from './describe-unless.ts'
 
 export interface KeyPair {
   cert: string
@@ -22,4 +23,9 @@ export async function selfSigned(name: string, subjectAltName = 'IP:127.0.0.1'):
   } finally {
     await rm(directory, { recursive: true })
   }
+}
+
+/** A suite that calls `selfSigned`. */
+export function describeWithOpenssl(name: string, body: () => void): void {
+  describeUnless(spawnSync('openssl', ['version']).status === 0 ? null : 'no openssl command', name, body)
 }
