@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process'
 import { beforeAll, expect, test } from 'vitest'
 import { launch, scratch, tidemark, withMock } from '../../packages/cli/src/testing/commands.ts'
-import { describeWithOpenssl, selfSigned } from '../testing/certificates.ts'
+import { describeWithOpenssl, type KeyPair, selfSigned } from '../testing/certificates.ts'
 
 describeWithOpenssl('the command over TLS', () => {
-  let server
-  let user
+  let server: KeyPair
+  let user: KeyPair
   beforeAll(async () => {
     server = await selfSigned('broker')
     user = await selfSigned('ann')
