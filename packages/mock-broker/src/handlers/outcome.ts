@@ -14,7 +14,7 @@ export function failureOf(thrown: unknown): Failure {
 }
 
 /** Runs one item of an administrative request, so that its failure leaves the other items alone. */
-export function attempt<T extends object>(
+export function outcomeOf<T extends object>(
   work: () => T | undefined,
 ): Partial<T> & { errorCode: number; errorMessage: string | null } {
   try {
@@ -40,4 +40,8 @@ export function checkRepeats(names: readonly string[]): void {
     'INVALID_REQUEST',
     `The request repeats names ${repeats} times, and the limit is ${MAX_REPEATS}`,
   )
+}
+
+export function invalidRequest(message: string): KafkaError {
+  return new KafkaError('INVALID_REQUEST', message)
 }

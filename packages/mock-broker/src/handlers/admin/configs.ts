@@ -11,7 +11,7 @@ import { splitList } from '../../cluster/setting.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { invalidConfig, TOPIC_SETTINGS, type TopicOverrides } from '../../cluster/topic-config.ts'
 import { defineHandler, type Handler, type RequestSubjects } from '../handler.ts'
-import { attempt, checkRepeats, repeated } from '../outcome.ts'
+import { checkRepeats, invalidRequest, repeated } from '../outcome.ts'
 import { type ConfigEntry, describeBrokerConfig, describeTopicConfig, overridesOf } from './config-entries.ts'
 
 const TOPIC = 2
@@ -142,8 +142,4 @@ function refuseAll(resources: Resource[], errorCode: number): (Resource & { erro
 
 function subjects({ resources }: { resources: Resource[] }): RequestSubjects {
   return { topics: resources.filter((r) => r.resourceType === TOPIC).map((r) => r.resourceName) }
-}
-
-function invalidRequest(message: string): KafkaError {
-  return new KafkaError('INVALID_REQUEST', message)
 }

@@ -2,7 +2,7 @@ import { apis, type CreateTopicsRequest, KafkaError, ZERO_UUID } from '@tidemark
 import type { ClusterState, TopicSpec } from '../../cluster/cluster-state.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { defineHandler, type Handler, topicNameOf } from '../handler.ts'
-import { attempt, repeated } from '../outcome.ts'
+import { invalidRequest, repeated } from '../outcome.ts'
 import { describeTopicConfig, overridesOf } from './config-entries.ts'
 
 export function createTopicsHandler(cluster: ClusterState): Handler {
@@ -134,8 +134,4 @@ function specOf(wanted: CreateTopicsRequest['topics'][number]): TopicSpec {
 
 function namedTwice(name: string): KafkaError {
   return invalidRequest(`The request names topic "${name}" more than once`)
-}
-
-function invalidRequest(message: string): KafkaError {
-  return new KafkaError('INVALID_REQUEST', message)
 }

@@ -9,7 +9,7 @@ import {
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
 import { defineHandler, type Handler } from '../handler.ts'
-import { attempt } from '../outcome.ts'
+import { outcomeOf } from '../outcome.ts'
 
 type Coordinator = Draft<FindCoordinatorResponse['coordinators'][number]>
 
@@ -20,7 +20,7 @@ export function findCoordinatorHandler(cluster: ClusterState): Handler {
   const warned = new Set<string>()
 
   function create(name: (typeof TOPICS)[number]): void {
-    const { errorMessage } = attempt(() => cluster.internalTopic(name))
+    const { errorMessage } = outcomeOf(() => cluster.internalTopic(name))
     if (errorMessage === null || warned.has(name)) return
     warned.add(name)
     cluster.logger.warn(

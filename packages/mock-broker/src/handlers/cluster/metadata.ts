@@ -10,7 +10,7 @@ import {
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { isInternalTopic } from '../../cluster/topic.ts'
 import { defineHandler, type Handler, topicNameOf } from '../handler.ts'
-import { attempt } from '../outcome.ts'
+import { outcomeOf } from '../outcome.ts'
 import {
   ALL_CLUSTER_OPERATIONS,
   ALL_TOPIC_OPERATIONS,
@@ -26,7 +26,7 @@ export function metadataHandler(cluster: ClusterState): Handler {
     if (topic !== undefined) return describeTopic(cluster, topic)
     const missing = { name, errorCode: missingTopicError(name), isInternal: isInternalTopic(name) }
     if (!mayCreate || !cluster.config['auto.create.topics.enable']) return missing
-    const { errorCode, errorMessage } = attempt(() =>
+    const { errorCode, errorMessage } = outcomeOf(() =>
       isInternalTopic(name) ? cluster.internalTopic(name) : cluster.createTopic({ name }),
     )
     if (errorMessage !== null && errorCode !== ErrorCode.INVALID_TOPIC_EXCEPTION) {

@@ -1,4 +1,11 @@
-import { apis, type Draft, ErrorCode, type FetchRequest, type FetchResponse } from '@tidemark/shared'
+import {
+  apis,
+  type Draft,
+  ErrorCode,
+  type FetchRequest,
+  type FetchResponse,
+  inMicrotask,
+} from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { defineHandler, type Handler, type RequestContext, topicNameOf } from '../handler.ts'
 import { FetchRead, failedPartition, type PartitionData } from './fetch-read.ts'
@@ -67,7 +74,7 @@ function longPoll(
     function wake(): void {
       if (state !== 'waiting') return
       state = 'woken'
-      void Promise.resolve().then(check)
+      inMicrotask(check)
     }
     const abandon = (): void => finish(first)
     const timer = cluster.clock.setTimer(request.maxWaitMs, () => finish(read()))
