@@ -99,14 +99,5 @@ export function registerClientConformance(
   selection: Pick<ClientConformanceOptions, 'only' | 'except' | 'caseTimeoutMs'> = {},
 ): void {
   if (typeof target !== 'function') checkClientOptions(target)
-  registerCases(
-    test,
-    CLIENT_CASES,
-    { ...(typeof target !== 'function' && target), ...selection },
-    async (id) => {
-      const options = typeof target === 'function' ? await target() : target
-      return (await runClientConformance(adapter, { ...options, ...selection, only: [id], except: [] }))
-        .results[0]
-    },
-  )
+  registerCases(test, CLIENT_CASES, target, selection, (options) => runClientConformance(adapter, options))
 }

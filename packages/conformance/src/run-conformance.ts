@@ -73,13 +73,5 @@ export function registerConformance(
   selection: Pick<ConformanceOptions, 'only' | 'except' | 'caseTimeoutMs'> = {},
 ): void {
   if (typeof target !== 'function') checkConformanceOptions(target)
-  registerCases(
-    test,
-    BROKER_CASES,
-    { ...(typeof target !== 'function' && target), ...selection },
-    async (id) => {
-      const options = typeof target === 'function' ? await target() : target
-      return (await runConformance({ ...options, ...selection, only: [id], except: [] })).results[0]
-    },
-  )
+  registerCases(test, BROKER_CASES, target, selection, runConformance)
 }

@@ -1,4 +1,4 @@
-import type { CaseResult } from '../report/report.ts'
+import type { ConformanceReport } from '../report/report.ts'
 import { describeFailure } from '../report/text.ts'
 import {
   type CaseDescription,
@@ -13,13 +13,15 @@ export type TestFunction = (name: string, body: () => Promise<void>) => unknown
 
 const CLEAN_UP_MS = 60_000
 
-/** Makes one test of each selected case. */
-export function registerCases(
+/** Makes one test of each selected case. `target` may be a function, which is called as each test starts. */
+export function registerCases<Options extends RunOptions>(
   test: TestFunction,
   cases: readonly CaseDescription[],
-  options: RunOptions,
-  run: (id: string) => Promise<CaseResult | undefined>,
+  target: Options | (() => Options | Promise<Options>),
+  selection: RunOptions,
+  run: (options: Options) => Promise<ConformanceReport>,
 ): void {
+  const options: RunOptions = { ...(typeof target !== 'function' && target), ...selection }
   // Vitest and Jest read a third argument as the time-out; node:test ignores it and has no default.
   const define = test as (name: string, body: () => Promise<void>, timeoutMs: number) => unknown
   for (const { id, title } of phases(selectCases(cases, options)).flat()) {
@@ -27,7 +29,8 @@ export function registerCases(
     async function body(): Promise<void> {
       // biome-ignore lint/complexity/noArguments: Vitest refuses a rest parameter where fixtures are in use
       const context: { skip?: (reason?: string) => void } | undefined = arguments[0]
-      const result = await run(id)
+      const given = typeof target === 'function' ? await target() : target
+      const [result] = (await run({ ...given, ...selection, only: [id], except: [] })).results
       if (result?.status === 'passed') return
       if (result?.status !== 'skipped')
         throw new Error(`${id} failed\n${result ? describeFailure(result) : ''}`)
