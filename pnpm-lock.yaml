@@ -261,6 +261,9 @@ importers:
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      preact:
+        specifier: ^10.29.8
+        version: 10.29.8
       tsx:
         specifier: ^4.23.16
         version: 4.23.16
