@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { defaultExclude, defineConfig } from 'vitest/config'
+import { tallyReporter } from './scripts/tally-reporter.ts'
 
 const packages = fileURLToPath(new URL('./packages', import.meta.url))
 const sharedBroker = 'e2e/**/*.kafka.test.ts'
@@ -15,6 +16,7 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    reporters: ['default', tallyReporter],
     // See e2e/kafka/README.md. A project's global set-up runs only if one of its files is selected.
     projects: [
       {

@@ -44,6 +44,14 @@ test('the manual has valid examples and names every flag', () => {
   expect(flags.filter((flag) => !new RegExp(`${flag}(?![\\w-])`).test(manual))).toEqual([])
 })
 
+test('the commands and flags match their record', async () => {
+  const lines = descendants(inertProgram()).flatMap((command) => {
+    const usage = `tidemark ${pathOf(command).join(' ')} ${command.usage()}`
+    return [usage, ...command.options.map(({ flags }) => `  ${flags}`)]
+  })
+  await expect(`${lines.join('\n')}\n`).toMatchFileSnapshot('../../../api/cli.txt')
+})
+
 test('prints help without arguments, and its version', async () => {
   expect(await tidemark('')).toMatchObject({ status: 0, stdout: expect.stringContaining('Exit status') })
   expect((await tidemark('--version')).stdout).toMatch(/^\d+\.\d+\.\d+/)
