@@ -1,10 +1,11 @@
 import { runClientConformance } from '@tidemark/conformance'
+import type { MockCluster } from '@tidemark/mock-broker'
 import { afterAll, beforeAll, test } from 'vitest'
 import { PROJECT, startQuietMock } from './testing/set-up.ts'
 
 const ADAPTER = new URL('./testing/broken-clients.mjs', import.meta.url)
 
-let cluster
+let cluster: MockCluster
 beforeAll(async () => {
   cluster = await startQuietMock()
 })

@@ -1,5 +1,5 @@
 // Measures brokers and clients, and rewrites the tables of docs/conformance-results.md. Build first.
-// Usage: pnpm conformance-results [NAME...]. With no name it measures everything; other rows keep their last report.
+// Usage: pnpm conformance-results [NAME...]. With no name it measures everything; a row with no report stays as it is.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import {
@@ -42,6 +42,8 @@ async function measureClient(name: string): Promise<ConformanceReport> {
     brokers: cluster.brokers,
     directory: isPeer ? PEERS_FOLDER : PROJECT,
     execPath,
+    // Fewer than usual, so that the suite's own load is no cause of a failure.
+    concurrency: 5,
     onProgress,
   }
   const report = await runClientConformance(name, options)
@@ -68,11 +70,7 @@ for (const name of names) {
   writeFileSync(pathOf(name, 'txt'), formatReport(report))
 }
 
-const missing = all.filter((name) => !existsSync(pathOf(name)))
-if (missing.length > 0)
-  console.error(`The reports are in ${REPORTS}. The page also needs ${missing.join(', ')}.`)
-else
-  writeFileSync(
-    PAGE,
-    withTables(readFileSync(PAGE, 'utf8'), (name) => parseReport(readFileSync(pathOf(name), 'utf8'))),
-  )
+const reportOf = (name: string): ConformanceReport | null =>
+  existsSync(pathOf(name)) ? parseReport(readFileSync(pathOf(name), 'utf8')) : null
+writeFileSync(PAGE, withTables(readFileSync(PAGE, 'utf8'), reportOf))
+console.error(`The full reports are in ${REPORTS}`)

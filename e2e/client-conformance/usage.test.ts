@@ -5,11 +5,12 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { registerClientConformance, runClientConformance } from '@tidemark/conformance'
+import type { MockCluster } from '@tidemark/mock-broker'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { PROJECT, startQuietMock } from './testing/set-up.ts'
 
-let cluster
-let folder
+let cluster: MockCluster
+let folder: string
 beforeAll(async () => {
   cluster = await startQuietMock()
   folder = await mkdtemp(join(tmpdir(), 'tidemark-adapters-'))
@@ -36,7 +37,7 @@ test('a missing feature skips a case, or is named in a pass', async () => {
   })
   expect(report).toMatchObject({ suite: 'client', target: 'minimal' })
   expect(report.results).toMatchObject([
-    { status: 'passed', unchecked: ['an explicit commit, for lack of an explicit commit'] },
+    { status: 'passed', unchecked: ['a given position, for lack of an explicit commit'] },
     { status: 'skipped', reason: 'needs seek' },
   ])
 })

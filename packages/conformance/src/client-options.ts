@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { checkOptions, optionalInteger } from '@tidemark/shared'
+import { checkOptions, KafkaError, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import { BUILT_IN_ADAPTERS } from './adapters/built-in.ts'
 import type { ClientAdapter } from './adapters/client-adapter.ts'
@@ -38,14 +38,16 @@ export function checkClientOptions(options: ClientConformanceOptions): void {
 function sourceOf(adapter: AdapterSource, directory: string): string {
   const named = typeof adapter === 'string' || adapter instanceof URL ? String(adapter) : adapter?.module
   if (typeof named !== 'string') {
-    throw new Error(
+    throw new KafkaError(
+      'INVALID_OPTION',
       'runClientConformance: the adapter runs in a child process, so give its name, the path of its module, or an object with "module: import.meta.url"',
     )
   }
   if (BUILT_IN_ADAPTERS.has(named)) return named
   const path = named.startsWith('file:') ? fileURLToPath(named) : resolve(directory, named)
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return pathToFileURL(path).href
-  throw new Error(
+  throw new KafkaError(
+    'INVALID_OPTION',
     `No adapter is named "${named}", and there is no file ${path}. The names are ${[...BUILT_IN_ADAPTERS.keys()].join(', ')}`,
   )
 }
@@ -54,7 +56,10 @@ export function launchFor(adapter: AdapterSource, options: ClientConformanceOpti
   const { execPath = process.execPath, execArgv = [] } = options
   const directory = resolve(options.directory ?? '.')
   if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
-    throw new Error(`runClientConformance: option "directory" names no folder: ${directory}`)
+    throw new KafkaError(
+      'INVALID_OPTION',
+      `runClientConformance: option "directory" names no folder: ${directory}`,
+    )
   // The host is always the built one, so that a client's process needs no TypeScript loader.
   const folder = import.meta.url.endsWith('.ts') ? '../dist' : '.'
   const hostPath = fileURLToPath(new URL(`${folder}/client-host.js`, import.meta.url))

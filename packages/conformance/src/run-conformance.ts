@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { formatAddress, parseBrokers } from '@tidemark/shared'
+import { formatAddress, KafkaError, parseBrokers } from '@tidemark/shared'
 import {
   accessFor,
   type ConformanceOptions,
@@ -30,7 +30,8 @@ export async function runConformance(options: ConformanceOptions): Promise<Confo
   const { controls = {}, prefix = DEFAULT_PREFIX } = options
   const clock = new TargetClock(controls)
   if (clock.canJump && (options.concurrency ?? 1) > 1) {
-    throw new Error(
+    throw new KafkaError(
+      'INVALID_OPTION',
       'runConformance: option "concurrency" must be 1 with "controls.advanceTime", since a jump reaches every case',
     )
   }

@@ -1,3 +1,4 @@
+import { KafkaError } from '@tidemark/shared'
 import type { ClientAdapter } from './client-adapter.ts'
 import { confluentAdapter } from './confluent.ts'
 import { kafkajsAdapter } from './kafkajs.ts'
@@ -19,5 +20,8 @@ export const BUILT_IN_ADAPTERS: ReadonlyMap<string, () => ClientAdapter> = new M
 export function builtInAdapter(name: string): ClientAdapter {
   const create = BUILT_IN_ADAPTERS.get(name)
   if (create) return create()
-  throw new Error(`No adapter is named "${name}". The names are ${[...BUILT_IN_ADAPTERS.keys()].join(', ')}`)
+  throw new KafkaError(
+    'INVALID_OPTION',
+    `No adapter is named "${name}". The names are ${[...BUILT_IN_ADAPTERS.keys()].join(', ')}`,
+  )
 }

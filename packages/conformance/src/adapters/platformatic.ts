@@ -1,7 +1,7 @@
 import type { AdapterProgram, ClientAdapter } from './client-adapter.ts'
 import { given, loadClient } from './client-package.ts'
 
-type Stream = AsyncIterable<Parameters<AdapterProgram['onRecord']>[0]>
+type Stream = AsyncIterable<Parameters<AdapterProgram['onRecord']>[0]> & { close(): Promise<void> }
 
 interface Consumer {
   consume(options: object): Promise<Stream>
@@ -50,20 +50,27 @@ export function platformaticAdapter(): ClientAdapter {
       )
       consumer.on('consumer:heartbeat:stalled', program.onLost)
       consumer.on('error', program.onError)
-      const read = async (stream: Stream): Promise<void> => {
-        for await (const message of stream) await program.onRecord(message)
+      let stream: Stream | undefined
+      const read = async (messages: Stream): Promise<void> => {
+        for await (const message of messages) await program.onRecord(message)
       }
       return {
         async start() {
-          const stream = await consumer.consume({
+          stream = await consumer.consume({
             topics: [topic],
             mode: 'committed',
             fallbackMode: settings.startFrom,
           })
           read(stream).catch(program.onError)
         },
-        // Without `true`, it refuses to close while its stream is open.
-        close: () => consumer.close(true),
+        async close() {
+          // The stream makes its last commit as it closes, and needs an open consumer for that.
+          try {
+            await stream?.close()
+          } finally {
+            await consumer.close(true)
+          }
+        },
         commit: (partition, offset) =>
           consumer.commit({ offsets: [{ topic, partition, offset, leaderEpoch: -1 }] }),
       }

@@ -1,5 +1,13 @@
 import type { ConnectionOptions } from 'node:tls'
-import { type Address, type ApiName, apis, ErrorCode, messageOf, type SaslMechanism } from '@tidemark/shared'
+import {
+  type Address,
+  type ApiName,
+  apis,
+  ErrorCode,
+  KafkaError,
+  messageOf,
+  type SaslMechanism,
+} from '@tidemark/shared'
 import { Trace } from '../run/trace.ts'
 import { CLIENT_ID, Connection, ConnectionClosed } from './connection.ts'
 
@@ -98,7 +106,9 @@ export async function discoverTarget(
   const hint = failures.some((error) => error instanceof ConnectionClosed)
     ? '. Does it need other "tls" or "sasl" settings?'
     : ''
-  throw new Error(`No broker could be tested: ${failures.map(messageOf).join('; ')}${hint}`, {
-    cause: failures[0],
+  const [cause] = failures
+  const code = cause instanceof KafkaError ? cause.code : 'CONNECTION_FAILED'
+  throw new KafkaError(code, `No broker could be tested: ${failures.map(messageOf).join('; ')}${hint}`, {
+    cause,
   })
 }

@@ -1,4 +1,4 @@
-import { messageOf, optionalInteger, optionalSignal } from '@tidemark/shared'
+import { KafkaError, messageOf, optionalInteger, optionalSignal } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { CaseResult, ConformanceReport } from '../report/report.ts'
 import { Trace } from './trace.ts'
@@ -79,7 +79,8 @@ export function selectCases<Case extends CaseDescription>(
       const found = cases.filter(({ id }) => id === wanted || groupOf(id) === wanted)
       if (found.length > 0) return found
       const groups = new Set(cases.map(({ id }) => groupOf(id)))
-      throw new Error(
+      throw new KafkaError(
+        'INVALID_OPTION',
         `No case is named "${name}". Give an id such as ${cases[0]?.id}, or one of ${[...groups].join(', ')}`,
       )
     })
@@ -87,7 +88,8 @@ export function selectCases<Case extends CaseDescription>(
   const included = only === undefined ? cases : named(only)
   const excluded = named(except)
   const selected = cases.filter((testCase) => included.includes(testCase) && !excluded.includes(testCase))
-  if (selected.length === 0) throw new Error('Options "only" and "except" leave no case to run')
+  if (selected.length === 0)
+    throw new KafkaError('INVALID_OPTION', 'Options "only" and "except" leave no case to run')
   return selected
 }
 

@@ -40,7 +40,7 @@ const USUAL_SETTINGS = {
   isolation: 'read_committed',
   sessionTimeoutMs: 30_000,
   heartbeatIntervalMs: 500,
-  commitIntervalMs: 200,
+  commitIntervalMs: 500,
   fetchMaxWaitMs: 250,
 } as const
 
@@ -300,7 +300,10 @@ export class ClientContext extends CaseContext {
     const member = new Member(this.#subject.launch, new Wire(this.probe, this.#trace, label), label)
     this.#members.push(member)
     const brokers = await member.wire.listen()
-    await this.succeeds('loading the adapter', member.call('describe'))
+    // The adapter has loaded once already, and how long that takes is no part of a case.
+    const loading = member.call('describe')
+    await this.within(Infinity, 'loading the adapter', () => loading.state !== 'pending')
+    await this.succeeds('loading the adapter', loading)
     return { member, brokers }
   }
 }

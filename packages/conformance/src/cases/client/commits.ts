@@ -49,10 +49,10 @@ export const commitCases: ClientCase[] = [
         await t.delivers('the records', consumer, range(0, 42), log.partition)
         await t.commits('the offset after record 41', scene.group, log, 42)
       }
-      await t.given('an explicit commit', ['commit'], async () => {
+      await t.given('a given position', ['commit'], async () => {
         const { group, log, consumer: manual } = await caughtUp(t)
         await t.succeeds('a commit', manual.call('commit', 0, 7))
-        equal('the offset after a commit of 7', await group.committed(log), 7)
+        await t.commits('the offset after a commit of 7', group, log, 7)
       })
     },
   },

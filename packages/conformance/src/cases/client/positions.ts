@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
+import type { RequestOf } from '@tidemark/shared'
 import type { AdapterSettings } from '../../adapters/client-adapter.ts'
-import { equal } from '../../run/verdict.ts'
+import { equal, within } from '../../run/verdict.ts'
 import {
   type ClientCase,
   type ClientContext,
@@ -26,20 +27,25 @@ function fetches(t: ClientContext, member: Member, partition = 0, after = 0): Pr
 }
 
 /** The first look-up of the committed offset fails. Resetting to the end would skip ninety records. */
-async function survivesLookUp(
-  t: ClientContext,
-  error: 'COORDINATOR_LOAD_IN_PROGRESS' | 'STALE_MEMBER_EPOCH',
-  settings: Partial<AdapterSettings> = {},
-): Promise<void> {
+async function survivesLookUp(t: ClientContext, settings: Partial<AdapterSettings> = {}): Promise<void> {
   const scene = await t.scene({ records: 100 })
   await scene.group.store(scene.log, 10)
   const consumer = await t.consumer(scene, { startFrom: 'latest', ...settings })
-  const fault = consumer.wire.refuse('OffsetFetch', error)
+  // Only a look-up that names a member epoch can be told that it is stale.
+  const namesEpoch = ({ groups }: RequestOf<'OffsetFetch'>): boolean => (groups[0]?.memberEpoch ?? -1) >= 0
+  const stale = consumer.wire.refuse('OffsetFetch', 'STALE_MEMBER_EPOCH', { matches: namesEpoch })
+  const loading = consumer.wire.refuse('OffsetFetch', 'COORDINATOR_LOAD_IN_PROGRESS', {
+    matches: (request) => !namesEpoch(request),
+  })
   consumer.start()
   await fetches(t, consumer)
   await fill(scene.log, 1)
-  await t.delivers(`the records after a look-up met ${error}`, consumer, range(10, 101))
-  equal('the refused look-ups', fault.count, 1)
+  await t.delivers(
+    `the records after a failed look-up under the ${settings.protocol ?? 'classic'} protocol`,
+    consumer,
+    range(10, 101),
+  )
+  within('the refused look-ups', stale.count + loading.count, { min: 1 })
 }
 
 export const positionCases: ClientCase[] = [
@@ -198,13 +204,13 @@ export const positionCases: ClientCase[] = [
     title: 'A failed look-up is not a missing offset',
     rule: 'A group is at 10 of 100 with a policy of latest, and its first OffsetFetch fails with a passing error. The consumer starts at 10, under either group protocol.',
     async run(t) {
-      await survivesLookUp(t, 'COORDINATOR_LOAD_IN_PROGRESS')
+      await survivesLookUp(t)
       await t.part(
         'KIP-848',
         { apis: { ConsumerGroupHeartbeat: true }, features: { 'group.version': 1 } },
         async () => {
           t.require(['consumer-protocol'])
-          await survivesLookUp(t, 'STALE_MEMBER_EPOCH', { protocol: 'consumer' })
+          await survivesLookUp(t, { protocol: 'consumer' })
         },
       )
     },

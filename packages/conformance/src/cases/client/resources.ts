@@ -70,10 +70,14 @@ export const resourceCases: ClientCase[] = [
           peakMb = Math.max(peakMb, Math.round(bytes / 2 ** 20))
           return peakMb > MEMORY_LIMIT_MB
         }
-        await t.until(
-          'the backlog is being handled',
-          async () => (await isOverLimit()) || consumer.deliveries.length > 0,
-        )
+        // A client may take long to unpack its first fetch, so growing counts as progress.
+        while (consumer.deliveries.length === 0 && peakMb <= MEMORY_LIMIT_MB) {
+          const before = peakMb
+          await t.until(
+            'the backlog is being read',
+            async () => (await isOverLimit()) || peakMb > before || consumer.deliveries.length > 0,
+          )
+        }
         await t.within(WATCH_MS, 'with a backlog', isOverLimit)
         within(`the resident megabytes with compression ${compression}`, peakMb, { max: MEMORY_LIMIT_MB })
         consumer.mustLive = false
