@@ -11,7 +11,7 @@ import { splitList } from '../../cluster/setting.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { invalidConfig, TOPIC_SETTINGS, type TopicOverrides } from '../../cluster/topic-config.ts'
 import { defineHandler, type Handler, type RequestSubjects } from '../handler.ts'
-import { checkRepeats, invalidRequest, repeated } from '../outcome.ts'
+import { checkRepeats, invalidRequest, outcomeOf, repeated } from '../outcome.ts'
 import { type ConfigEntry, describeBrokerConfig, describeTopicConfig, overridesOf } from './config-entries.ts'
 
 const TOPIC = 2
@@ -44,7 +44,7 @@ export function describeConfigsHandler(cluster: ClusterState): Handler {
     handle: ({ resources, includeSynonyms }, { nodeId }) => ({
       results: resources.map(({ configurationKeys: keys, ...resource }) => ({
         ...resource,
-        ...attempt(() => ({
+        ...outcomeOf(() => ({
           configs: describe(resource, nodeId)
             .filter(({ name }) => keys === null || keys.length === 0 || keys.includes(name))
             .map((entry) => (includeSynonyms ? entry : { ...entry, synonyms: [] })),
@@ -95,7 +95,7 @@ function alter<Config extends { name: string }>(
     responses: resources.map(({ resourceType, resourceName, configs }) => ({
       resourceType,
       resourceName,
-      ...attempt(() => {
+      ...outcomeOf(() => {
         if (resourceType !== TOPIC)
           throw invalidRequest('The mock broker can change only the settings of topics')
         if (

@@ -2,7 +2,7 @@ import { apis, type CreateTopicsRequest, KafkaError, ZERO_UUID } from '@tidemark
 import type { ClusterState, TopicSpec } from '../../cluster/cluster-state.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { defineHandler, type Handler, topicNameOf } from '../handler.ts'
-import { invalidRequest, repeated } from '../outcome.ts'
+import { invalidRequest, outcomeOf, repeated } from '../outcome.ts'
 import { describeTopicConfig, overridesOf } from './config-entries.ts'
 
 export function createTopicsHandler(cluster: ClusterState): Handler {
@@ -14,7 +14,7 @@ export function createTopicsHandler(cluster: ClusterState): Handler {
       return {
         topics: [...new Map(topics.map((topic) => [topic.name, topic])).values()].map((wanted) => ({
           name: wanted.name,
-          ...attempt(() => {
+          ...outcomeOf(() => {
             if (twice.has(wanted.name)) throw namedTwice(wanted.name)
             const topic = cluster.createTopic(specOf(wanted), validateOnly)
             return {
@@ -60,7 +60,7 @@ export function deleteTopicsHandler(cluster: ClusterState): Handler {
         responses: [...unique].map(([key, { name, topicId }]) => ({
           name,
           topicId,
-          ...attempt(() => {
+          ...outcomeOf(() => {
             if (twice.has(key)) throw namedTwice(key)
             const topic = find(name, topicId)
             cluster.deleteTopic(topic)
@@ -87,7 +87,7 @@ export function createPartitionsHandler(cluster: ClusterState): Handler {
       return {
         results: topics.map(({ name, count, assignments }) => ({
           name,
-          ...attempt(() => {
+          ...outcomeOf(() => {
             if (twice.has(name)) throw namedTwice(name)
             const assignment = assignments?.map(({ brokerIds }) => brokerIds)
             cluster.growTopic(cluster.requireTopic(name), count, assignment, validateOnly)
