@@ -1,7 +1,7 @@
 // One member of every group. It writes each record to its group's ledger as the last step of handling it.
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import {
   type Consumer,
   type ConsumerOptions,
@@ -28,12 +28,22 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
     append(
       records.map(({ value, partition, offset }) => ({ id: idOf(value), partition, offset: Number(offset) })),
     )
-  // A few slow records keep finished work above the watermark, so that commits carry skip maps.
-  const onRecord = (record: ConsumerRecord): Promise<void> | undefined => {
-    if (record.offset % 97n === 0n) return sleep(Math.random() * 200).then(() => finish([record]))
-    finish([record])
-    return undefined
+  // The records of one turn of the event loop share a write, and each handler waits for it.
+  const unwritten: ConsumerRecord[] = []
+  let writing: Promise<void> | undefined
+  const finishSoon = (record: ConsumerRecord): Promise<void> => {
+    unwritten.push(record)
+    writing ??= nextTurn().then(() => {
+      writing = undefined
+      finish(unwritten.splice(0))
+    })
+    return writing
   }
+  // A few slow records keep finished work above the watermark, so that commits carry skip maps.
+  const onRecord = (record: ConsumerRecord): Promise<void> =>
+    record.offset % 97n === 0n
+      ? sleep(Math.random() * 200).then(() => finishSoon(record))
+      : finishSoon(record)
   const onBatch = async (records: ConsumerRecord[]): Promise<void> => {
     await sleep(100)
     finish(records)
@@ -56,13 +66,13 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
   }
   switch (groupId) {
     case 'push-key-classic':
-      return client.pushConsumer({ ...common, ordering: 'key', concurrency: 64, onRecord })
+      return client.pushConsumer({ ...common, ordering: 'key', concurrency: 500, onRecord })
     case 'push-key-consumer':
       return client.pushConsumer({
         ...common,
         protocol: 'consumer',
         ordering: 'key',
-        concurrency: 64,
+        concurrency: 500,
         onRecord,
       })
     case 'push-unordered-consumer':
@@ -70,7 +80,7 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
         ...common,
         protocol: 'consumer',
         ordering: 'none',
-        concurrency: 64,
+        concurrency: 500,
         onRecord,
       })
     case 'push-batch-eager':

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { fileURLToPath } from 'node:url'
 import { runWhenOrphaned } from '../kafka/watchdog.ts'
+import { plainProgram } from '../limits/plain-program.ts'
 
-const PROGRAM = fileURLToPath(new URL('./consumer-process.ts', import.meta.url))
+const PROGRAM = plainProgram(new URL('./consumer-process.ts', import.meta.url))
 
 /** A place for one consumer process. An exit that nobody asked for is reported, and the process replaced. */
 export class ConsumerSlot {
@@ -18,7 +18,7 @@ export class ConsumerSlot {
 
   start(): void {
     if (this.#child !== undefined) return
-    const child = spawn(process.execPath, ['--import=tsx', PROGRAM, ...this.#args], { stdio: 'inherit' })
+    const child = spawn(process.execPath, [PROGRAM, ...this.#args], { stdio: 'inherit' })
     const standDown = runWhenOrphaned(['kill', '-9', String(child.pid)])
     this.#child = child
     child.once('exit', (code, signal) => {

@@ -12,16 +12,16 @@ export class Load {
   sent = 0
   retries = 0
 
-  async run(client: Client, recordsPerSecond: number, wanted: () => boolean): Promise<void> {
+  async run(client: Client, recordsPerSecond: () => number, wanted: () => boolean): Promise<void> {
     const even = client.producer({ lingerMs: 100, deliveryTimeoutMs: 120_000 })
     const odd = client.producer({ lingerMs: 100, deliveryTimeoutMs: 120_000, compression: 'gzip' })
-    const startMs = performance.now()
+    let due = 0
+    let lastMs = performance.now()
     while (wanted()) {
-      for (
-        const due = ((performance.now() - startMs) * recordsPerSecond) / 1000;
-        this.sent < due;
-        this.sent++
-      ) {
+      const nowMs = performance.now()
+      due += ((nowMs - lastMs) * recordsPerSecond()) / 1000
+      lastMs = nowMs
+      for (; this.sent < due; this.sent++) {
         const id = this.sent
         ;(id % 2 === 0 ? even : odd).send(recordFor(id)).then(
           ({ partition, offset }) => this.receipts.set(id, { id, partition, offset: Number(offset) }),

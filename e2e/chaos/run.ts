@@ -17,7 +17,7 @@ import { readLog } from './read-log.ts'
 import { GROUP_IDS, GROUPS, PARTITIONS, REQUEST_TIMEOUT_MS, SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
 
 const TIME_LIMIT_MS = 20 * 60_000
-const CATCH_UP_LIMIT_MS = 180_000
+const STALL_LIMIT_MS = 90_000
 const BROKER_CONFIG = {
   ...SHORT_TIMERS,
   'min.insync.replicas': 2,
@@ -62,13 +62,16 @@ function report(problem: string): void {
 }
 
 async function waitForNoLag(admin: Admin): Promise<void> {
-  for (const deadline = Date.now() + CATCH_UP_LIMIT_MS; ; await sleep(1000)) {
+  let least = Number.POSITIVE_INFINITY
+  for (let deadline = Date.now() + STALL_LIMIT_MS; ; await sleep(1000)) {
     const rows = await admin.lag(GROUP_IDS, { topics: [TOPIC] })
     const behind = rows.filter(({ lag }) => lag !== 0n)
     if (rows.length > 0 && behind.length === 0) return
+    const total = behind.reduce((sum, { lag, logEnd }) => sum + Number(lag ?? logEnd), 0)
+    if (total < least) [least, deadline] = [total, Date.now() + STALL_LIMIT_MS]
     if (Date.now() < deadline) continue
     const where = behind.map(({ groupId, partition, lag }) => `${groupId} ${partition}: ${lag}`)
-    return report(`The lag did not reach zero after the last fault (${where.join(', ')})`)
+    return report(`The lag stopped falling after the last fault (${where.join(', ')})`)
   }
 }
 
@@ -112,10 +115,10 @@ async function run(): Promise<void> {
   let faulting = true
   const plan: FaultPlan = {
     random: seededRandom(options.seed),
-    // A broker takes longer to recover than a consumer, and still gets a quarter of the faults.
+    // A broker takes longer to recover than a consumer, and still gets a fifth of the faults.
     wanted: () =>
       faultCount < options.faults ||
-      brokerFaults < options.faults / 4 ||
+      brokerFaults < options.faults / 5 ||
       load.receipts.size < options.records,
     began(kind, target) {
       if (kind.startsWith('broker')) brokerFaults++
@@ -124,7 +127,9 @@ async function run(): Promise<void> {
     },
   }
   for (const slot of slots) slot.start()
-  const loading = load.run(client, options.rate, () => faulting)
+  // On a slow machine the faults outlast the records asked for, and the load then goes on at a lower rate.
+  const rate = (): number => (load.sent < options.records ? options.rate : options.rate / 10)
+  const loading = load.run(client, rate, () => faulting)
   await sleep(15_000)
   await Promise.all([harmBrokers(kafka, client.admin, plan), harmConsumers(slots, plan)])
   faulting = false

@@ -7,7 +7,7 @@ import { batchOfHeaders, expandingBatch } from './bombs.ts'
 import { CappedProcess } from './capped-process.ts'
 
 const PROGRAM = fileURLToPath(new URL('./client-process.ts', import.meta.url))
-let client
+let client: CappedProcess
 
 beforeAll(() => {
   client = new CappedProcess(['--import=tsx', PROGRAM], 240_000)

@@ -3,7 +3,15 @@ import { once } from 'node:events'
 import { request } from 'node:http'
 import { connect } from 'node:net'
 import { fileURLToPath } from 'node:url'
-import { apis, Connection, encodeBatch, encodeRequest, errorName, parseBrokers } from '@tidemark/shared'
+import {
+  type Address,
+  apis,
+  Connection,
+  encodeBatch,
+  encodeRequest,
+  errorName,
+  parseBrokers,
+} from '@tidemark/shared'
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { batchOfHeaders, expandingBatch } from './bombs.ts'
 import { CappedProcess } from './capped-process.ts'
@@ -12,10 +20,10 @@ const PROGRAM = fileURLToPath(new URL('./mock-process.ts', import.meta.url))
 const MIB = 1024 * 1024
 // At their defaults these two need more files and memory than a test may take.
 const LOWERED = { 'max.connections': 50, 'tidemark.max.log.bytes': 20 * MIB }
-let mock
-let address
-let controlUrl
-let bystander
+let mock: CappedProcess
+let address: Address
+let controlUrl: string
+let bystander: Connection
 
 beforeAll(async () => {
   mock = new CappedProcess(['--import=tsx', PROGRAM, JSON.stringify(LOWERED)], 240_000)
