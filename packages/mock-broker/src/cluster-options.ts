@@ -32,6 +32,7 @@ export interface MockTopicOptions {
   config?: MockTopicConfig
 }
 
+/** The options of `startMockCluster`. */
 export interface MockClusterOptions {
   /** How many brokers, with ids from 1. One by default. */
   nodes?: number

@@ -26,6 +26,7 @@ export interface MockNode {
   disconnect(): void
 }
 
+/** The options of `cluster.moveLeader()`. */
 export interface MoveLeaderOptions {
   /** Loses the records from this offset on, as an unclean election does. The whole batch that holds it goes. */
   truncateTo?: bigint

@@ -3,6 +3,7 @@ import * as v from 'valibot'
 import { test as base, type TestAPI, type TestContext } from 'vitest'
 import { type MockCluster, type MockClusterOptions, startMockCluster } from './index.ts'
 
+/** The options of `mockClusterFixture`. */
 export interface MockClusterFixtureOptions extends MockClusterOptions {
   /** Whether a suspicious commit fails the test; true by default. */
   failOnFindings?: boolean

@@ -96,6 +96,7 @@ for (const name of DATA) {
 write(
   'index.ts',
   `${imports.join('\n')}\n\n${exportLines.join('\n')}\n
+  /** The name of a Kafka API that Tidemark speaks, such as 'Fetch'. */
   export type ApiName = ${APIS.map((name) => `'${name}'`).join(' | ')}\n
   export const apis = { ${APIS.join(', ')} }\n
   export const coordinatorRecordTypes = { ${COORDINATOR_RECORDS.map((name) => `${name}: ${name}Record`).join(', ')} }`,

@@ -9,6 +9,7 @@ export interface ComparedCase {
   right: CaseResult | null
 }
 
+/** Where the reports on two targets agree and differ. */
 export interface ReportComparison {
   leftTarget: string
   rightTarget: string

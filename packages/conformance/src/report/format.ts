@@ -3,6 +3,7 @@ import { toMarkdown } from './markdown.ts'
 import type { ConformanceReport } from './report.ts'
 import { toText } from './text.ts'
 
+/** The forms in which a report can be written. */
 export type ReportFormat = 'text' | 'json' | 'junit' | 'markdown'
 
 const WRITERS: Record<ReportFormat, (report: ConformanceReport) => string> = {

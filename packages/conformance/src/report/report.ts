@@ -1,3 +1,4 @@
+/** How a case ended. */
 export type CaseStatus = 'passed' | 'failed' | 'skipped'
 
 /** One step of what a case did, such as a request and its response. */

@@ -18,6 +18,7 @@ import { ControlLink, path, query } from './control-link.ts'
 import { tokenSchema } from './control-options.ts'
 import { type Remote, type RemoteMockGroup, remoteGroup } from './remote-group.ts'
 
+/** The options of `connectMockCluster`. */
 export interface RemoteMockOptions {
   /** The control port's token, if it has one. */
   token?: string
@@ -38,16 +39,19 @@ interface RemoteInterception {
   hits(): Promise<number>
 }
 
+/** A fault that is set on a mock in another process. */
 export interface RemoteFault extends RemoteInterception {
   /** Spares later requests. */
   remove(): Promise<void>
 }
 
+/** A hold that is set on a mock in another process. */
 export interface RemoteHold extends RemoteInterception {
   /** Lets the held requests go on, and holds no more. */
   release(): Promise<void>
 }
 
+/** Which records to read from a mock in another process, a page at a time if need be. */
 export interface RemoteReadOptions extends ReadOptions {
   /** Leaves out the records below this offset, in every partition that is read. */
   fromOffset?: bigint

@@ -6,6 +6,7 @@ import { type MockRequest, matchEntries, matches, type RequestMatch } from './re
 /** Before a request takes effect, or after it has and before its response is sent. */
 export type FaultPhase = 'before-apply' | 'after-apply'
 
+/** Which requests a fault or a hold catches, and how many. */
 export interface FaultMatch extends RequestMatch {
   /** How many requests to catch. Without it, all of them until the fault is removed or the hold released. */
   times?: number
@@ -23,6 +24,7 @@ export interface FaultAction {
   when?: FaultPhase
 }
 
+/** A fault that is set, as `cluster.fault()` returns it. */
 export interface Fault {
   /** Resolves when the first request gets to the fault. Rejects with CLOSED if the cluster closes first. */
   readonly reached: Promise<MockRequest>
@@ -32,6 +34,7 @@ export interface Fault {
   remove(): void
 }
 
+/** A hold that is set, as `cluster.hold()` returns it. */
 export interface Hold {
   /** Resolves when the first request is held. Rejects with CLOSED if the cluster closes first. */
   readonly reached: Promise<MockRequest>

@@ -12,6 +12,7 @@ import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
 import { WAIT_OPTIONS, type WaitOptions, waitUntil } from './wait.ts'
 
+/** Which of a topic's records to read. */
 export interface ReadOptions {
   /** All partitions by default. */
   partition?: number
@@ -19,6 +20,7 @@ export interface ReadOptions {
   isolation?: 'read_committed' | 'read_uncommitted'
 }
 
+/** Which records to wait for, and for how long. */
 export interface WaitForRecordsOptions extends ReadOptions, WaitOptions {
   /** How many records to wait for; 1 by default. */
   count?: number

@@ -39,12 +39,14 @@ export interface SeedRecord {
   timestampMs?: number
 }
 
+/** How appended records are batched and written. */
 export interface AppendOptions {
   compression?: Compression
   /** At most this many records share a batch. By default batches are cut at 16 KiB. */
   recordsPerBatch?: number
 }
 
+/** Where an appended record was put. */
 export interface AppendedRecord extends TopicPartition {
   offset: bigint
 }

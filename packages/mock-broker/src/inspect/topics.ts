@@ -1,6 +1,7 @@
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Topic } from '../cluster/topic.ts'
 
+/** The state of one partition at the moment of asking. */
 export interface MockPartition {
   partition: number
   /** Null while no replica is running. */

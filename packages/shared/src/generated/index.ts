@@ -94,6 +94,7 @@ export type * from './sasl-handshake.ts'
 export type * from './sync-group.ts'
 export type * from './txn-offset-commit.ts'
 
+/** The name of a Kafka API that Tidemark speaks, such as 'Fetch'. */
 export type ApiName =
   | 'Produce'
   | 'Fetch'

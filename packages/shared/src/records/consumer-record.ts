@@ -1,5 +1,6 @@
 import type { TopicPartition } from './position.ts'
 
+/** One header of a record. A key may occur more than once. */
 export interface RecordHeader {
   readonly key: string
   readonly value: Buffer | null

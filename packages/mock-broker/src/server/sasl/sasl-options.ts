@@ -1,11 +1,13 @@
 import { dictionary, invalidOption, nonEmptyText, SASL_MECHANISMS } from '@tidemark/shared'
 import * as v from 'valibot'
 
+/** The SASL mechanisms that the mock speaks. */
 export type SaslMechanismName = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512' | 'OAUTHBEARER'
 
 /** Whether a token is good. With `expiresAtMs`, the client must authenticate again by that time. */
 export type TokenVerdict = boolean | { expiresAtMs: number }
 
+/** Judges the token that a client presents with OAUTHBEARER. */
 export type TokenValidator = (
   token: string,
   extensions: Readonly<Record<string, string>>,
