@@ -42,3 +42,14 @@ test('takes no target from the environment, and checks its flags before it start
   ).toBe(2)
   expect(cluster.requests()).toEqual([])
 })
+
+test.each(['--only FETCH --except FETCH', '--client nosuch'])('%s is a mistake of usage', async (flags) => {
+  expect((await tidemark(`conformance --mock ${flags}`)).status).toBe(2)
+})
+
+test('a target that cannot be reached is told apart from one that fails a case', async () => {
+  const { cluster } = await withMock()
+  const [address] = cluster.brokers
+  await cluster.close()
+  expect((await tidemark(['conformance', '-b', address, '--only', 'COMMIT-01'])).status).toBe(3)
+})
