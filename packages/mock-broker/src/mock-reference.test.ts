@@ -11,12 +11,8 @@ import { startRig } from './testing/wire-rig.ts'
 const page = fileURLToPath(new URL('../../../docs/mock-reference.md', import.meta.url))
 
 function table(head: string[], rows: string[][]) {
-  const widths = head.map((_, column) =>
-    Math.max(3, ...[head, ...rows].map((row) => row[column]?.length ?? 0)),
-  )
-  return [head, widths.map((width) => '-'.repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`)
-    .join('\n')
+  const line = (cells: string[]) => `|${cells.map((cell) => (cell === '' ? ' ' : ` ${cell} `)).join('|')}|`
+  return [line(head), `${'|---'.repeat(head.length)}|`, ...rows.map(line)].join('\n')
 }
 
 async function apiRows() {
