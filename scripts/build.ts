@@ -25,6 +25,17 @@ const mainEntryStaysAnImport: Plugin = {
     bundler.onResolve({ filter: /^\.\/index\.ts$/ }, () => ({ path: './index.mjs', external: true })),
 }
 
+/** esbuild copies a module's exports for each file that imports it whole. Through this one it does so once. */
+const oneCopyOfValibot: Plugin = {
+  name: 'valibot',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^valibot$/ }, ({ path, namespace }) =>
+      namespace === 'whole' ? { path, external: true } : { path, namespace: 'whole' },
+    )
+    bundler.onLoad({ filter: /./, namespace: 'whole' }, () => ({ contents: "export * from 'valibot'" }))
+  },
+}
+
 function entriesOf(directory: string): Entry[] {
   const manifest = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')) as {
     exports: Record<string, string | { import: string; require?: string }>
@@ -57,6 +68,7 @@ async function buildEntry(directory: string, { name: entry, importOnly }: Entry)
     ...common,
     format: 'cjs',
     outfile: `${output}.js`,
+    plugins: [oneCopyOfValibot],
     // Jest cannot run import() without a flag, so a lazy import becomes a lazy require.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
@@ -72,7 +84,13 @@ async function buildEntry(directory: string, { name: entry, importOnly }: Entry)
   // kafkajs is CommonJS, so its users also take the whole module as a default import.
   const from = `'./${entry}.js'\n`
   const itself = basename(directory) === 'kafkajs' ? 'export default entry\n' : ''
-  writeFileSync(`${output}.mjs`, `import entry from ${from}export const { ${named} } = entry\n${itself}`)
+  // Node scans the text of a CommonJS file that is imported, which for a bundle costs more than running it.
+  // It also follows `module.exports = require(…)`, hence the variable.
+  writeFileSync(`${output}.bridge.js`, `const entry = require('./${entry}.js')\nmodule.exports = entry\n`)
+  writeFileSync(
+    `${output}.mjs`,
+    `import entry from './${entry}.bridge.js'\nexport const { ${named} } = entry\n${itself}`,
+  )
   writeFileSync(`${output}.d.mts`, `export * from ${from}${itself && `import entry from ${from}${itself}`}`)
 }
 

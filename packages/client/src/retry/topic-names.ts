@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { MAX_TOPIC_NAME_LENGTH, topicNameProblem } from '@tidemark/shared'
 
 const HASH_CHARACTERS = 16
@@ -11,7 +10,12 @@ export const REPLAY_DELAY_MS = 0
 /** The group id itself where that makes legal topic names; otherwise what is legal of it, and a hash. */
 function stem(groupId: string): string {
   if (groupId.length <= MAX_STEM_LENGTH && topicNameProblem(groupId) === null) return groupId
-  const hash = createHash('sha256').update(groupId).digest('hex').slice(0, HASH_CHARACTERS)
+  const hash = process
+    .getBuiltinModule('node:crypto')
+    .createHash('sha256')
+    .update(groupId)
+    .digest('hex')
+    .slice(0, HASH_CHARACTERS)
   const legal = groupId.replace(/[^a-zA-Z0-9._-]/gu, '-').slice(0, MAX_STEM_LENGTH - HASH_CHARACTERS - 1)
   return `${legal}-${hash}`
 }

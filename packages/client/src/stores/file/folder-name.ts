@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto'
-
 const PLAIN = /^[a-z0-9]([a-z0-9._-]{0,62}[a-z0-9])?$/
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/
 
@@ -14,5 +12,5 @@ export function folderName(id: string): string {
     .slice(0, 40)
     .toLowerCase()
   // UTF-8 would give all lone surrogates the same bytes.
-  return `${readable}~${createHash('sha256').update(id, 'utf16le').digest('hex').slice(0, 20)}`
+  return `${readable}~${process.getBuiltinModule('node:crypto').createHash('sha256').update(id, 'utf16le').digest('hex').slice(0, 20)}`
 }
