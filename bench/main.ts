@@ -38,8 +38,8 @@ async function runOn(broker: Broker, plan: Plan, launcher: Launcher): Promise<Re
     const startedAt = performance.now()
     const series = await scenario
       .run({ ...plan, broker, launcher })
+      .finally(() => broker.dropTopics())
       .catch((error: Error): Series[] => [{ entrant: 'tidemark', samples: [], error: error.message }])
-    await broker.dropTopics()
     const own = series.map((line) => ({ ...line, scenario: scenario.id, broker: broker.name }))
     console.log(
       `\n${scenario.title} (${scenario.id}, ${secondsSince(startedAt)})\n${scenarioTable(scenario, own)}`,

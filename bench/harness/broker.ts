@@ -29,7 +29,7 @@ export class Broker {
   readonly client: Client
   readonly #process: { pid: number | undefined; close(): Promise<void> }
   readonly #helper: Worker
-  readonly #topics = new Set<string>()
+  readonly #topics: string[] = []
   #topicCount = 0
 
   private constructor(
@@ -65,7 +65,7 @@ export class Broker {
   /** Resolves once every partition answers, so that no client meets a leader that is still starting. */
   async newTopic(partitions = 6): Promise<Place> {
     const topic = `bench-${this.#topicCount++}`
-    this.#topics.add(topic)
+    this.#topics.push(topic)
     await this.client.admin.createTopics([{ topic, partitions }])
     await this.countRecords(topic)
     return { brokers: this.addresses, topic }
@@ -94,8 +94,8 @@ export class Broker {
   }
 
   async dropTopics(): Promise<void> {
-    if (this.#topics.size > 0) await this.client.admin.deleteTopics([...this.#topics])
-    this.#topics.clear()
+    const topics = this.#topics.splice(0)
+    if (topics.length > 0) await this.client.admin.deleteTopics(topics, { ifExists: true })
   }
 
   async close(): Promise<void> {

@@ -10,7 +10,7 @@ function firstLine(command: string, ...words: string[]): string {
 }
 
 /** The machine and the versions of a run that is about to start. */
-export function describeSetting({ entrants, brokers, rounds }: Plan, node: string): string {
+export function describeSetting({ entrants, brokers, rounds, size }: Plan, node: string): string {
   const { platformatic, confluent } = PEER_PACKAGES
   const versions = [
     `Node ${firstLine(node, '--version').slice(1)}`,
@@ -26,5 +26,8 @@ export function describeSetting({ entrants, brokers, rounds }: Plan, node: strin
     `- Machine: ${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${memory}, ${type()} ${machine()}, shared by client and broker. Load average at the start: ${loadavg()[0]?.toFixed(1)}.`,
     `- Versions: ${versions.filter(Boolean).join(', ')}.`,
     `- Rounds: ${rounds}. Date: ${new Date().toISOString().slice(0, 10)}.`,
+    ...(size === 1
+      ? []
+      : [`- Every count of records is multiplied by ${size}. Titles and targets assume 1.`]),
   ].join('\n')
 }
