@@ -71,7 +71,7 @@ async function startConsumer(
 function clientBeside(): { entry: string; manifest: string } | undefined {
   const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
   return [
-    { entry: here('../client/index.js'), manifest: here('../package.json') },
+    { entry: here('../client/index.js'), manifest: here('../../package.json') },
     { entry: here('../../client/dist/index.js'), manifest: here('../../client/package.json') },
   ].find(({ entry }) => existsSync(entry))
 }
