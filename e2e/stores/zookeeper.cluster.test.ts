@@ -94,10 +94,12 @@ describeJava('zookeeperOffsetStore on a real ZooKeeper', () => {
   test("migrates an old consumer's offsets out and back", async () => {
     await put(node('offsets/orders/0'), '17')
     const memory = memoryOffsetStore()
-    await copyOffsets(store(), memory, storeContext())
+    await copyOffsets(store(), memory, { groupId: 'billing' })
     expect(await list(memory)).toEqual([orders(0, 17n)])
     await put(node('offsets/orders/0'), '40')
-    expect(await copyOffsets(memory, store(), storeContext())).toEqual([{ ...orders(0, 17n), previous: 40n }])
+    expect(await copyOffsets(memory, store(), { groupId: 'billing' })).toEqual([
+      { ...orders(0, 17n), previous: 40n },
+    ])
   })
 
   test.each(['', '12\n', '-1', '1e3', '{"offset":1}', '9223372036854775808'])(
@@ -134,7 +136,7 @@ describeJava('zookeeperOffsetStore on a real ZooKeeper', () => {
       await expect(open.save([orders(0, 6n)])).rejects.toThrow(running)
     })
     await expect(list()).rejects.toThrow(running)
-    await expect(copyOffsets(store(), memoryOffsetStore(), storeContext())).rejects.toThrow(running)
+    await expect(copyOffsets(store(), memoryOffsetStore(), { groupId: 'billing' })).rejects.toThrow(running)
     expect(await withStore(store(), storeContext({ readOnly: true }), (open) => open.list())).toEqual([
       orders(0, 5n),
     ])

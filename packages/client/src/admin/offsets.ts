@@ -16,7 +16,7 @@ import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import type { CallOptions } from '../cluster/signals.ts'
 import { checkEach, positionProblem } from '../offsets/position-checks.ts'
-import { type CopiedOffset, copyOffsets } from '../stores/copy-offsets.ts'
+import { type CopiedOffset, copyPositions } from '../stores/copy-offsets.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
 import { checkCall, flag, offsetSchema, topicNames } from './arguments.ts'
 import { describeGroup, onCoordinator } from './groups.ts'
@@ -196,7 +196,7 @@ export async function migrateOffsets(
     throw brokerError(ErrorCode.NON_EMPTY_GROUP, `migrate the offsets of group "${groupId}"`, { groupId })
   const context = await storeContext(cluster, groupId, { signal })
   const access = { signal, requireStable: true }
-  return copyOffsets(resolveStore(cluster, from, access), resolveStore(cluster, to, access), context, {
+  return copyPositions(resolveStore(cluster, from, access), resolveStore(cluster, to, access), context, {
     topics,
     dryRun,
   })

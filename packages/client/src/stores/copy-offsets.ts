@@ -1,7 +1,9 @@
 import {
   checkOptions,
   comparePartitions,
+  type Logger,
   nonEmptyText,
+  optionalLogger,
   type Position,
   partitionKey,
   stderrLogger,
@@ -21,16 +23,21 @@ export interface CopiedOffset extends Position {
 
 /** Options of {@link copyOffsets}. */
 export interface CopyOffsetsOptions {
+  /** The group whose positions are copied. */
+  groupId: string
   /** Reports what would change and writes nothing. */
   dryRun?: boolean
   /** Copies only these topics. */
   topics?: readonly string[]
+  /** Gets the stores' warnings. By default they go to standard error. */
+  logger?: Logger
 }
 
 const schema = v.strictObject({
   groupId: nonEmptyText,
   dryRun: v.optional(v.boolean()),
   topics: v.optional(v.array(v.string())),
+  logger: optionalLogger,
 })
 
 /**
@@ -40,19 +47,28 @@ const schema = v.strictObject({
 export async function copyOffsets(
   from: OffsetStore,
   to: OffsetStore,
-  context: { groupId: string } & Partial<Omit<OffsetStoreContext, 'readOnly'>>,
-  options: CopyOffsetsOptions = {},
+  options: CopyOffsetsOptions,
 ): Promise<CopiedOffset[]> {
-  checkOptions('copyOffsets', schema, { ...options, groupId: context.groupId })
-  const { dryRun = false, topics } = options
-  const { groupId, clusterId = null, logger = stderrLogger('tidemark'), runtime = systemRuntime } = context
-  const topicId = (topic: string): string | null => context.topicId?.(topic) ?? null
+  checkOptions('copyOffsets', schema, options)
+  const { groupId, logger = stderrLogger('tidemark') } = options
+  const context = { groupId, clusterId: null, topicId: () => null, logger, runtime: systemRuntime }
+  return copyPositions(from, to, context, options)
+}
+
+/** `copyOffsets` for a caller that knows the cluster, and so can tell the stores its ids. */
+export async function copyPositions(
+  from: OffsetStore,
+  to: OffsetStore,
+  context: Omit<OffsetStoreContext, 'readOnly'>,
+  { dryRun = false, topics }: Pick<CopyOffsetsOptions, 'dryRun' | 'topics'>,
+): Promise<CopiedOffset[]> {
+  const { groupId } = context
   const within = async <T>(
     store: OffsetStore,
     readOnly: boolean,
     use: (open: OpenOffsetStore) => Promise<T>,
   ): Promise<T> => {
-    const open = await store.open({ groupId, clusterId, logger, runtime, topicId, readOnly })
+    const open = await store.open({ ...context, readOnly })
     try {
       return await use(open)
     } finally {

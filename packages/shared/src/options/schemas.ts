@@ -52,9 +52,11 @@ export function withMethods(...names: string[]): v.GenericSchema {
 
 export const optionalSignal: v.GenericSchema = v.optional(havingMethod('addEventListener', 'an AbortSignal'))
 
+export const optionalLogger: v.GenericSchema = v.optional(withMethods('debug', 'info', 'warn', 'error'))
+
 /** The options through which the client and the mock take their log, time, randomness and sockets. */
 export const ENVIRONMENT_OPTIONS: v.ObjectEntries = {
-  logger: v.optional(withMethods('debug', 'info', 'warn', 'error')),
+  logger: optionalLogger,
   runtime: v.optional(v.object({ clock: v.object({}), random: v.object({}), transport: v.object({}) })),
 }
 
