@@ -11,7 +11,7 @@ const sources = readdirSync(packages)
       (file) => `${name}/src/${file.replaceAll(sep, '/')}`,
     ),
   )
-  .filter((file) => file.endsWith('.ts') && !/\.test\.ts$|\/testing\//.test(file))
+  .filter((file) => /\.tsx?$/.test(file) && !/\.test\.ts$|\/testing\//.test(file))
 
 const problems = sources.flatMap((file) =>
   [...readFileSync(join(packages, file), 'utf8').matchAll(/(?:\bfrom |\bimport ?\(?)'([^']+)'/g)].flatMap(

@@ -9,7 +9,7 @@ import {
   tidemark,
   withMock,
 } from '../../packages/cli/src/testing/commands.ts'
-import { eventually } from './testing/scene.ts'
+import { expectSoon } from './testing/scene.ts'
 
 const JUMP = JSON.stringify({ action: 'jump-clock', durationMs: 86_400_000 })
 
@@ -38,7 +38,7 @@ test('broker --ui serves the page on loopback under a strict policy, and stops o
   expect(page.headers.get('content-security-policy')).toMatch(/^default-src 'none'.*frame-ancestors 'none'/)
   expect(page.headers.get('content-security-policy')).not.toMatch(/unsafe|\*|http/)
   expect((await fetch(`${uiUrl}package.json`)).status).toBe(404)
-  await eventually(() => logEnds(uiUrl)).toEqual(['0', '0'])
+  await expectSoon(() => logEnds(uiUrl)).toEqual(['0', '0'])
   running.interrupt()
   expect(await running.done).toMatchObject({ status: 0, stderr: '' })
 })
@@ -86,7 +86,7 @@ test.each([
     await mock.node(2).start()
     await mock.moveLeader('orders', 1, 2)
     await mock.append('orders', [{ partition: 1, value: 'v' }])
-    await eventually(() => logEnds(uiUrl)).toEqual(['0', '1', '0'])
+    await expectSoon(() => logEnds(uiUrl)).toEqual(['0', '1', '0'])
   },
 )
 
@@ -97,7 +97,7 @@ test('ui is read-only, and takes a token from the environment', async () => {
   const headers = { authorization: 'Bearer secret' }
   expect(url).toMatch(/#token=secret$/)
   expect(await viewOf(url)).toMatchObject({ error: { code: 'ACCESS_DENIED' } })
-  await eventually(() => viewOf(url, headers)).toMatchObject({
+  await expectSoon(() => viewOf(url, headers)).toMatchObject({
     mock: null,
     cluster: { brokers: cluster.brokers },
   })

@@ -2,7 +2,8 @@
 import { once } from 'node:events'
 import { expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
-import { cells, clientFor, describeInBrowser, eventually, groupUrl, panel, row } from './testing/scene.ts'
+import { clientFor } from '../testing/clients.ts'
+import { cells, describeInBrowser, expectSoon, groupUrl, panel, row } from './testing/scene.ts'
 
 describeInBrowser('the read-only inspector', ({ inspect, open }) => {
   describeEachBroker('a group', (target) => {
@@ -11,7 +12,7 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
       async (protocol) => {
         const [topic, groupId] = [uniqueName('orders'), uniqueName('billing')]
         const place = { topic, partition: 0 }
-        const client = clientFor(target.brokers, 'worker')
+        const client = clientFor(target.brokers, { clientId: 'worker' })
         const { admin } = client
         await admin.createTopics([{ topic, partitions: 2 }])
         await client
@@ -35,7 +36,7 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
             throw signal.reason
           },
         })
-        await eventually(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '30', '50', '80', 'worker'])
+        await expectSoon(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '30', '50', '80', 'worker'])
         const drawn = await row(page, `${topic}-0`)
           .locator('svg')
           .evaluate((svg) => {
@@ -59,7 +60,7 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
 
         await consumer.close()
         await admin.resetOffsets(groupId, [place], 15n)
-        await eventually(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '15', '–', '95', '–'])
+        await expectSoon(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '15', '–', '95', '–'])
         await panel(page, 'Timeline')
           .locator('li.backwards', { hasText: `${topic}-0: 30 → 15` })
           .waitFor()

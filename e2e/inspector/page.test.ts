@@ -1,7 +1,8 @@
 import { startMockCluster } from '@tidemark/mock-broker'
 import { encodeBatch, OFFSETS_TOPIC, silentLogger } from '@tidemark/shared'
 import { expect, onTestFinished, test } from 'vitest'
-import { cells, clientFor, describeInBrowser, eventually, groupUrl, panel } from './testing/scene.ts'
+import { clientFor } from '../testing/clients.ts'
+import { cells, describeInBrowser, expectSoon, groupUrl, panel } from './testing/scene.ts'
 
 describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
   async function scene(topics = { orders: 1 }, options = {}) {
@@ -26,7 +27,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await page.getByText('No groups yet.').waitFor()
     await mock.createTopic('orders')
     await append(3)
-    await eventually(() => cells(page, 'orders-0')).toEqual(['0', '3'])
+    await expectSoon(() => cells(page, 'orders-0')).toEqual(['0', '3'])
     await commit('billing', 1n)
     await page.getByRole('heading', { name: 'billing' }).waitFor()
     await page.getByRole('link', { name: 'All topics' }).press('Enter')
@@ -41,15 +42,15 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     for (const offset of [5n, 2n, 7n]) await commit('g', offset)
     const page = await open(groupUrl(inspector, 'g'))
     const records = panel(page, '__consumer_offsets').locator('summary', { hasText: 'Offset commit' })
-    await eventually(() => records.count()).toBe(3)
+    await expectSoon(() => records.count()).toBe(3)
 
     await press(page, 'Compact')
     await page.getByText(`Compaction removed 2 records from ${OFFSETS_TOPIC}.`).waitFor()
-    await eventually(() => records.allTextContents()).toEqual([expect.stringContaining('offset 7')])
+    await expectSoon(() => records.allTextContents()).toEqual([expect.stringContaining('offset 7')])
     await panel(page, 'Timeline').getByText('orders-0: 5 → 2').waitFor()
 
     const options = { groupId: 'g', topics: ['orders'], autoCommit: false, heartbeatIntervalMs: 100 }
-    const consumer = await clientFor(mock.brokers, 'worker').pullConsumer(options)
+    const consumer = await clientFor(mock.brokers, { clientId: 'worker' }).pullConsumer(options)
     const { memberId } = consumer.groupMetadata()
     await press(page, 'Expire worker')
     await page.getByText(`Expired ${memberId}.`).waitFor()
@@ -69,12 +70,12 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     const { mock, inspector, commit } = await scene()
     const markup = (name) => `<img src=x onerror=alert(1)>"'&${name}#%</script>`
     await commit(markup('group'), 0n, { metadata: markup('metadata') })
-    await clientFor(mock.brokers, markup('client')).pullConsumer({
+    await clientFor(mock.brokers, { clientId: markup('client') }).pullConsumer({
       groupId: markup('group'),
       topics: ['orders'],
     })
     const page = await open(inspector.url)
-    await eventually(() => page.locator('h1').textContent()).toBe(markup('group'))
+    await expectSoon(() => page.locator('h1').textContent()).toBe(markup('group'))
     await panel(page, 'Members').getByText(markup('client'), { exact: true }).waitFor()
     await panel(page, '__consumer_offsets').getByText(markup('metadata')).click()
     await page.locator('pre', { hasText: JSON.stringify(markup('metadata')) }).waitFor()
@@ -92,7 +93,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await mock.appendBatches('orders', 0, batch.bytes)
     await commit('g', baseOffset + 1n)
     const page = await open(groupUrl(inspector, 'g'))
-    await eventually(async () => (await cells(page, 'orders-0')).slice(1, 5)).toEqual([
+    await expectSoon(async () => (await cells(page, 'orders-0')).slice(1, 5)).toEqual([
       '9,007,199,254,740,995',
       '9,007,199,254,740,993',
       '–',
@@ -115,16 +116,16 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     const page = await open(groupUrl(inspector, 'big'))
     await page.getByText('Filter to find the other 51.').waitFor()
     await page.getByLabel('Filter groups').fill('group-99')
-    await eventually(() => page.locator('nav li').count()).toBe(1)
+    await expectSoon(() => page.locator('nav li').count()).toBe(1)
     await page.getByText('Show all').click()
-    await eventually(() => page.locator('tbody tr').count()).toBe(1000)
+    await expectSoon(() => page.locator('tbody tr').count()).toBe(1000)
 
     const table = page.getByLabel('Partition table')
     const lagOf = (partition) => page.locator(`tbody tr:nth-child(${partition + 1}) [data-label=Lag]`)
     await table.evaluate((element) => element.scrollTo(0, 14_000))
     await table.focus()
     await append(12, 500)
-    await eventually(() => lagOf(500).textContent()).toBe('12')
+    await expectSoon(() => lagOf(500).textContent()).toBe('12')
     expect(await table.evaluate((element) => [element.scrollTop, element.matches(':focus')])).toEqual([
       14_000,
       true,
@@ -137,10 +138,10 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await page.waitForResponse(/api\/view/)
     expect(await page.evaluate(() => String(getSelection()).trim())).toBe('12')
     await page.evaluate(() => getSelection().empty())
-    await eventually(() => lagOf(500).textContent()).toBe('13')
+    await expectSoon(() => lagOf(500).textContent()).toBe('13')
 
     await page.getByLabel('Order', { exact: true }).selectOption('By lag')
-    await eventually(() => page.locator('tbody th').first().textContent()).toBe('orders-500')
+    await expectSoon(() => page.locator('tbody th').first().textContent()).toBe('orders-500')
   })
 
   test('an open record keeps its place and focus as newer ones arrive, and Pause holds the page', async () => {
@@ -166,7 +167,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await page.waitForResponse(/api\/view/)
     expect((await cells(page, 'orders-0'))[2]).toBe('42')
     await press(page, 'Resume')
-    await eventually(async () => (await cells(page, 'orders-0'))[2]).toBe('50')
+    await expectSoon(async () => (await cells(page, 'orders-0'))[2]).toBe('50')
   })
 
   test('long names fit a narrow window, and dark mode is dark', async () => {
@@ -198,7 +199,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await mock.node(1).start()
     await append(1)
     await page.getByText('5 now').waitFor()
-    await eventually(() => page.getByRole('alert').count()).toBe(0)
+    await expectSoon(() => page.getByRole('alert').count()).toBe(0)
     await inspector.close()
     await page.getByText('The inspector does not answer').waitFor()
   })

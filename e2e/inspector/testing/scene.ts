@@ -1,17 +1,17 @@
 // A browser, a freshly built page and inspectors, for one test file.
+
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { type Client, createClient } from '@tidemark/client'
-import { silentLogger } from '@tidemark/shared'
 import type { Browser, Locator, Page } from 'playwright-core'
-import { afterAll, beforeAll, describe, expect, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
 import {
   type Inspector,
   type InspectorOptions,
   startInspector,
 } from '../../../packages/cli/src/inspector/start-inspector.ts'
 import { buildInspectorPage } from '../../../scripts/build-inspector-page.ts'
+import { describeUnless } from '../../testing/describe-unless.ts'
 import { chromiumPath, launchChromium } from './chromium.ts'
 
 const TIMEOUT_MS = 30_000
@@ -24,9 +24,8 @@ export interface Stage {
 }
 
 export function describeInBrowser(name: string, body: (stage: Stage) => void): void {
-  const missing = chromiumPath() === undefined
-  if (missing) console.warn(`SKIPPED "${name}": no Chromium on the PATH or in TIDEMARK_CHROMIUM`)
-  describe.skipIf(missing)(name, () => {
+  const missing = chromiumPath() === undefined ? 'no Chromium on the PATH or in TIDEMARK_CHROMIUM' : null
+  describeUnless(missing, name, () => {
     let browser: Browser
     let pageDirectory: string
     beforeAll(async () => {
@@ -71,12 +70,6 @@ async function openPage(browser: Browser, url: string): Promise<Page> {
   return page
 }
 
-export function clientFor(brokers: string[], clientId = 'user'): Client {
-  const client = createClient({ brokers, clientId, logger: silentLogger })
-  onTestFinished(() => client.close())
-  return client
-}
-
 export function groupUrl({ url }: Pick<Inspector, 'url'>, group: string): string {
   return `${url}#${new URLSearchParams({ group })}`
 }
@@ -85,7 +78,7 @@ export function panel(page: Page, name: string): Locator {
   return page.getByRole('region', { name, exact: true })
 }
 
-export function eventually<T>(read: () => T | Promise<T>): ReturnType<typeof expect.poll<T>> {
+export function expectSoon<T>(read: () => T | Promise<T>): ReturnType<typeof expect.poll<T>> {
   return expect.poll(read, { timeout: TIMEOUT_MS, interval: 25 })
 }
 

@@ -1,4 +1,4 @@
-import { type CoordinatorRecord, partitionKey } from '@tidemark/shared'
+import { type CoordinatorRecord, partitionKey, ZERO_UUID } from '@tidemark/shared'
 import { counted, digits } from '../terminal/numbers.ts'
 import { line } from './record-text.ts'
 import type { TimelineEvent } from './view.ts'
@@ -122,5 +122,5 @@ export class Timeline {
 
 /** Older brokers and clients leave the id zero, which says nothing. */
 function isAnotherTopic(before: string, after: string): boolean {
-  return before !== after && !/^A*$/.test(before) && !/^A*$/.test(after)
+  return before !== after && before !== ZERO_UUID && after !== ZERO_UUID
 }
