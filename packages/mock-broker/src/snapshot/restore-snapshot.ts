@@ -1,4 +1,4 @@
-import { nextOffsetAfter, partitionKey, readBatches, verifyChecksum } from '@tidemark/shared'
+import { byteLengthOf, nextOffsetAfter, partitionKey, readBatches, verifyChecksum } from '@tidemark/shared'
 import { resolveBrokerConfig } from '../cluster/broker-config.ts'
 import type { ClusterState, ClusterStateOptions } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
@@ -100,7 +100,7 @@ function readSegments(
       // A copy, so that the log neither keeps the whole snapshot alive nor changes with the caller's bytes.
       return Buffer.from(batch.bytes)
     })
-    if (batches.reduce((sum, batch) => sum + batch.length, 0) !== sizeBytes)
+    if (byteLengthOf(batches) !== sizeBytes)
       throw damaged(`a segment of ${partitionKey(partition)} ends inside a batch`)
     return { baseOffset, createdAtMs, batches }
   })

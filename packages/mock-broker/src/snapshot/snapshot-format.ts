@@ -7,7 +7,7 @@
 // | 4     | the size of the batches                  |
 // | …     | the state, as MessagePack                |
 // | …     | record batches, just as the logs have them |
-import { crc32c, KafkaError, messageOf } from '@tidemark/shared'
+import { byteLengthOf, crc32c, KafkaError, messageOf } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type SnapshotState, stateSchema } from './snapshot-state.ts'
 
@@ -28,7 +28,7 @@ export interface Snapshot {
 export async function encodeSnapshot(state: SnapshotState, batches: readonly Buffer[]): Promise<Buffer> {
   const { Packr } = await import('msgpackr')
   const packed = new Packr(PLAIN_MESSAGEPACK).pack(state)
-  const batchBytes = batches.reduce((sum, batch) => sum + batch.length, 0)
+  const batchBytes = byteLengthOf(batches)
   const sizeBytes = AT.state + packed.length + batchBytes
   if (sizeBytes > MAX_SNAPSHOT_BYTES) {
     throw new KafkaError(

@@ -1,3 +1,4 @@
+import { byteLengthOf } from '@tidemark/shared'
 import type { BrokerSettingName } from '../cluster/broker-config.ts'
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import { formatSetting } from '../cluster/setting.ts'
@@ -39,7 +40,7 @@ function savePartition({ replicas, leader, log }: Partition, into: Buffer[]): Sa
   const data = log.toData()
   const segments = data.segments.map(({ baseOffset, createdAtMs, batches }) => {
     for (const batch of batches) into.push(batch)
-    return { baseOffset, createdAtMs, sizeBytes: batches.reduce((sum, batch) => sum + batch.length, 0) }
+    return { baseOffset, createdAtMs, sizeBytes: byteLengthOf(batches) }
   })
   return { ...data, replicas: [...replicas], leader, epochs: [...data.epochs], segments }
 }
