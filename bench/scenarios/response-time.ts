@@ -9,7 +9,6 @@ const latency: Scenario = {
   id: 'latency',
   title: 'From send to handler at 1,000 records/s',
   columns: ['p50Ms', 'p99Ms', 'p999Ms', 'cpuMicros'],
-  quick: true,
   run: (stage) =>
     contest(
       stage,

@@ -28,7 +28,7 @@ interface Library {
   }
 }
 
-const STREAM_OPTIONS = { batchSize: 2400, batchTime: 1, highWaterMark: 9600, reportMode: 'batch' }
+const STREAM_OPTIONS = { batchSize: 600, batchTime: 1, highWaterMark: 2400, reportMode: 'batch' }
 
 async function writeAll(stream: Writable, topic: string, workload: Workload, from: number, to: number) {
   for (let index = from; index < to; index++) {
