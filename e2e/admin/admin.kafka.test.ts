@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { describeEachBroker, uniqueName } from '../kafka/index.ts'
 import { clientFor, newTopic } from '../testing/clients.ts'
 
-const eventually = { timeout: 30_000 }
+const patiently = { timeout: 30_000 }
 
 describeEachBroker('admin', (target) => {
   /** A topic of two partitions, the first with ten records a second apart. */
@@ -82,7 +82,7 @@ describeEachBroker('admin', (target) => {
     await client.admin.alterConfigs({ topic }, { 'max.message.bytes': 5000, 'cleanup.policy': null })
     const names = ['retention.ms', 'max.message.bytes', 'cleanup.policy']
     await expect
-      .poll(() => client.admin.describeConfigs({ topic }, { names }), eventually)
+      .poll(() => client.admin.describeConfigs({ topic }, { names }), patiently)
       .toMatchObject([
         { name: 'cleanup.policy', value: 'delete', source: 'default' },
         { name: 'max.message.bytes', value: '5000', source: 'topic' },
@@ -143,7 +143,7 @@ describeEachBroker('admin', (target) => {
       const owner = { memberId: consumer.groupMetadata().memberId, clientId: 'tidemark', host: '127.0.0.1' }
       const assignment = [0, 1].map((partition) => ({ topic, partition }))
       await expect
-        .poll(() => admin.describeGroups([groupId]), eventually)
+        .poll(() => admin.describeGroups([groupId]), patiently)
         .toMatchObject([{ protocol, state: 'Stable', members: [{ ...owner, assignment }] }])
       expect(await admin.listGroups()).toContainEqual({
         groupId,

@@ -59,7 +59,7 @@ describeEachBroker('concurrent handling', (target) => {
     expect(peak).toBeLessThanOrEqual(100)
   })
 
-  test('F11: a handler that holds the thread past its session starts no more records eventually it has rejoined', async () => {
+  test('F11: a handler that holds the thread past its session starts no more records until it has rejoined', async () => {
     const { produce, spawnConsumer } = await scene(target)
     await produce(3)
     const consumer = spawnConsumer({ sessionTimeoutMs: 2000, blockOnceMs: 3500 })
