@@ -4,6 +4,7 @@ import { startMockCluster } from '@tidemark/mock-broker'
 import {
   apis,
   decodeResponse,
+  ErrorCode,
   encodeResponse,
   readBatches,
   seededRandom,
@@ -127,6 +128,15 @@ test('a Fetch response that is never readable is an error, not a loop', async ()
   const outcome = await readThrough(({ frame }) => frame.subarray(0, 60))
   expectNoSkip(outcome)
   expect(outcome.error).toMatchObject({ code: 'MALFORMED_MESSAGE', offset: 0n, retriable: false })
+})
+
+test('an error for a whole Fetch response names the position too', async () => {
+  const outcome = await readThrough(({ response, encode }) => {
+    response.errorCode = ErrorCode.INVALID_REQUEST
+    return encode()
+  })
+  expectNoSkip(outcome)
+  expect(outcome.error).toMatchObject({ code: 'INVALID_REQUEST', offset: 0n })
 })
 
 test('a throttle of weeks is not a hang', async () => {
