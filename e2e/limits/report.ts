@@ -1,4 +1,5 @@
 // The side of a capped program.
+import { readFileSync } from 'node:fs'
 
 export const MIB = 1024 * 1024
 
@@ -8,7 +9,9 @@ export function report(message: object): void {
 
 /** The most memory that this process has had resident, native allocations included. */
 export function peakRssMib(): number {
-  return Math.round(process.resourceUsage().maxRSS / 1024)
+  // Linux starts a child's maxRSS at the size of its parent.
+  const own = process.platform === 'linux' && /VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))
+  return Math.round((own ? Number(own[1]) : process.resourceUsage().maxRSS) / 1024)
 }
 
 /** The heap and the buffers that are still reachable. */
