@@ -53,10 +53,9 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
     topics: [TOPIC],
     sessionTimeoutMs: SESSION_TIMEOUT_MS,
     heartbeatIntervalMs: 1000,
-    commitIntervalMs: 500,
+    commitIntervalMs: 1000,
     // Batches from every partition at once keep the brokers' load low.
-    fetchMinBytes: 16_384,
-    fetchMaxWaitMs: 100,
+    fetchMinBytes: 65_536,
     // With acknowledgements from all replicas no position may ever leave the log.
     whenOutOfRange: 'fail',
     on: {

@@ -13,8 +13,8 @@ export class Load {
   retries = 0
 
   async run(client: Client, recordsPerSecond: () => number, wanted: () => boolean): Promise<void> {
-    const even = client.producer({ lingerMs: 100, deliveryTimeoutMs: 120_000 })
-    const odd = client.producer({ lingerMs: 100, deliveryTimeoutMs: 120_000, compression: 'gzip' })
+    const even = client.producer({ lingerMs: 250, deliveryTimeoutMs: 120_000 })
+    const odd = client.producer({ lingerMs: 250, deliveryTimeoutMs: 120_000, compression: 'gzip' })
     let due = 0
     let lastMs = performance.now()
     while (wanted()) {

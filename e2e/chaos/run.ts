@@ -33,7 +33,7 @@ const { values } = parseArgs({
   options: {
     records: { type: 'string', default: '1000000' },
     faults: { type: 'string', default: '30' },
-    rate: { type: 'string', default: '3500' },
+    rate: { type: 'string', default: '4000' },
     seed: { type: 'string', default: '1' },
   },
 })
