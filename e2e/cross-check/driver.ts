@@ -33,7 +33,7 @@ export interface Member {
   leave(): Promise<void>
 }
 
-export interface TransactionPlan {
+interface TransactionPlan {
   id: string
   topic: string
   records: Outgoing[]

@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process'
 import { createInterface } from 'node:readline'
 import { onTestFailed, onTestFinished } from 'vitest'
 
-export type Codec = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd'
 export type GroupProtocol = 'classic' | 'consumer'
 
 export interface SeenRecord {

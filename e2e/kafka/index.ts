@@ -2,7 +2,6 @@ export { type KafkaCluster, type KafkaNode, type KafkaOptions, startKafka } from
 export { KAFKA_3_VERSION, KAFKA_VERSION, kafkaClasspath } from './jars.ts'
 export { type JavaOptions, type JavaProcess, type JavaResult, runJava, spawnJava } from './java.ts'
 export { type BrokerConfig, SHORT_TIMERS } from './settings.ts'
-export { canStartKafka, hasJava, kafkaSource } from './source.ts'
 export {
   type BrokerTarget,
   describeEachBroker,

@@ -4,7 +4,7 @@ import { Interruption } from './exit-status.ts'
 
 type Output = Writable & { isTTY?: boolean; columns?: number }
 
-export interface Input {
+interface Input {
   chunks: Readable
   /** A file has an end, so all of it can be checked before any of it is used. */
   isFile: boolean

@@ -5,7 +5,7 @@ import type { Broker } from '../cluster/metadata-cache.ts'
 import type { CallOptions } from '../cluster/signals.ts'
 
 /** One topic's part of a response from the controller. */
-export interface TopicVerdict {
+interface TopicVerdict {
   name: string | null
   errorCode: number
   errorMessage: string | null

@@ -18,13 +18,13 @@ import type { Ordering } from './key-scheduler.ts'
 import type { BatchContext, HandlerContext, PushConsumerEvents } from './push-consumer.ts'
 
 /** Which records reach the handler: those with one of these tags, or those that a predicate accepts. */
-export type RecordFilter<R> =
+type RecordFilter<R> =
   | readonly string[]
   | { tags: readonly string[]; header?: string }
   | ((record: R) => boolean | Promise<boolean>)
 
 /** A window of ids that were handled successfully. It lives in this consumer's memory, so it is best effort. */
-export interface DeduplicateOptions<R> {
+interface DeduplicateOptions<R> {
   /** The record's identity, or null to deliver it regardless. */
   by: (record: R) => string | null | undefined
   /** Default 600000. */

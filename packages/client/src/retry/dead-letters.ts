@@ -29,7 +29,7 @@ export interface DeadLetter extends TopicPartition {
 }
 
 /** Which dead letters of a group to read. */
-export interface DeadLetterOptions extends CallOptions {
+interface DeadLetterOptions extends CallOptions {
   /** The group's `retry.deadLetterTopic`, if it has one. */
   topic?: string
   /** Stops after this many. */

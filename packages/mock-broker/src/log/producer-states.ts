@@ -21,7 +21,7 @@ export interface ProducerState {
   lastBatchOffset: bigint
 }
 
-export interface OpenTransaction {
+interface OpenTransaction {
   readonly producerId: bigint
   readonly firstOffset: bigint
 }

@@ -15,7 +15,7 @@ import { ErrorCode, type TransactionOutcome } from '@tidemark/shared'
 /** The last epoch that a producer is given. The one above it is kept for fencing. */
 const LAST_EPOCH = 2 ** 15 - 2
 
-export type TransactionPhase =
+type TransactionPhase =
   'Empty' | 'Ongoing' | 'PrepareCommit' | 'PrepareAbort' | 'CompleteCommit' | 'CompleteAbort'
 
 export interface ProducerIdentity {
