@@ -31,8 +31,9 @@ async function describeAdapter(
   const host = new ClientProcess(launch)
   try {
     const call = host.call('describe')
-    const deadline = systemClock.now() + LOAD_TIMEOUT_MS
-    while (call.state === 'pending' && systemClock.now() < deadline) await sleep(systemClock, 20, signal)
+    const deadline = systemClock.monotonic() + LOAD_TIMEOUT_MS
+    while (call.state === 'pending' && systemClock.monotonic() < deadline)
+      await sleep(systemClock, 20, signal)
     if (call.value) return call.value
     throw new Error(
       `The adapter ${launch.source} cannot be loaded: ${call.error ?? `no answer in ${LOAD_TIMEOUT_MS} ms`}`,
