@@ -49,6 +49,15 @@ describe('lost records', () => {
     expect(valuesOf(await w.read(consumer, 3))).toEqual(['x', 'y', 'z'])
   })
 
+  it('notices a truncation below a start that it looked up', async () => {
+    const w = await world()
+    await append(w, 'a', 'b', 'c')
+    const consumer = await w.start({ startFrom: 'latest' })
+    await w.cluster.moveLeader('t', 0, 1, { truncateTo: 1n })
+    await append(w, 'x', 'y', 'z')
+    expect(valuesOf(await w.read(consumer, 3))).toEqual(['x', 'y', 'z'])
+  })
+
   it('does not let the commit of a truncated record pass its successors', async () => {
     const w = await world()
     await append(w, 'a', 'b', 'c')

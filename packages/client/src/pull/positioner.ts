@@ -120,13 +120,14 @@ export class Positioner {
     const policy = this.#outOfRangePolicy(tenure)
     const reason = 'out-of-range'
     if (policy === 'fail') this.#refuse(tenure, 'OFFSET_OUT_OF_RANGE', what, { reason, from, to: null })
-    else if (policy === 'earliest') this.#reset(tenure, what, { reason, from, to: start })
+    else if (policy === 'earliest')
+      this.#reset(tenure, what, { reason, from, to: start }, this.#epochFor(tenure, start))
     else {
       // Under read_committed the readable end may lie below `end`.
       this.#holdings.endLease(tenure, moved(tenure))
       void this.#persist([tenure], async () => {
         const [to = end] = await this.#lookUp([[tenure, 'latest']])
-        if (this.#isOpen(tenure)) this.#reset(tenure, what, { reason, from, to })
+        if (this.#isOpen(tenure)) this.#reset(tenure, what, { reason, from, to }, this.#epochFor(tenure, to))
       })
     }
   }
@@ -182,7 +183,7 @@ export class Positioner {
       const to = offsets[index] as bigint
       if (!this.#isOpen(tenure)) continue
       if (point !== 'earliest') this.#firstStarts.set(tenure.key, to)
-      if (!recreated.has(tenure)) this.#place(tenure, to)
+      if (!recreated.has(tenure)) this.#place(tenure, to, this.#epochFor(tenure, to))
       else
         this.#reset(tenure, `The topic of ${tenure.key} was recreated`, {
           reason: 'topic-recreated',
@@ -227,6 +228,12 @@ export class Positioner {
     if (leaderEpoch !== null) position.leaderEpoch = leaderEpoch
     this.#lease(tenure, position, false)
     this.#context.changed.notify()
+  }
+
+  /** An offset that the leader has just given lies within its epoch, which lets a truncation below it be seen. */
+  #epochFor(tenure: Tenure, offset: bigint): number | null {
+    const epoch = this.#context.cluster.metadata.partition(tenure)?.leaderEpoch ?? -1
+    return offset > 0n && epoch >= 0 ? epoch : null
   }
 
   #topicId({ topic }: Tenure): string | null {
