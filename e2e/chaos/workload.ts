@@ -17,7 +17,8 @@ export const GROUPS = {
   'push-unordered-consumer': { delivery: 'at-least-once', order: 'none' },
   'push-batch-eager': { delivery: 'at-least-once', order: 'partition' },
   'pull-classic': { delivery: 'at-least-once', order: 'partition' },
-  'push-at-most-once': { delivery: 'at-most-once', order: 'partition' },
+  // A handler that was frozen ends after the new owner has gone on, and nobody else was given its records.
+  'push-at-most-once': { delivery: 'at-most-once', order: 'none' },
 } as const satisfies Record<string, Promises>
 
 export type GroupId = keyof typeof GROUPS
