@@ -1,24 +1,17 @@
-import { startMockCluster } from '@tidemark/mock-broker'
-import { type KafkaError, silentLogger, virtualRuntime } from '@tidemark/shared'
-import { onTestFinished } from 'vitest'
-import { createClient } from '../../client.ts'
+import type { MockClusterOptions } from '@tidemark/mock-broker'
+import type { KafkaError } from '@tidemark/shared'
+import { virtualMock } from '../../testing/virtual-mock.ts'
 import type { ClientOptions } from '../client-options.ts'
-
-type MockOptions = NonNullable<Parameters<typeof startMockCluster>[0]>
 
 /** A mock cluster and a client on one virtual clock. Both close with the test. */
 export async function virtualCluster(
-  mockOptions: MockOptions = {},
+  mockOptions: MockClusterOptions = {},
   clientOptions: Partial<ClientOptions> = {},
   seed = 1,
 ) {
-  const runtime = virtualRuntime(seed)
+  const { runtime, mock, newClient } = await virtualMock({ topics: { orders: 1 }, ...mockOptions }, seed)
   const { clock } = runtime
-  const mock = await clock.run(
-    startMockCluster({ topics: { orders: 1 }, ...mockOptions, runtime, logger: silentLogger }),
-  )
-  const client = createClient({ brokers: mock.brokers, runtime, logger: silentLogger, ...clientOptions })
-  onTestFinished(() => clock.run(client.close().then(() => mock.close())))
+  const client = newClient(clientOptions)
   return {
     runtime,
     clock,

@@ -1,36 +1,22 @@
-import { startMockCluster } from '@tidemark/mock-broker'
-import { silentLogger, virtualRuntime } from '@tidemark/shared'
-import { expect, onTestFinished } from 'vitest'
+import type { MockClusterOptions } from '@tidemark/mock-broker'
+import { expect } from 'vitest'
 import { range } from '../../../../shared/src/testing/numbers.ts'
-import { createClient } from '../../client.ts'
+import { virtualMock } from '../../testing/virtual-mock.ts'
 import type { ConsumerEvents } from '../consumer.ts'
 import type { PullConsumer, PullConsumerOptions } from '../pull-consumer.ts'
 
-type ClusterOptions = NonNullable<Parameters<typeof startMockCluster>[0]>
 type Options<K, V> = Partial<PullConsumerOptions<K, V>> & { clientId?: string }
 
 /** A mock cluster on a virtual clock, with topic `t` and group `g`. After the test, nothing may be left running. */
-export async function world(options: ClusterOptions = {}, seed = 1) {
-  const runtime = virtualRuntime(seed)
+export async function world(options: MockClusterOptions = {}, seed = 1) {
+  const {
+    runtime,
+    mock: cluster,
+    logs,
+    newClient,
+  } = await virtualMock({ topics: { t: 1 }, ...options }, seed)
   const { clock } = runtime
-  const cluster = await clock.run(
-    startMockCluster({ runtime, logger: silentLogger, topics: { t: 1 }, ...options }),
-  )
-  const logs: string[] = []
-  const log = (_fields: object, message: string) => void logs.push(message)
-  const logger = { ...silentLogger, warn: log, error: log }
-  const clients: ReturnType<typeof createClient>[] = []
-  const client = (clientId = 'test') => {
-    const made = createClient({ brokers: cluster.brokers, runtime, logger, clientId })
-    clients.push(made)
-    return made
-  }
-  onTestFinished(async () => {
-    await clock.run(Promise.all(clients.map((each) => each.close())), 60_000)
-    await clock.run(cluster.close())
-    await clock.advance(10)
-    expect(clock.pendingTimers).toBe(0)
-  })
+  const client = (clientId = 'test') => newClient({ clientId })
 
   const create = <K = Buffer, V = Buffer>({ clientId, ...given }: Options<K, V> = {}) =>
     client(clientId).pullConsumer<K, V>({

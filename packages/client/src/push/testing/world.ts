@@ -1,18 +1,10 @@
-import { type MockCluster, startMockCluster } from '@tidemark/mock-broker'
-import {
-  type Clock,
-  type ConsumerRecord,
-  silentLogger,
-  sleep,
-  type VirtualClock,
-  type VirtualRuntime,
-  virtualRuntime,
-} from '@tidemark/shared'
-import { expect } from 'vitest'
+import type { MockCluster } from '@tidemark/mock-broker'
+import { type Clock, type ConsumerRecord, sleep, type VirtualClock } from '@tidemark/shared'
 import { range } from '../../../../shared/src/testing/numbers.ts'
-import { type Client, createClient } from '../../client.ts'
+import type { Client } from '../../client.ts'
 import type { Producer } from '../../producer/producer.ts'
 import type { ProducerRecord } from '../../producer/producer-record.ts'
+import { type VirtualMock, virtualMock } from '../../testing/virtual-mock.ts'
 import type { PushConsumer, RecordFailure } from '../push-consumer.ts'
 import type { PushConsumerOptions } from '../push-options.ts'
 
@@ -37,10 +29,10 @@ class World {
   readonly producer: Producer
   readonly clock: VirtualClock
   /** The client's warnings and errors. */
-  readonly logs: string[] = []
+  readonly logs: string[]
   #stalledMs = 0
 
-  constructor(cluster: MockCluster, runtime: VirtualRuntime) {
+  constructor({ runtime, mock, logs, newClient }: VirtualMock) {
     const { clock } = runtime
     const clientClock: Clock = {
       now: () => clock.now() + this.#stalledMs,
@@ -48,15 +40,10 @@ class World {
       setTimer: (delayMs, callback) => clock.setTimer(delayMs, callback),
       defer: (callback) => clock.defer(callback),
     }
-    const log = (_: object, message: string): void => void this.logs.push(message)
-    this.cluster = cluster
+    this.cluster = mock
     this.clock = clock
-    this.client = createClient({
-      brokers: cluster.brokers,
-      runtime: { ...runtime, clock: clientClock },
-      logger: { ...silentLogger, warn: log, error: log },
-      metadataMaxAgeMs: 10_000,
-    })
+    this.logs = logs
+    this.client = newClient({ runtime: { ...runtime, clock: clientClock }, metadataMaxAgeMs: 10_000 })
     this.producer = this.client.producer()
   }
 
@@ -117,23 +104,7 @@ export function inWorld<Case>(
   { partitions = 1 } = {},
 ): (testCase: Case) => Promise<void> {
   return async (testCase) => {
-    const runtime = virtualRuntime(1)
-    const run = async (): Promise<void> => {
-      const cluster = await startMockCluster({
-        runtime,
-        logger: silentLogger,
-        topics: { orders: partitions },
-      })
-      const world = new World(cluster, runtime)
-      try {
-        await body(world, testCase)
-      } finally {
-        await world.client.close()
-        await cluster.close()
-      }
-    }
-    await runtime.clock.run(run(), 6 * 3_600_000)
-    await runtime.clock.advance(100)
-    expect(runtime.clock.pendingTimers).toBe(0)
+    const world = new World(await virtualMock({ topics: { orders: partitions } }))
+    await world.clock.run(body(world, testCase), 6 * 3_600_000)
   }
 }
