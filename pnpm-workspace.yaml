@@ -8,7 +8,7 @@ verifyDepsBeforeRun: install
 # No dependency compiles or downloads at install time.
 allowBuilds:
   esbuild: false
-  '@parcel/watcher': false
+  "@parcel/watcher": false
   ssh2: false
   cpu-features: false
   msgpackr-extract: false

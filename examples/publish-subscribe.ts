@@ -18,15 +18,13 @@ for (const [name, filter] of Object.entries(subscribers)) {
   })
 }
 
-await client
-  .producer()
-  .sendMany(
-    ['placed', 'paid', 'refunded'].map((tag) => ({
-      topic,
-      key: 'o-17',
-      value: `order ${tag}`,
-      headers: { tag },
-    })),
-  )
+await client.producer().sendMany(
+  ['placed', 'paid', 'refunded'].map((tag) => ({
+    topic,
+    key: 'o-17',
+    value: `order ${tag}`,
+    headers: { tag },
+  })),
+)
 await deliveries.done
 await shutDown()
