@@ -90,7 +90,7 @@ describeEachBroker('groups', (target) => {
       await client.admin.deleteTopics([topic])
       await eventually(() => client.admin.createTopics([{ topic, partitions: 1 }]))
       await client.producer().sendMany(['a', 'b', 'c'].map((value) => ({ topic, value })))
-      await eventually(() => expect(new Set(seen.slice(2)).size).toBe(3))
+      await eventually(() => expect(seen.slice(2)).toHaveLength(3))
     })
 
     test('a member that stopped polling hands its partition over, and can come back', async () => {

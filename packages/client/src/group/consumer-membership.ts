@@ -107,6 +107,10 @@ export class ConsumerMembership implements Membership {
     return this.#session.isLive()
   }
 
+  holdsByPresentId({ topic, partition }: TopicPartition): boolean {
+    return this.#held.has(slotKey({ topicId: this.#cluster.metadata.topic(topic)?.id ?? '', partition }))
+  }
+
   metadataChanged(): void {
     if (this.#sentTopics !== this.#subscription.topics().join()) this.#heartbeats.now()
     void this.#reconcile()

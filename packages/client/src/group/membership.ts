@@ -60,6 +60,8 @@ export interface Membership {
   start(): void
   status(): MembershipStatus
   isLive(): boolean
+  /** Where partitions are assigned by topic id: whether this one is held under the id its topic has now. */
+  holdsByPresentId?(place: TopicPartition): boolean
   metadataChanged(): void
   /** Acts on a commit's error. True if only the generation moved on, so that the commit may be sent again. */
   commitRefused(error: KafkaError, sentAs: MemberIdentity): boolean

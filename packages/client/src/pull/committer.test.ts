@@ -69,6 +69,28 @@ describe('automatic commits', () => {
     expect(offsets(await w.read(await w.start(), 1))).toEqual([0])
   })
 
+  it('under KIP-848 wait for a recreated topic to be assigned anew', async () => {
+    const slowly = { 'group.consumer.heartbeat.interval.ms': 10_000 }
+    const w = await world({ config: slowly })
+    await w.fill(2)
+    const consumer = await w.start({
+      protocol: 'consumer',
+      heartbeatIntervalMs: 10_000,
+      commitIntervalMs: 100,
+    })
+    const resets = heard(consumer, 'offsetReset')
+    const seen = consume(consumer)
+    await w.clock.advance(12_000)
+    await w.cluster.deleteTopic('t')
+    await w.cluster.createTopic('t', 1)
+    await w.fill(3)
+    await w.clock.advance(30_000)
+    expect(w.cluster.findings()).toEqual([])
+    expect(seen.slice(2)).toEqual(['t-0@0', 't-0@1', 't-0@2'])
+    expect(resets).toMatchObject([{ reason: 'topic-recreated', to: 0n }])
+    expect(w.committed()).toBe(3n)
+  })
+
   it('of a deleted topic neither hold up a handover nor fail those of another', async () => {
     const w = await world({ topics: { t: 1, u: 1 } })
     await w.fill(2)

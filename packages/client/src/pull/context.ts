@@ -1,4 +1,4 @@
-import type { KafkaError } from '@tidemark/shared'
+import type { KafkaError, TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Condition } from '../cluster/condition.ts'
 import type { ConsumerEvents } from './consumer.ts'
@@ -21,5 +21,7 @@ export interface EngineContext {
   /** Whether the present call comes from inside a rebalance callback. */
   readonly callerIsCallback: boolean
   isOwnTopic(topic: string): boolean
+  /** False if the group assigned the partition of an earlier topic with the same name. */
+  assignmentCovers(place: TopicPartition): boolean
   fail(error: KafkaError): void
 }

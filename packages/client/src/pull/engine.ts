@@ -15,6 +15,7 @@ import {
   type Logger,
   messageOf,
   type Position,
+  type TopicPartition,
 } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
@@ -142,6 +143,10 @@ export class ConsumerEngine implements EngineContext {
   isOwnTopic(topic: string): boolean {
     const { names, pattern } = this.#ownTopics
     return names.includes(topic) || (pattern !== null && matches(pattern, topic))
+  }
+
+  assignmentCovers(place: TopicPartition): boolean {
+    return this.parts.membership.holdsByPresentId?.(place) ?? true
   }
 
   committedOffset(lease: Lease): bigint | null {

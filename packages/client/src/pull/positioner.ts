@@ -61,7 +61,7 @@ export class Positioner {
       const recreated = new Set<Tenure>()
       for (const tenure of open.filter((each) => this.#isOpen(each))) {
         const position = stored.get(tenure.key)
-        if (position !== undefined && this.#isOfOldTopic(tenure, position)) recreated.add(tenure)
+        if (this.#wasRecreated(tenure, position)) recreated.add(tenure)
         if (position === undefined || recreated.has(tenure)) unknown.push(tenure)
         else this.#resume(tenure, position)
       }
@@ -96,6 +96,13 @@ export class Positioner {
     this.#holdings.endLease(tenure, moved(tenure))
     tenure.stored = null
     void this.#persist([tenure], async (open) => {
+      // A KIP-848 coordinator revokes the old partition, and may give the new one to another member.
+      const context = this.#context
+      await context.changed.until(
+        () => !this.#isOpen(tenure) || context.assignmentCovers(tenure),
+        context.closing,
+      )
+      if (!this.#isOpen(tenure) || context.closing.aborted) return
       // The load tells a store of the new id. Whatever it returns belongs to the old topic.
       await this.#load(open)
       await this.#startAfresh(open, new Set(open), from)
@@ -204,10 +211,11 @@ export class Positioner {
   }
 
   /** A broker that commits by name can take this consumer's last commit for a topic as one for its successor. */
-  #isOfOldTopic(tenure: Tenure, position: StoredPosition): boolean {
+  #wasRecreated(tenure: Tenure, position: StoredPosition | undefined): boolean {
     const last = this.#lastHeld.get(tenure.key)
     const topicId = this.#topicId(tenure)
     const otherTopic = Boolean(last?.topicId && topicId) && last?.topicId !== topicId
+    if (position === undefined) return otherTopic
     return position.topicRecreated ?? (otherTopic && last?.tenure.stored?.nextOffset === position.nextOffset)
   }
 
