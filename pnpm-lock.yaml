@@ -276,18 +276,9 @@ importers:
 
   bench:
     devDependencies:
-      '@tidemark/cli':
-        specifier: workspace:*
-        version: link:../packages/cli
       '@tidemark/client':
         specifier: workspace:*
         version: link:../packages/client
-      '@tidemark/conformance':
-        specifier: workspace:*
-        version: link:../packages/conformance
-      '@tidemark/kafkajs':
-        specifier: workspace:*
-        version: link:../packages/kafkajs
       '@tidemark/mock-broker':
         specifier: workspace:*
         version: link:../packages/mock-broker
@@ -375,24 +366,12 @@ importers:
 
   examples:
     devDependencies:
-      '@tidemark/cli':
-        specifier: workspace:*
-        version: link:../packages/cli
       '@tidemark/client':
         specifier: workspace:*
         version: link:../packages/client
-      '@tidemark/conformance':
-        specifier: workspace:*
-        version: link:../packages/conformance
-      '@tidemark/kafkajs':
-        specifier: workspace:*
-        version: link:../packages/kafkajs
       '@tidemark/mock-broker':
         specifier: workspace:*
         version: link:../packages/mock-broker
-      '@tidemark/shared':
-        specifier: workspace:*
-        version: link:../packages/shared
       node-sqlite3-wasm:
         specifier: ^0.8.60
         version: 0.8.60

@@ -4,7 +4,7 @@ import type { Scenario } from '../scenarios/scenario.ts'
 import { HEADINGS, labelOf, median, short, spread } from './figures.ts'
 import type { Verdict } from './targets.ts'
 
-export const BROKER_NAMES: Record<BrokerName, string> = { kafka: 'Kafka', mock: 'mock' }
+const BROKER_NAMES: Record<BrokerName, string> = { kafka: 'Kafka', mock: 'mock' }
 
 /** A Markdown table, padded so that it reads well in a terminal too. */
 function table(heading: string[], rows: string[][]): string {

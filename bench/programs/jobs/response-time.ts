@@ -4,7 +4,7 @@ import type { Driver, Place, Sink } from '../drivers/driver.ts'
 import { Meter, quantile, type Sample, signal } from '../meter.ts'
 
 /** A 100-byte value that carries the time of its creation. */
-export function stampedValue(): Buffer {
+function stampedValue(): Buffer {
   const value = Buffer.alloc(100)
   value.writeDoubleBE(performance.now())
   return value
