@@ -95,6 +95,36 @@ describe('stalls', () => {
     expect(await w.read(second, 1)).toMatchObject([{ partition: 1 }])
   })
 
+  it('rejoins when a stall overtakes an at-most-once commit to an outside store', async () => {
+    const w = await world({ topics: { t: 2 } })
+    const process = new SimulatedProcess('sleeper', w.runtime, w.runtime.random)
+    const client = createClient({
+      brokers: w.cluster.brokers,
+      runtime: process.runtime,
+      logger: silentLogger,
+    })
+    const consumer = await w.run(
+      client.pushConsumer({
+        groupId: 'g',
+        topics: ['t'],
+        sessionTimeoutMs: 3000,
+        delivery: 'at-most-once',
+        offsetStore: { open: () => ({ load: () => [], save: () => process.sleep(200) }) },
+        onRecord: () => undefined,
+      }),
+    )
+    // The second partition's commit waits behind the first's.
+    for (const partition of [0, 1]) {
+      await w.fill(1, partition)
+      await w.clock.advance(50)
+    }
+    process.stall(5000)
+    await w.clock.advance(10_000)
+    const { state } = consumer.health()
+    await w.run(client.close())
+    expect(state).toBe('consuming')
+  })
+
   it('commits again after a commit that timed out has landed late', async () => {
     const w = await world()
     const seen = consume(await w.start({ commitIntervalMs: 1000 }))

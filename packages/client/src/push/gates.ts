@@ -93,6 +93,7 @@ const REBALANCE_CODES: ReadonlySet<KafkaErrorCode> = new Set([
   'STALE_MEMBER_EPOCH',
   'FENCED_MEMBER_EPOCH',
   'NOT_ASSIGNED',
+  'MEMBERSHIP_LOST',
 ])
 
 /** For at-most-once delivery: lets records go only once a commit past them is stored. */
