@@ -113,8 +113,8 @@ async function play(world: World, consumers: Service[], audiences: string[]): Pr
     const evidence = new Evidence(world, audiences)
     return [lagReachesZero, nothingLost, exactlyOnce].every((check) => [...check(evidence)].length === 0)
   }
-  // What a fault has held up still arrives after the last one, and may write or commit.
-  await clock.advance(faults.lingeringMs)
+  // What a fault has held up still arrives after the last one, and may write or commit. So may a last seek.
+  await clock.advance(faults.lingeringMs + scenario.commitIntervalMs + TIMES.heartbeatMs)
   for (let waitMs = 250; clock.monotonic() < TIMES.faultsMs + TIMES.recoveryMs; waitMs *= 1.5) {
     if (source.instance === null && isRecovered()) break
     await clock.advance(waitMs)
