@@ -10,7 +10,7 @@ import { judgeTargets } from './targets.ts'
 const CHARTED = ['produce', 'send', 'consume', 'consume-batches']
 
 /** Replaces what stands between `<!-- name -->` and `<!-- /name -->`. */
-function replaceSection(page: string, name: string, content: string): string {
+export function replaceSection(page: string, name: string, content: string): string {
   const [opening, closing] = [`<!-- ${name} -->`, `<!-- /${name} -->`]
   const [start, end] = [page.indexOf(opening), page.indexOf(closing)]
   if (start < 0 || end < start) throw new Error(`The page has no section from ${opening} to ${closing}`)
