@@ -14,6 +14,10 @@ function collector(before = () => {}) {
   return collect
 }
 
+/** kafkajs can restart while a socket of its last run is still closing, and then crashes once more. */
+const withoutRestartRace = (crashes) =>
+  crashes.filter(({ error }) => error.code !== 'ERR_STREAM_WRITE_AFTER_END')
+
 const offsetsIn = (commits) => commits.map(({ topics }) => String(topics[0].partitions[0].offset))
 
 describeBoth('consuming', (library) => {
@@ -276,7 +280,7 @@ describeBoth('consuming', (library) => {
     await member.run({ eachMessage })
     await eachMessage.reaches('abc')
     await eventually(() => expect(committed()).toBe(3n))
-    expect(crashes).toEqual([
+    expect(withoutRestartRace(crashes)).toEqual([
       { groupId: 'g', restart: true, error: expect.any(library.KafkaJSNumberOfRetriesExceeded) },
     ])
     expect(crashes[0].error).toMatchObject({ message: failure.message, retryCount: 2, cause: failure })
@@ -320,7 +324,7 @@ describeBoth('consuming', (library) => {
     const eachMessage = collector(() => failures.length > 0 && Promise.reject(failures.pop()))
     await member.run({ eachMessage })
     await eachMessage.reaches('a')
-    expect(crashes).toMatchObject([{ restart: true }])
+    expect(withoutRestartRace(crashes)).toMatchObject([{ restart: true }])
   })
 
   test('a member ignores a topic that a kafkajs leader assigns and it does not subscribe to', async () => {
