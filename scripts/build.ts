@@ -18,6 +18,9 @@ interface Entry {
   importOnly: boolean
 }
 
+/** Files that a package starts as processes of their own. They are built like entries, but not exported. */
+const PROGRAMS: Record<string, Entry[]> = { conformance: [{ name: 'client-host', importOnly: false }] }
+
 /** A second copy of the main entry would have classes of its own. */
 const mainEntryStaysAnImport: Plugin = {
   name: 'main-entry',
@@ -108,7 +111,8 @@ for (const name of readdirSync(join(root, 'packages'))) {
     rmSync(dist, { recursive: true, force: true })
     cpSync(join(declarations, name, 'src'), dist, { recursive: true })
   }
-  await Promise.all(entriesOf(directory).map((entry) => buildEntry(directory, entry)))
+  const entries = [...entriesOf(directory), ...(PROGRAMS[name] ?? [])]
+  await Promise.all(entries.map((entry) => buildEntry(directory, entry)))
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
 }
 
