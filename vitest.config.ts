@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { fileURLToPath } from 'node:url'
 import { defaultExclude, defineConfig } from 'vitest/config'
 import { tallyReporter } from './scripts/tally-reporter.ts'
@@ -16,6 +17,8 @@ export default defineConfig({
   test: {
     testTimeout: 60_000,
     hookTimeout: 120_000,
+    // Many tests wait on a child process or a broker, so no core is kept free.
+    maxWorkers: Math.min(8, availableParallelism()),
     reporters: ['default', tallyReporter],
     // See e2e/kafka/README.md. A project's global set-up runs only if one of its files is selected.
     projects: [
