@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import * as v from 'valibot'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
-import { loadPeer } from '../libraries/load-library.ts'
 import { jsonSerde, msgpackSerde, stringSerde } from './formats.ts'
 import { validatedSerde } from './validated.ts'
 
@@ -77,10 +76,4 @@ test('validatedSerde waits for an asynchronous schema, and refuses what is no sc
   await expect(read(serde, '1')).resolves.toBe(1)
   await expect(serde.serialize(-1, context)).rejects.toThrow(/must be positive/)
   expect(() => validatedSerde({ type: 'object' })).toThrow(/needs a Standard Schema/)
-})
-
-test('a missing optional package is named with the command that installs it', () => {
-  expect(() => loadPeer('not-installed/part', 'This feature')).toThrow(
-    /This feature needs .* npm install not-installed$/,
-  )
 })

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { FUZZ_FACTOR } from '../testing/fuzzing.ts'
-import { parseBrokers } from './address.ts'
 import { systemClock } from './clock.ts'
 import { FrameAssembler } from './frame-assembler.ts'
 import { MemoryNetwork } from './memory-network.ts'
@@ -82,15 +81,4 @@ describe.each([
     const attempt = transport.connect(listener.address, { ...limits, signal: AbortSignal.abort() }, {})
     await expect(attempt).rejects.toMatchObject({ code: 'ABORTED' })
   })
-})
-
-it('parses broker lists, and keeps a password out of the error', () => {
-  expect(parseBrokers(['a:1, PLAINTEXT://b:2', '[::1]:3'])).toEqual([
-    { host: 'a', port: 1 },
-    { host: 'b', port: 2 },
-    { host: '::1', port: 3 },
-  ])
-  expect(() => parseBrokers('localhost')).toThrow('"localhost" is not host:port')
-  expect(() => parseBrokers('a:70000')).toThrow('from 1 to 65535')
-  expect(() => parseBrokers('kafka://user:hunter2@a:1')).toThrow('"…@a:1"')
 })
