@@ -71,7 +71,8 @@ test('needs the token everywhere but on public paths', async () => {
 test('does not start off loopback without a token, or with an unusable one', async () => {
   await expect(serve({ host: '0.0.0.0' })).rejects.toThrow('not loopback, so the test port needs a token')
   await expect(serve({ token: '' })).rejects.toThrow('printable ASCII')
-  expect(['localhost', '127.9.9.9', '::1', '::', '127.0.0.1.test'].filter(isLoopbackHost)).toHaveLength(3)
+  const loopback = ['localhost', '127.9.9.9', '::1']
+  expect([...loopback, '::', '127.0.0.1.test'].filter(isLoopbackHost)).toEqual(loopback)
 })
 
 test('refuses a body over the limit, whether or not its length is declared', async () => {
