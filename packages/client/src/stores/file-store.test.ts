@@ -1,20 +1,19 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import * as fs from 'node:fs'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { systemRuntime, virtualRuntime } from '@tidemark/shared'
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
+import { beforeEach, describe, expect, test, vi } from 'vitest'
+import { temporaryFolder } from '../../../shared/src/testing/temporary-folder.ts'
 import { fileOffsetStore } from './file-store.ts'
 import { orders, storeContext } from './testing/store-context.ts'
 import { testStoreContract, withStore } from './testing/store-contract.ts'
 
 let directory = ''
 beforeEach(() => {
-  directory = fs.mkdtempSync(join(tmpdir(), 'tidemark-offsets-'))
+  directory = temporaryFolder()
 })
-afterEach(() => fs.rmSync(directory, { recursive: true, force: true }))
 
 const store = (options = {}) => fileOffsetStore({ directory, instanceId: 'a', ...options })
 const path = (name = '') => join(directory, 'billing', 'a', name)

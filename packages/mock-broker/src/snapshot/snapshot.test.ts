@@ -65,9 +65,7 @@ describe('a restored cluster', () => {
     const client = createClient({ brokers: rig.cluster.brokers, runtime: rig.runtime, logger: silentLogger })
     const consumer = await rig.run(client.pullConsumer({ groupId: 'billing', topics: ['orders'] }))
     expect((await rig.run(consumer.poll())).map(({ value }) => String(value))).toEqual(['c'])
-    const producer = await rig.run(
-      Promise.resolve(client.transactionalProducer({ transactionalId: 'books' })),
-    )
+    const producer = client.transactionalProducer({ transactionalId: 'books' })
     await rig.run(producer.transaction((tx) => tx.send({ topic: 'ledger', value: 'next' })))
     expect(values(rig.cluster, 'ledger')).toEqual(['0:committed', '6:next'])
     await rig.run(client.close())

@@ -30,7 +30,7 @@ export async function busyCluster(runtime: VirtualRuntime): Promise<{ snapshot: 
   const client = createClient({ brokers: cluster.brokers, runtime, logger: silentLogger })
   const consumer = await client.pullConsumer({ groupId: 'billing', topics: ['orders'], autoCommit: false })
   await consumer.commitSync([{ topic: 'orders', partition: 0, nextOffset: 2n, metadata: 'note' }])
-  const producer = await client.transactionalProducer({ transactionalId: 'books' })
+  const producer = client.transactionalProducer({ transactionalId: 'books' })
   await producer.transaction((tx) => tx.send({ topic: 'ledger', value: 'committed' }))
   const aborted = await producer.begin()
   await aborted.send({ topic: 'ledger', value: 'aborted' })
