@@ -177,7 +177,8 @@ test('explains a wrong token, a wrong URL, a broker port and another server', as
   await expect(connectMockCluster(cluster.controlUrl, { token: 'wrong' })).rejects.toMatchObject({
     code: 'ACCESS_DENIED',
   })
-  for (const url of [null, 'localhost:9099', 'http://ann:secret@127.0.0.1:1', `${cluster.controlUrl}/v1`])
+  const { host, port } = new URL(cluster.controlUrl)
+  for (const url of [null, `localhost:${port}`, `http://ann:secret@${host}`, `${cluster.controlUrl}/v1`])
     await expect(connectMockCluster(url)).rejects.toThrow(
       /^connectMockCluster: the URL must be like http:\/\/127.0.0.1:9099, with no user, path or query$/,
     )
