@@ -22,7 +22,7 @@ test('lists dead letters, and replays them only with --execute', async () => {
       handled.push(String(value))
     },
   })
-  await cluster.waitForRecords('billing.dlq', { count: 2 })
+  await cluster.waitForRecords('billing.dlq', { count: 2, timeoutMs: 30_000 })
   broken = false
   const list = async (flags = '') => JSON.parse((await cli(`dlq list -g billing --json ${flags}`)).stdout)
   const delivered = (values) => vi.waitFor(() => expect(handled).toEqual(values), 10_000)

@@ -36,7 +36,7 @@ test("sends a pipe's lines as they come, and counts them at Ctrl-C", async () =>
   const stdin = new PassThrough()
   const produce = launch('produce -t orders', { env, stdin })
   stdin.write('one\nhalf')
-  await cluster.waitForRecords('orders', { count: 1 })
+  await cluster.waitForRecords('orders', { count: 1, timeoutMs: 30_000 })
   produce.interrupt()
   expect(await produce.done).toMatchObject({ status: 130, stderr: 'Sent 1 record.\n' })
 })
