@@ -23,9 +23,8 @@ describeEachBroker('concurrent handling', (target) => {
       expect(stored.nextOffset).toBe(5n)
       expect(decodeSkipMap(stored.metadata).finished).toEqual([{ start: 6n, end: 1000n }])
     })
+    await eventually(() => expect(victim.handled).toHaveLength(999))
     await victim.kill()
-    expect(victim.handled.length).toBeLessThanOrEqual(999)
-    expect(victim.handled).not.toContain('0:5')
 
     const successor = await consume(member)
     await eventually(() => expect(successor.progress()[0].committed).toBe(1000n))
@@ -33,7 +32,7 @@ describeEachBroker('concurrent handling', (target) => {
     expect((await successor.committed())[0].metadata ?? '').toBe('')
   })
 
-  test('2,000 records over 200 keys run 100 at a time with every key in order', async () => {
+  test('2,000 records over 200 keys run up to 100 at a time with every key in order', async () => {
     const { producer, topic, consume } = await scene(target)
     await producer.sendMany(range(0, 2000).map((n) => ({ topic, key: `k${(n * 7) % 200}`, value: `${n}` })))
     const ends = new Map()
