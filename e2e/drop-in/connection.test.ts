@@ -1,8 +1,7 @@
-import { expect, test } from 'vitest'
-import { selfSigned } from '../testing/certificates.ts'
+import { beforeAll, expect, test } from 'vitest'
+import { describeWithOpenssl, type KeyPair, selfSigned } from '../testing/certificates.ts'
 import { describeBoth, setUp } from './fixture.ts'
 
-const certificate = await selfSigned('broker')
 const sasl = {
   users: { ann: 'secret' },
   tokens: (token, { tenant }) => token === 'good' && tenant === 'north',
@@ -14,18 +13,25 @@ describeBoth('connecting', (library) => {
     return (await open(kafka.admin())).listTopics()
   }
 
-  test.each(['plain', 'scram-sha-256', 'scram-sha-512'])(
-    '%s over ssl takes the password, and no other',
-    async (mechanism) => {
-      const as = (password) =>
-        listTopics(
-          { tls: certificate, sasl },
-          { ssl: { ca: certificate.cert }, sasl: { mechanism, username: 'ann', password } },
-        )
-      expect(await as('secret')).toEqual(['t'])
-      await expect(as('wrong')).rejects.toBeInstanceOf(library.KafkaJSSASLAuthenticationError)
-    },
-  )
+  describeWithOpenssl('with a certificate', () => {
+    let certificate: KeyPair
+    beforeAll(async () => {
+      certificate = await selfSigned('broker')
+    })
+
+    test.each(['plain', 'scram-sha-256', 'scram-sha-512'])(
+      '%s over ssl takes the password, and no other',
+      async (mechanism) => {
+        const as = (password) =>
+          listTopics(
+            { tls: certificate, sasl },
+            { ssl: { ca: certificate.cert }, sasl: { mechanism, username: 'ann', password } },
+          )
+        expect(await as('secret')).toEqual(['t'])
+        await expect(as('wrong')).rejects.toBeInstanceOf(library.KafkaJSSASLAuthenticationError)
+      },
+    )
+  })
 
   test('oauthbearer sends the token and its extensions', async () => {
     const oauthBearerProvider = async () => ({ value: 'good', extensions: { tenant: 'north' } })
