@@ -10,19 +10,13 @@ import { type BrokerConfig, type NodeAddresses, nodeSettings } from './settings.
 import { kafkaSource } from './source.ts'
 
 export interface KafkaOptions extends JavaOptions {
-  /** How many brokers, numbered from 1. */
+  /** How many brokers, numbered from 1. The first three are also controllers. */
   nodes?: number
-  /** How many of them, counting from the first, are also controllers; up to three by default. */
-  controllers?: number
   /** Kafka's own properties, over Kafka's own defaults. Spread `SHORT_TIMERS` in for quick groups. */
   config?: BrokerConfig
   /** Listeners beside `PLAINTEXT`, by name. Their key stores and JAAS entries go in `config`. */
   listeners?: Record<string, 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL'>
   scramUsers?: { mechanism: 'SCRAM-SHA-256' | 'SCRAM-SHA-512'; username: string; password: string }[]
-  /** More arguments for `kafka-storage format`, such as `--feature`. */
-  formatArgs?: string[]
-  /** Absolute paths of files that `config` names, which a container needs a copy of. */
-  files?: string[]
 }
 
 export interface KafkaCluster extends AsyncDisposable {
@@ -94,16 +88,12 @@ export class KafkaNode {
   }
 }
 
-async function allocateAddresses({
-  nodes = 1,
-  controllers = 3,
-  listeners = {},
-}: KafkaOptions): Promise<NodeAddresses[]> {
+async function allocateAddresses({ nodes = 1, listeners = {} }: KafkaOptions): Promise<NodeAddresses[]> {
   if (!Number.isInteger(nodes) || nodes < 1) throw new Error(`nodes must be a positive integer, not ${nodes}`)
   const all: NodeAddresses[] = []
   for (let id = 1; id <= nodes; id++) {
     const ports: Record<string, number> = {}
-    const names = ['PLAINTEXT', ...Object.keys(listeners), ...(id <= controllers ? ['CONTROLLER'] : [])]
+    const names = ['PLAINTEXT', ...Object.keys(listeners), ...(id <= 3 ? ['CONTROLLER'] : [])]
     for (const name of names) ports[name] = await freePort()
     all.push({ id, ports })
   }
@@ -126,7 +116,6 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
       ({ mechanism, username, password }) =>
         `--add-scram=${mechanism}=[name=${username},password=${password}]`,
     ),
-    ...(options.formatArgs ?? []),
   ]
   const hosts: NodeHost[] = []
   const nodes: KafkaNode[] = []

@@ -10,10 +10,7 @@ const FORMAT_AND_START = `/opt/kafka/bin/kafka-storage.sh format --ignore-format
  * Runs a node from Apache's image. It shares the host's network, so that it takes the same loopback listeners
  * as a JVM node. Testcontainers' reaper removes it if this process is killed.
  */
-export async function createContainerHost(
-  plan: NodePlan,
-  options: { heapMb?: number; files?: string[] },
-): Promise<NodeHost> {
+export async function createContainerHost(plan: NodePlan, options: { heapMb?: number }): Promise<NodeHost> {
   const { GenericContainer, Wait, getContainerRuntimeClient } = await import('testcontainers')
   const docker = (await getContainerRuntimeClient()).container
   let container: StartedTestContainer | undefined
@@ -35,9 +32,6 @@ export async function createContainerHost(
         .withCopyContentToContainer([
           { target: FILE, mode: 0o644, content: toProperties({ 'log.dirs': '/tmp/data', ...plan.config }) },
         ])
-        .withCopyFilesToContainer(
-          (options.files ?? []).map((path) => ({ source: path, target: path, mode: 0o644 })),
-        )
         .withEntrypoint(['sh', '-c', FORMAT_AND_START, 'kafka'])
         .withCommand(plan.formatArgs)
         .withLogConsumer((stream) => {

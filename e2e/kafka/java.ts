@@ -11,9 +11,6 @@ export interface JavaOptions {
   jit?: 'fast-start' | 'full'
   /** The largest heap; 256 by default. */
   heapMb?: number
-  /** Kafka's own logging, which goes to standard error; `warn` by default. */
-  logLevel?: 'off' | 'error' | 'warn' | 'info' | 'debug'
-  jvmArgs?: string[]
 }
 
 export interface JavaResult {
@@ -25,8 +22,8 @@ export interface JavaResult {
 
 const KEPT_ERROR_LINES = 200
 
-/** A running JVM. It emits `line` for standard output and `errorLine` for standard error. */
-export class JavaProcess extends EventEmitter<{ line: [string]; errorLine: [string] }> {
+/** A running JVM. It emits `line` for each line of standard output. */
+export class JavaProcess extends EventEmitter<{ line: [string] }> {
   /** Every line of standard output so far. */
   readonly lines: string[] = []
   /** Resolves when the process has ended and its output has been read. */
@@ -48,7 +45,6 @@ export class JavaProcess extends EventEmitter<{ line: [string]; errorLine: [stri
     })
     createInterface({ input: child.stderr }).on('line', (line) => {
       if (this.#errorLines.push(line) > KEPT_ERROR_LINES) this.#errorLines.shift()
-      this.emit('errorLine', line)
     })
     this.exited = new Promise((resolve) => {
       child.once('close', (code) => resolve({ code, stdout: this.lines.join('\n'), stderr: this.stderr }))
@@ -118,8 +114,7 @@ export async function spawnJava(
     ...(options.jit === 'full' ? [] : ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC']),
     '-Dfile.encoding=UTF-8',
     '-Djava.net.preferIPv4Stack=true',
-    `-Dorg.slf4j.simpleLogger.defaultLogLevel=${options.logLevel ?? 'warn'}`,
-    ...(options.jvmArgs ?? []),
+    '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
     '-cp',
     await kafkaClasspath(options.version),
     isComplete ? program : `org.apache.kafka.tools.${program}`,
@@ -127,11 +122,11 @@ export async function spawnJava(
   ])
 }
 
-/** Runs a program (see `spawnJava`) to its end. Rejects on a failure, unless `allowFailure` is set. */
+/** Runs a program (see `spawnJava`) to its end. Rejects on a failure. */
 export async function runJava(
   program: string,
   args: string[] = [],
-  options: JavaOptions & { input?: string; timeoutMs?: number; allowFailure?: boolean } = {},
+  options: JavaOptions & { input?: string; timeoutMs?: number } = {},
 ): Promise<JavaResult> {
   const { timeoutMs = 180_000 } = options
   const java = await spawnJava(program, args, options)
@@ -141,7 +136,6 @@ export async function runJava(
   const result = await java.exited
   const output = `${result.stdout.slice(-4000)}\n${result.stderr}`
   if (deadline.aborted) throw new Error(`${program} was still running after ${timeoutMs} ms\n${output}`)
-  if (result.code !== 0 && !options.allowFailure)
-    throw new Error(`${program} ended with code ${result.code}\n${output}`)
+  if (result.code !== 0) throw new Error(`${program} ended with code ${result.code}\n${output}`)
   return result
 }

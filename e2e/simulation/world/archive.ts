@@ -12,7 +12,6 @@ export interface ArchivedRecord {
   readonly offset: bigint
   readonly key: string | null
   readonly value: string
-  readonly appendedAtMs: number
   /** The leader epoch of the last truncation before it was written; a position from an earlier one is void here. */
   readonly sinceEpoch: number
   removed: { by: Removal; atMs: number } | null
@@ -84,7 +83,6 @@ export class Archive {
       offset: record.offset,
       key: record.key?.toString() ?? null,
       value: String(record.value),
-      appendedAtMs: record.timestampMs,
       sinceEpoch: this.#truncatedInEpoch.get(record.partition) ?? -1,
       removed: null,
       truncated: false,
