@@ -63,7 +63,10 @@ export class Connection {
   static async open(address: Address, settings: ConnectionSettings): Promise<Connection> {
     const connection = new Connection(address, settings)
     const name = formatAddress(address)
-    const signal = AbortSignal.any([settings.signal, AbortSignal.timeout(CONNECT_TIMEOUT_MS)])
+    // Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to, and then it never fires.
+    const deadline = new AbortController()
+    const timer = systemRuntime.clock.setTimer(CONNECT_TIMEOUT_MS, () => deadline.abort())
+    const signal = AbortSignal.any([settings.signal, deadline.signal])
     try {
       connection.#channel = await systemRuntime.transport.connect(
         address,
@@ -80,6 +83,8 @@ export class Connection {
           ? new Error(`no answer in ${CONNECT_TIMEOUT_MS} ms`)
           : cause
       throw diagnose(reason, { broker: name, tls: settings.tls !== undefined, sasl: false, stage: 'socket' })
+    } finally {
+      timer.cancel()
     }
     settings.signal.addEventListener('abort', () => connection.close(), { once: true })
     if (settings.signal.aborted) connection.close()

@@ -1,4 +1,4 @@
-import { ErrorCode, messageOf, ZERO_UUID } from '@tidemark/shared'
+import { ErrorCode, messageOf, systemClock, ZERO_UUID } from '@tidemark/shared'
 import { describeConsumerGroup } from '../../probe/consumer-member.ts'
 import type { BrokerControls } from '../../probe/controls.ts'
 import { Group } from '../../probe/group.ts'
@@ -157,7 +157,9 @@ export class CaseContext {
   /** Removes what the case made, as far as the target allows. What remains is reported, and does not change the verdict. */
   async cleanUp(): Promise<void> {
     this.#trace.freeze()
-    this.probe.restart(AbortSignal.timeout(CLEAN_UP_TIMEOUT_MS))
+    const deadline = new AbortController()
+    const timer = systemClock.setTimer(CLEAN_UP_TIMEOUT_MS, () => deadline.abort())
+    this.probe.restart(deadline.signal)
     // A new epoch aborts whatever transaction is open, which would otherwise hold back `__consumer_offsets`.
     await Promise.allSettled(
       this.#transactions
@@ -168,6 +170,7 @@ export class CaseContext {
     await Promise.all(
       [...this.#topics].map((name) => this.#remove(`topic ${name}`, deleteTopic(this.probe, name))),
     )
+    timer.cancel()
     this.probe.close()
   }
 
