@@ -47,6 +47,11 @@ test('JUnit counts failures and skips', () => {
   )
 })
 
+test('JUnit files each case under its group', () => {
+  const xml = formatReport(withStatuses({ 'CLIENT-01': 'passed', F12: 'passed' }), 'junit')
+  expect(xml.match(/(?<=classname="\w+\.)[^"]+/g)).toEqual(['CLIENT', 'F'])
+})
+
 test("a target's text stays text in every format", () => {
   const hostile = '</failure>|<img src=x>\u001b[2J\n```'
   const quoted = {

@@ -1,3 +1,4 @@
+import { groupOf } from '../run/run-cases.ts'
 import { escapeXml } from './escape.ts'
 import { type CaseResult, type ConformanceReport, summarize } from './report.ts'
 import { describeFailure } from './text.ts'
@@ -18,7 +19,7 @@ export function toJUnit(report: ConformanceReport): string {
   const { failed, skipped } = summarize(report)
   const counts = `tests="${report.results.length}" failures="${failed}" errors="0" skipped="${skipped}"`
   const cases = report.results.map((result) => {
-    const group = escapeXml(`${report.suite}.${result.id.replace(/-\d+$/, '')}`)
+    const group = escapeXml(`${report.suite}.${groupOf(result.id)}`)
     const name = escapeXml(`${result.id} ${result.title}`)
     return `    <testcase classname="${group}" name="${name}" time="${seconds(result.durationMs)}">${outcome(result)}</testcase>`
   })
