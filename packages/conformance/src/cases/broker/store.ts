@@ -326,13 +326,7 @@ export const storeCases: BrokerCase[] = [
     async run(t) {
       const [topic, unread, group] = [await t.topic(), await t.topic(), await t.group()]
       const [member] = await stabilize(group, { topics: [topic] })
-      await group.commitMany(
-        [
-          [topic, 1],
-          [unread, 1],
-        ],
-        member.identity,
-      )
+      for (const place of [topic, unread]) await group.store(place, 1, member.identity)
       await group.deleteOffsets([unread])
       const moves = {
         'a move': () => t.moveCoordinator(group),
