@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { RequestOf } from '@tidemark/shared'
 import type { AdapterSettings } from '../../adapters/client-adapter.ts'
 import { equal, within } from '../../run/verdict.ts'
+import { CONSUMER_PROTOCOL } from '../broker/common-needs.ts'
 import {
   type ClientCase,
   type ClientContext,
@@ -205,14 +206,10 @@ export const positionCases: ClientCase[] = [
     rule: 'A group is at 10 of 100 with a policy of latest, and its first OffsetFetch fails with a passing error. The consumer starts at 10, under either group protocol.',
     async run(t) {
       await survivesLookUp(t)
-      await t.part(
-        'KIP-848',
-        { apis: { ConsumerGroupHeartbeat: true }, features: { 'group.version': 1 } },
-        async () => {
-          t.require(['consumer-protocol'])
-          await survivesLookUp(t, { protocol: 'consumer' })
-        },
-      )
+      await t.part('KIP-848', CONSUMER_PROTOCOL, async () => {
+        t.require(['consumer-protocol'])
+        await survivesLookUp(t, { protocol: 'consumer' })
+      })
     },
   },
   {
