@@ -1,6 +1,9 @@
+import { once } from 'node:events'
+import { connect } from 'node:net'
 import { formatReport, runConformance } from '@tidemark/conformance'
 import { startMockCluster } from '@tidemark/mock-broker'
-import { expect, test } from 'vitest'
+import { parseBrokers } from '@tidemark/shared'
+import { expect, onTestFinished, test } from 'vitest'
 import { selfSigned } from '../testing/certificates.ts'
 import { startMockTarget } from './mock-target.ts'
 
@@ -42,11 +45,13 @@ test('a refused login or a missing one rejects before any case runs', async () =
 })
 
 test('a cluster that is down rejects with its address', async () => {
-  const cluster = await startMockCluster()
-  await cluster.close()
-  await expect(runConformance({ brokers: cluster.brokers })).rejects.toThrow(
-    `Cannot connect to ${cluster.brokers[0]}`,
-  )
+  // Nothing listens on the near end of a connection, and unlike a freed port, no other process can take it.
+  await using cluster = await startMockCluster()
+  const socket = connect(parseBrokers(cluster.brokers)[0]).on('error', () => {})
+  onTestFinished(() => void socket.destroy())
+  await once(socket, 'connect')
+  const brokers = `${socket.localAddress}:${socket.localPort}`
+  await expect(runConformance({ brokers })).rejects.toThrow(`Cannot connect to ${brokers}`)
 })
 
 test.for([
