@@ -1,5 +1,5 @@
 // Builds the programs, and installs what only some runs need into .cache, outside the workspace.
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -73,7 +73,8 @@ export function installPeer(peer: keyof typeof PEER_PACKAGES, node: string): voi
 /** Its own install script downloads a binary from GitHub. This needs only npm, conda-forge and a compiler. */
 function compileConfluent(node: string): void {
   const folder = folderOf('confluent')
-  if (existsSync(join(folder, 'build/Release/confluent-kafka-javascript.node'))) return
+  const addon = join(folder, 'build/Release/confluent-kafka-javascript.node')
+  if (spawnSync(node, ['-e', 'require(process.argv[1])', addon]).status === 0) return
   console.error(`Compiling ${PEER_PACKAGES.confluent.name} against librdkafka ${LIBRDKAFKA_VERSION}`)
   const librdkafka = join(CACHE, 'librdkafka')
   if (!existsSync(join(librdkafka, 'include/librdkafka')))
@@ -84,7 +85,9 @@ function compileConfluent(node: string): void {
     )
   const prefix = dirname(dirname(node))
   const gyp = join(prefix, 'lib/node_modules/npm/node_modules/node-gyp/bin/node-gyp.js')
-  run(node, [gyp, 'rebuild', `--nodedir=${prefix}`], folder, {
+  run(node, [gyp, 'rebuild'], folder, {
+    // Not a flag, which a `nodedir` in the user's npm settings would override.
+    npm_config_nodedir: prefix,
     PATH: `${dirname(node)}${delimiter}${process.env.PATH}`,
     CKJS_LINKING: 'dynamic',
     BUILD_LIBRDKAFKA: '0',
