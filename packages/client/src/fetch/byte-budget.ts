@@ -15,7 +15,7 @@ export class ByteBudget {
   chargedBytes = 0
   /** The most that the fetches in flight may bring. */
   requestedBytes = 0
-  readonly #inflaters = new Set<Inflater>()
+  readonly #inflaters: Inflater[] = []
 
   constructor(limitBytes: number) {
     this.limitBytes = limitBytes
@@ -40,14 +40,12 @@ export class ByteBudget {
 
   /** Called before a batch is decompressed. A batch's size is unknown until then, so others make way first. */
   inflating(inflater: Inflater): void {
-    for (const other of this.#inflaters) {
-      if (this.usedBytes < this.limitBytes) break
-      other.deflate()
-    }
-    this.#inflaters.add(inflater)
+    while (this.#inflaters.length > 0 && this.usedBytes >= this.limitBytes) this.#inflaters.shift()?.deflate()
+    this.#inflaters.push(inflater)
   }
 
   deflated(inflater: Inflater): void {
-    this.#inflaters.delete(inflater)
+    const index = this.#inflaters.indexOf(inflater)
+    if (index >= 0) this.#inflaters.splice(index, 1)
   }
 }

@@ -5,6 +5,7 @@ import type { Delivery } from './delivery.ts'
 import type { RecordDeserializer } from './deserialize.ts'
 import type { ConsumerEngine } from './engine.ts'
 import { type AnyRecord, PollReader, type ReaderHost } from './poll-reader.ts'
+import { Queue } from './queue.ts'
 
 /** A loop over buffered records runs on microtasks alone. It lets sockets and timers run this often. */
 const YIELD_EVERY_MS = 4
@@ -21,7 +22,7 @@ export class PollDelivery implements Delivery, ReaderHost {
   readonly #maxPollIntervalMs: number
   readonly #readers = new Map<Lease, PollReader>()
   /** The readers that may have records, in the order of their turns. */
-  readonly #ready = new Set<PollReader>()
+  readonly #ready = new Queue<PollReader>()
   /** The readers whose records the program is working on. */
   readonly #inHand: PollReader[] = []
   #current: PollReader | null = null
@@ -68,7 +69,8 @@ export class PollDelivery implements Delivery, ReaderHost {
   }
 
   woke(reader: PollReader): void {
-    this.#ready.add(reader)
+    if (!reader.queued) this.#ready.push(reader)
+    reader.queued = true
     this.#wakeCaller?.()
   }
 
@@ -77,7 +79,6 @@ export class PollDelivery implements Delivery, ReaderHost {
     const sought = (lease.signal.reason as KafkaError).code === 'ABORTED'
     if (!sought && !this.#isSettled(reader)) this.forfeit ??= forfeited(lease)
     this.#readers.delete(lease)
-    this.#ready.delete(reader)
     if (this.#drains > 0) this.#engine.changed.notify()
   }
 
@@ -184,12 +185,13 @@ export class PollDelivery implements Delivery, ReaderHost {
 
   /** The next reader that has something to hand over. It goes to the back, unless it has a batch to finish. */
   #turn(maxRecords: number): PollReader | null {
-    for (const reader of this.#ready) {
+    for (let reader = this.#ready.peek(); reader; reader = this.#ready.peek()) {
       const staged = reader.stage(maxRecords)
       if (staged && reader.lease.inflated) return reader
-      this.#ready.delete(reader)
+      this.#ready.shift()
+      reader.queued = staged
       if (!staged) continue
-      this.#ready.add(reader)
+      this.#ready.push(reader)
       return reader
     }
     return null

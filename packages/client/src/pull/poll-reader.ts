@@ -23,6 +23,8 @@ export class PollReader implements LeaseReader {
   unfinishedFrom: bigint | null = null
   /** The offset of the last record that was handed over. */
   lastHanded = -1n
+  /** Whether it is in line for a turn. */
+  queued = false
   readonly #host: ReaderHost
   #raw: ConsumerRecord[] = NONE
   /** As much of `#raw` as is decoded. */

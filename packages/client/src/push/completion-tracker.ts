@@ -41,7 +41,7 @@ export class Chunk<R extends { offset: bigint }> {
  */
 export class CompletionTracker<R extends { offset: bigint }> {
   /** Those with unfinished records, oldest first. */
-  readonly #chunks = new Set<Chunk<R>>()
+  readonly #chunks: Chunk<R>[] = []
   readonly #topicId: string | null
   #position: bigint
   #leaderEpoch: number | null
@@ -94,7 +94,7 @@ export class CompletionTracker<R extends { offset: bigint }> {
     this.#position = nextOffset
     this.#leaderEpoch = leaderEpoch ?? this.#leaderEpoch
     this.#unfinished += records.length
-    if (records.length > 0) this.#chunks.add(chunk)
+    if (records.length > 0) this.#chunks.push(chunk)
     if (this.#inherited.length > 0) this.#applyInherited(chunk)
     return chunk
   }
@@ -104,7 +104,7 @@ export class CompletionTracker<R extends { offset: bigint }> {
     if (chunk.finished[index] === 1) return
     chunk.finished[index] = 1
     this.#unfinished--
-    if (--chunk.unfinished === 0) this.#chunks.delete(chunk)
+    if (--chunk.unfinished === 0) this.#chunks.splice(this.#chunks.indexOf(chunk), 1)
   }
 
   checkpoint(maxMetadataLength?: number): Checkpoint {

@@ -208,7 +208,11 @@ export class Dispatcher implements Delivery, RunHost {
       best = index
       fewest = length
     }
-    const run = (best === 0 ? line.shift() : line.splice(best, 1)[0]) as PartitionRun
+    const run = line[best] as PartitionRun
+    // `shift` and `splice` free an array's storage as it empties, and this one does so at every record.
+    if (line.length === 1) line.pop()
+    else if (best === 0) line.shift()
+    else line.splice(best, 1)
     run.queued = false
     return run
   }

@@ -13,7 +13,7 @@ import { KeyScheduler } from './key-scheduler.ts'
 import { LeaseTimers } from './lease-timers.ts'
 import type { HandlerCounts } from './push-consumer.ts'
 import type { PushSettings } from './push-options.ts'
-import { Queue } from './queue.ts'
+import { Queue } from '../pull/queue.ts'
 import { Task } from './task.ts'
 
 /** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */

@@ -1,6 +1,9 @@
 const COMPACT_AFTER = 1024
 
-/** First in, first out. `Array.shift` copies once an array is large. */
+/**
+ * First in, first out. `Array.shift` copies once an array is large. A long-lived Set rebuilds its table in
+ * V8's old generation as items come and go, which beside a stream of large buffers starts full collections.
+ */
 export class Queue<T> {
   #items: (T | undefined)[] = []
   #head = 0
