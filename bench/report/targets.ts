@@ -158,6 +158,7 @@ const TARGETS: Target[] = [
   newCluster('The first such test in a process', 'first in a process'),
   growth('Ten times the records', 'scale-records'),
   growth('Ten times the partitions', 'scale-partitions'),
+  growth('Ten times the records and the partitions at once', 'scale-both'),
   growth('Ten times the groups', 'scale-groups'),
   budget("A consumer's buffers at ten times the records", 'scale-records'),
   budget("A consumer's buffers at 1,000 partitions", 'scale-partitions'),

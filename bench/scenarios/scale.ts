@@ -33,7 +33,11 @@ export const scaleScenarios: Scenario[] = [
     (stage, worker, factor) => roundTrip(stage, worker, 6, sized(stage, 300_000) * factor),
   ),
   tenfold(
-    { id: 'scale-partitions', title: '100 partitions of 500 records, then 1,000 partitions', columns },
+    { id: 'scale-partitions', title: '500,000 records in 100 partitions, then in 1,000', columns },
+    (stage, worker, factor) => roundTrip(stage, worker, 100 * factor, sized(stage, 500_000)),
+  ),
+  tenfold(
+    { id: 'scale-both', title: '100 partitions of 500 records, then 1,000 partitions', columns },
     (stage, worker, factor) => roundTrip(stage, worker, 100 * factor, sized(stage, 50_000) * factor),
   ),
   tenfold(

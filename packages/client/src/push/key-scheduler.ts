@@ -1,6 +1,6 @@
 import { murmur2 } from '@tidemark/shared'
-import { type KeyEntry, KeyTable } from './key-table.ts'
 import { Queue } from '../pull/queue.ts'
+import { type KeyEntry, KeyTable } from './key-table.ts'
 
 /** What must never be handled at the same time or out of order: a partition's records, a key's, or none. */
 export type Ordering = 'partition' | 'key' | 'none'

@@ -2,6 +2,7 @@ import { type ConsumerRecord, isThenable, KafkaError, type Position } from '@tid
 import type { Lease } from '../fetch/lease.ts'
 import type { LeaseReader } from '../pull/delivery.ts'
 import type { ConsumerEngine } from '../pull/engine.ts'
+import { Queue } from '../pull/queue.ts'
 import type { RetryTopics } from '../retry/retry-topics.ts'
 import { Call, CallContext, type Outcome } from './call.ts'
 import { type FailureRouter, place } from './failure-route.ts'
@@ -13,7 +14,6 @@ import { KeyScheduler } from './key-scheduler.ts'
 import { LeaseTimers } from './lease-timers.ts'
 import type { HandlerCounts } from './push-consumer.ts'
 import type { PushSettings } from './push-options.ts'
-import { Queue } from '../pull/queue.ts'
 import { Task } from './task.ts'
 
 /** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */
