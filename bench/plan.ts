@@ -27,7 +27,7 @@ Without options: the main scenarios on the mock, against kafkajs and the floor. 
   --scenarios LIST  ${SCENARIO_IDS.join(', ').replace(/(.{60,}?,) /g, `$1\n${' '.repeat(20)}`)}
   --peers LIST      ${OTHERS.join(', ')}; or "none"
   --brokers LIST    ${BROKERS.join(', ')}
-  --rounds N        timed runs of each client (3)
+  --rounds N        timed runs of each client (3; 7 with --full)
   --size FACTOR     multiplies the number of records (1; at most 10)
   --node24          run on Node 24, as platformatic and confluent always do
   --profile         write a CPU profile of each process to .cache/bench/profiles`
@@ -71,7 +71,7 @@ export function readPlan(args: string[]): Plan | null {
   )
   if (full && narrowing)
     throw new Error(`--full publishes a whole, unchanged run, so it cannot have --${narrowing}`)
-  const [rounds, size] = [Number(values.rounds ?? 3), Number(values.size ?? 1)]
+  const [rounds, size] = [Number(values.rounds ?? (full ? 7 : 3)), Number(values.size ?? 1)]
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds must be a whole number from 1')
   if (!(size > 0 && size <= 10)) throw new Error('--size must be above 0 and at most 10')
   const quick = SCENARIOS.filter((scenario) => scenario.quick).map(({ id }) => id)
