@@ -20,6 +20,7 @@ export interface BrokerCase extends CaseDescription {
 }
 
 const CLEAN_UP_TIMEOUT_MS = 45_000
+const EMPTYING_TIMEOUT_MS = 2000
 
 /** What a case works with. Everything that it makes has a name under the run's prefix, and is removed afterwards. */
 export class CaseContext {
@@ -193,5 +194,10 @@ async function removeGroup(group: Group): Promise<string> {
     if (isConsumerGroup)
       await probe.send(group.coordinator, 'ConsumerGroupHeartbeat', { groupId, memberId, memberEpoch: -1 })
   }
-  return group.delete()
+  // While a member id that was handed out is unused, the group empties on a timer and not with the last leave.
+  return probe.time.poll(
+    () => group.delete(),
+    (outcome) => outcome !== 'NON_EMPTY_GROUP',
+    EMPTYING_TIMEOUT_MS,
+  )
 }
