@@ -4,19 +4,21 @@ import { formatReport, runConformance } from '@tidemark/conformance'
 import { startMockCluster } from '@tidemark/mock-broker'
 import { parseBrokers } from '@tidemark/shared'
 import { expect, onTestFinished, test } from 'vitest'
-import { selfSigned } from '../testing/certificates.ts'
+import { describeWithOpenssl, selfSigned } from '../testing/certificates.ts'
 import { startMockTarget } from './mock-target.ts'
 
 const password = 'the-right-password'
 const sasl = { users: { ann: password }, tokens: ['good-token'] }
 
-test('the cases that write raw frames and restart nodes pass over TLS with SCRAM', async () => {
-  const pair = await selfSigned('broker')
-  await using target = await startMockTarget({ tls: pair, sasl })
-  const access = { tls: { ca: pair.cert }, sasl: { mechanism: 'SCRAM-SHA-256', username: 'ann', password } }
-  const { results } = await runConformance({ ...target.options, ...access, only: ['WIRE', 'STORE-12'] })
-  expect(results.filter(({ status }) => status !== 'passed')).toEqual([])
-  await expect(runConformance({ ...target.options, ...access, tls: true })).rejects.toThrow(/tls\.ca/)
+describeWithOpenssl('with a certificate', () => {
+  test('the cases that write raw frames and restart nodes pass over TLS with SCRAM', async () => {
+    const pair = await selfSigned('broker')
+    await using target = await startMockTarget({ tls: pair, sasl })
+    const access = { tls: { ca: pair.cert }, sasl: { mechanism: 'SCRAM-SHA-256', username: 'ann', password } }
+    const { results } = await runConformance({ ...target.options, ...access, only: ['WIRE', 'STORE-12'] })
+    expect(results.filter(({ status }) => status !== 'passed')).toEqual([])
+    await expect(runConformance({ ...target.options, ...access, tls: true })).rejects.toThrow(/tls\.ca/)
+  })
 })
 
 test.for([

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { expect, onTestFinished, test } from 'vitest'
 
 test('a frozen process is killed when the one that guards it is killed', async () => {
-  const guarded = spawn('sleep', ['120'])
+  const guarded = spawn(process.execPath, ['-e', 'setTimeout(() => {}, 120_000)'])
   onTestFinished(() => void guarded.kill('SIGKILL'))
   guarded.kill('SIGSTOP')
   const program = `
