@@ -6,7 +6,7 @@ import type { Socket } from 'node:net'
  * A shell in its own session blocks on a pipe from us, which the kernel closes even after SIGKILL.
  */
 export function runWhenOrphaned(command: string[]): () => void {
-  const shell = spawn('sh', ['-c', 'read -r _ || exec "$@"', 'watchdog', ...command], {
+  const shell = spawn('sh', ['-c', 'read -r _ || "$@"', 'watchdog', ...command], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   })
