@@ -1,6 +1,7 @@
 // One client's process. It loads that client alone, and runs the jobs that the harness sends.
 import type { ClientName, Driver } from './drivers/driver.ts'
-import { firstRecord, keyed, latency } from './jobs/response-time.ts'
+import { latency } from './jobs/latency.ts'
+import { firstRecord, keyed } from './jobs/response-time.ts'
 import { consume, produce } from './jobs/throughput.ts'
 import type { Sample } from './meter.ts'
 

@@ -1,23 +1,51 @@
 import { type Contestant, contest, PEERS } from '../harness/contest.ts'
-import type { ClientName } from '../programs/drivers/driver.ts'
+import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
 
 const CLIENTS: ClientName[] = ['tidemark', ...PEERS]
 const KEYS = 200
 
+const LATENCY_COLUMNS = ['p50Ms', 'p99Ms', 'p999Ms', 'cpuMicros'] as const
+/** Code that runs once a record, in V8 and in the JVM, is still being compiled after ten thousand of them. */
+const WARM_UP_RECORDS = 30_000
+
 const latency: Scenario = {
   id: 'latency',
   title: 'From send to handler at 1,000 records/s',
-  columns: ['p50Ms', 'p99Ms', 'p999Ms', 'cpuMicros'],
-  run: (stage) =>
-    contest(
-      stage,
-      CLIENTS.map((entrant) => ({
+  columns: LATENCY_COLUMNS,
+  run(stage) {
+    const rounds = 2 * stage.rounds - 1
+    const contestant = (entrant: ClientName): Contestant => {
+      let place: Place | undefined
+      let runs = 0
+      return {
         entrant,
-        run: async (worker) =>
-          worker.run({ kind: 'latency', ...(await stage.broker.newTopic()), count: sized(stage, 1500) }),
-      })),
-    ),
+        async run(worker) {
+          const warmUpCount = place === undefined ? sized(stage, WARM_UP_RECORDS) : 0
+          place ??= await stage.broker.newTopic()
+          const keepOpen = runs++ < rounds
+          return worker.run({ kind: 'latency', ...place, count: sized(stage, 1500), warmUpCount, keepOpen })
+        },
+      }
+    }
+    return contest(stage, CLIENTS.map(contestant), { rounds })
+  },
+}
+
+const coldLatency: Scenario = {
+  id: 'latency-cold',
+  title: 'From send to handler, for the first 1,500 records of a process',
+  columns: LATENCY_COLUMNS,
+  run(stage) {
+    const job = { kind: 'latency', count: sized(stage, 1500), warmUpCount: 0, keepOpen: false } as const
+    const run: Contestant['run'] = async (worker) =>
+      worker.run({ ...job, ...(await stage.broker.newTopic()) })
+    return contest(
+      stage,
+      CLIENTS.map((entrant) => ({ entrant, run })),
+      { cold: true, rounds: Math.min(3, stage.rounds) },
+    )
+  },
 }
 
 const keyOrder: Scenario = {
@@ -79,4 +107,4 @@ const rebalance: Scenario = {
     ),
 }
 
-export const responseTimeScenarios: Scenario[] = [latency, keyOrder, startUp, rebalance]
+export const responseTimeScenarios: Scenario[] = [latency, coldLatency, keyOrder, startUp, rebalance]

@@ -6,6 +6,7 @@ import type { Field, Workload } from '../workload.ts'
 import {
   asBuffer,
   type Driver,
+  fetchWaitMs,
   importPeer,
   type Sink,
   type SinkOptions,
@@ -116,7 +117,7 @@ async function consume({ KafkaConsumer }: Library, options: SourceOptions): Prom
       'bootstrap.servers': brokers.join(),
       'group.id': groupId,
       'fetch.queue.backoff.ms': 10,
-      'fetch.wait.max.ms': 50,
+      'fetch.wait.max.ms': fetchWaitMs(style),
       rebalance_cb: rebalance,
       'socket.nagle.disable': true,
     },
@@ -124,7 +125,7 @@ async function consume({ KafkaConsumer }: Library, options: SourceOptions): Prom
   )
   await promisify(consumer.connect.bind(consumer))({ topic })
   consumer.subscribe([topic])
-  consumer.setDefaultConsumeTimeout(1)
+  consumer.setDefaultConsumeTimeout(style === 'prompt' ? fetchWaitMs(style) : 1)
   let running = true
   const poll = promisify<number, Message[]>(consumer.consume.bind(consumer))
   const loop = async (): Promise<void> => {

@@ -51,6 +51,14 @@ export interface Driver {
   consume(options: SourceOptions): Promise<() => Promise<void>>
 }
 
+/**
+ * A peer's longest wait for records, which has no effect while they arrive. It is short where the client has to
+ * close after every run, and long where the client idles while the others are timed.
+ */
+export function fetchWaitMs(style: ConsumeStyle): number {
+  return style === 'prompt' ? 500 : 50
+}
+
 /** Imports a peer from the folder that the harness installs it in, outside the workspace. */
 export function importPeer<Library>(name: string): Promise<Library> {
   const require = createRequire(`${process.env.TIDEMARK_BENCH_PEERS}/`)

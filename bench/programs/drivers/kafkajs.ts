@@ -1,5 +1,5 @@
 // kafkajs without idempotence, which would limit it to one request in flight.
-import { type Driver, inBatches, oneByOne, PEER_BATCHING } from './driver.ts'
+import { type Driver, fetchWaitMs, inBatches, oneByOne, PEER_BATCHING } from './driver.ts'
 
 const SENDS_IN_FLIGHT = 100
 
@@ -31,10 +31,9 @@ export async function load(): Promise<Driver> {
     },
 
     async consume({ brokers, topic, groupId, style, onAssigned, onRecord, onError }) {
-      // It cannot close during a fetch, so the wait is short. That has no effect while records arrive.
       const consumer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).consumer({
         groupId,
-        maxWaitTimeInMs: 50,
+        maxWaitTimeInMs: fetchWaitMs(style),
       })
       consumer.on(consumer.events.GROUP_JOIN, onAssigned)
       consumer.on(consumer.events.CRASH, ({ payload }) => onError(payload.error))

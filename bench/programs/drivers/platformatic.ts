@@ -3,7 +3,7 @@ import { type EventEmitter, once } from 'node:events'
 import type { Readable, Writable } from 'node:stream'
 import { finished } from 'node:stream/promises'
 import type { Field, Workload } from '../workload.ts'
-import { asBuffer, type Driver, importPeer, inBatches, PEER_BATCHING } from './driver.ts'
+import { asBuffer, type Driver, fetchWaitMs, importPeer, inBatches, PEER_BATCHING } from './driver.ts'
 
 interface Message {
   topic: string
@@ -69,7 +69,7 @@ export async function load(): Promise<Driver> {
         mode: 'earliest',
         autocommit: 5000,
         maxBytesPerPartition: 1024 * 1024,
-        maxWaitTime: 50,
+        maxWaitTime: fetchWaitMs(style),
       })
       stream.on('error', onError)
       const awaitEach = async (): Promise<void> => {

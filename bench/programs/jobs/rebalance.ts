@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises'
 import { createClient, type PushConsumer, type PushConsumerOptions, stickyAssignor } from '@tidemark/client'
 import type { Driver, Place } from '../drivers/driver.ts'
 import type { Sample } from '../meter.ts'
-import { ageMs, sendSteadily } from './response-time.ts'
+import { ageMs, sendSteadily } from './latency.ts'
 
 /** The second member takes this long to give up a partition, and the group waits for it. */
 const SLOW_REVOCATION_MS = 1000
