@@ -1,11 +1,21 @@
 // Builds every package into its dist folder: one CommonJS bundle an entry, and an ES module that
 // re-exports it. One copy of the code serves `import` and `require`, so both give the same classes.
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { type BuildOptions, build, type Plugin } from 'esbuild'
+import { build, type Plugin } from 'esbuild'
 import { buildInspectorPage } from './build-inspector-page.ts'
+import { commonJsBundle, entryOptions, exportsOf } from './bundle.ts'
 import { assembleRootPackage } from './root-package.ts'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -28,17 +38,6 @@ const mainEntryStaysAnImport: Plugin = {
     bundler.onResolve({ filter: /^\.\/index\.ts$/ }, () => ({ path: './index.mjs', external: true })),
 }
 
-/** esbuild copies a module's exports for each file that imports it whole. Through this one it does so once. */
-const oneCopyOfValibot: Plugin = {
-  name: 'valibot',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^valibot$/ }, ({ path, namespace }) =>
-      namespace === 'whole' ? { path, external: true } : { path, namespace: 'whole' },
-    )
-    bundler.onLoad({ filter: /./, namespace: 'whole' }, () => ({ contents: "export * from 'valibot'" }))
-  },
-}
-
 function entriesOf(directory: string): Entry[] {
   const manifest = JSON.parse(readFileSync(join(directory, 'package.json'), 'utf8')) as {
     exports: Record<string, string | { import: string; require?: string }>
@@ -51,39 +50,20 @@ function entriesOf(directory: string): Entry[] {
 }
 
 async function buildEntry(directory: string, { name: entry, importOnly }: Entry): Promise<void> {
-  const common: BuildOptions = {
-    entryPoints: [join(directory, 'src', `${entry}.ts`)],
-    bundle: true,
-    packages: 'external',
-    external: ['@tidemark/*'],
-    platform: 'node',
-    target: 'node20',
-    // Without the workspace's path aliases, sibling packages stay imports.
-    tsconfigRaw: {},
-  }
+  const source = join(directory, 'src', `${entry}.ts`)
   const output = join(directory, 'dist', entry)
   if (importOnly) {
-    await build({ ...common, format: 'esm', outfile: `${output}.mjs`, plugins: [mainEntryStaysAnImport] })
+    await build({
+      ...entryOptions(source),
+      format: 'esm',
+      outfile: `${output}.mjs`,
+      plugins: [mainEntryStaysAnImport],
+    })
     if (withTypes) renameSync(`${output}.d.ts`, `${output}.d.mts`)
     return
   }
-  await build({
-    ...common,
-    format: 'cjs',
-    outfile: `${output}.js`,
-    plugins: [oneCopyOfValibot],
-    // Jest cannot run import() without a flag, so a lazy import becomes a lazy require.
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'moduleUrl' },
-    banner: { js: "'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
-    // Plain properties, as a hand-written CommonJS module has: a test can replace one, and a default
-    // import compiled to `require` gives the whole module.
-    footer: { js: 'module.exports = { ...module.exports };' },
-  })
-  const { metafile } = await build({ ...common, format: 'esm', write: false, metafile: true })
-  const named = Object.values(metafile.outputs)
-    .flatMap((file) => file.exports)
-    .join(', ')
+  writeFileSync(`${output}.js`, await commonJsBundle(source))
+  const named = (await exportsOf(source)).join(', ')
   // kafkajs is CommonJS, so its users also take the whole module as a default import.
   const from = `'./${entry}.js'\n`
   const itself = basename(directory) === 'kafkajs' ? 'export default entry\n' : ''
@@ -111,6 +91,7 @@ for (const name of readdirSync(join(root, 'packages'))) {
     rmSync(dist, { recursive: true, force: true })
     cpSync(join(declarations, name, 'src'), dist, { recursive: true })
   }
+  mkdirSync(dist, { recursive: true })
   const entries = [...entriesOf(directory), ...(PROGRAMS[name] ?? [])]
   await Promise.all(entries.map((entry) => buildEntry(directory, entry)))
   writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n')
