@@ -25,6 +25,14 @@ export interface Arrival {
   readonly round: number
 }
 
+/** A batch's records, lent to another thread to be compressed. */
+export interface Loan {
+  readonly dueAt: number
+  /** Until then the thread may read them, even after the batch has gone on without it. */
+  returned: boolean
+  compressed?: Buffer[] | undefined
+}
+
 /** A batch from its first record until its fate is known. */
 export class PendingBatch {
   readonly arrival: Arrival
@@ -41,8 +49,10 @@ export class PendingBatch {
   /** A later batch was acknowledged first. */
   overtaken = false
   lastError: KafkaError | undefined
-  /** What its records were written into, once it is sealed. */
+  /** What its records were written into, once it is sealed, if no other thread reads it. */
   buffer: Buffer | undefined
+  /** Only until it is sealed. */
+  loan: Loan | undefined
   #builder: BatchBuilder | undefined
   #sealed: RecordBatch | undefined
   readonly #receivers: Receiver[] = []
@@ -60,6 +70,18 @@ export class PendingBatch {
   /** As sent; empty until it is sealed. */
   get bytes(): Buffer {
     return this.#sealed?.bytes ?? Buffer.alloc(0)
+  }
+
+  /** Undefined once it is sealed. */
+  get plainRecords(): Buffer | undefined {
+    return this.#builder?.records
+  }
+
+  /** Closes the batch to more records while another thread reads them. */
+  lend(dueAt: number): Loan {
+    this.full = true
+    this.loan = { dueAt, returned: false }
+    return this.loan
   }
 
   /** Returns by how many bytes the batch grew, or 0 if the record belongs in the next batch. */
@@ -87,10 +109,13 @@ export class PendingBatch {
   seal(compression: Compression, stamp: Stamp | undefined): void {
     this.full = true
     this.sequence = stamp?.baseSequence ?? -1
-    if (this.#sealed === undefined) this.#sealed = this.#builder?.finish({ compression, ...stamp })
+    const { compressed, returned: inPlace = true } = this.loan ?? {}
+    if (this.#sealed === undefined)
+      this.#sealed = this.#builder?.finish({ compression, ...stamp }, { compressed, inPlace })
     // A socket may still hold the old bytes, so they are not written over.
     else this.#sealed = sealBatch(Buffer.from(this.#sealed.bytes), { ...this.#sealed, ...stamp })
-    this.buffer = this.#builder?.buffer
+    this.buffer = inPlace ? this.#builder?.buffer : undefined
+    this.loan = undefined
     this.#builder = undefined
   }
 

@@ -5,6 +5,7 @@ import type { Broker } from '../cluster/metadata-cache.ts'
 import { Accumulator } from './accumulator.ts'
 import { Ledger } from './ledger.ts'
 import { MAX_IN_FLIGHT, type PartitionQueue } from './partition-queue.ts'
+import { PoolCompressor } from './pool-compressor.ts'
 import { type Attempt, type ProduceContext, produce } from './produce-request.ts'
 import type { ProducerSettings } from './producer-options.ts'
 import type { ProducerSession, SessionHost } from './producer-session.ts'
@@ -22,6 +23,7 @@ export class Sender implements SessionHost {
   readonly ledger = new Ledger()
   readonly accumulator: Accumulator
   readonly #context: ProduceContext
+  readonly #compressor: PoolCompressor
   readonly #lifetime = new AbortController()
   readonly #requestsByBroker = new Map<number, number>()
   readonly #waiters = new Set<{ done(oldestRound: number): boolean; resolve(): void }>()
@@ -32,6 +34,7 @@ export class Sender implements SessionHost {
 
   constructor(cluster: Cluster, settings: ProducerSettings, session: ProducerSession) {
     this.#context = { cluster, settings, session, pool: cluster.openPool() }
+    this.#compressor = new PoolCompressor(settings.compression, cluster.clock, () => this.wake())
     this.accumulator = new Accumulator(cluster, settings, session.sequencing, this.ledger, () => this.wake())
   }
 
@@ -174,6 +177,11 @@ export class Sender implements SessionHost {
       batch.full || this.#waiters.size > 0 || this.ledger.bufferedBytes >= settings.maxBufferedBytes
     if (!hurry && now < batch.arrival.at + settings.lingerMs) {
       this.#dueAt(batch.arrival.at + settings.lingerMs)
+      return undefined
+    }
+    const compressedAt = this.#compressor.offer(batch, now)
+    if (compressedAt > now) {
+      this.#dueAt(compressedAt)
       return undefined
     }
     try {

@@ -159,5 +159,5 @@ function storedCompression(
 
 function recompress(batch: RecordBatch, compression: Compression, maxBytes: number): Buffer {
   const records = decompress(batch.compression, batch.bytes.subarray(BATCH_HEADER_BYTES), maxBytes)
-  return Buffer.concat([batch.bytes.subarray(0, BATCH_HEADER_BYTES), compress(compression, records)])
+  return Buffer.concat([batch.bytes.subarray(0, BATCH_HEADER_BYTES), ...compress(compression, records)])
 }

@@ -2,7 +2,10 @@ import { createRequire } from 'node:module'
 
 /** One compression format, with the framing that Kafka clients put around it. */
 export interface Codec {
-  compress(data: Buffer): Buffer
+  /** The output in parts, so that it is copied only once. A part may be a view into `data`. */
+  compress(data: Buffer): Buffer[]
+  /** The same in Node's thread pool, where the library can. `data` must not change until it settles. */
+  compressInPool?(data: Buffer): Promise<Buffer[]>
   decompress(data: Buffer, maxBytes: number): Buffer
 }
 

@@ -1,7 +1,7 @@
 import type * as Zlib from 'node:zlib'
 import { type Codec, library, tooLarge } from './codec.ts'
 
-/** Compression runs on the event loop. On text, zlib's default of 6 takes twice the time to save a tenth. */
+/** On text, zlib's default of 6 takes twice the time to save a tenth. */
 const LEVEL = 4
 const MIN_CHUNK_BYTES = 64
 const MAX_CHUNK_BYTES = 4 << 20
@@ -27,12 +27,28 @@ export function decodeWithZlib(
   }
 }
 
+/** Runs a `node:zlib` encoder in the thread pool. Each chunk of output is a trip there, so the chunks are large. */
+export function encodeWithZlib<Options extends object>(
+  encode: (data: Buffer, options: Options, done: Zlib.CompressCallback) => void,
+  data: Buffer,
+  options: Options,
+): Promise<Buffer> {
+  const chunkSize = Math.max(MIN_CHUNK_BYTES, Math.min(data.length >> 1, MAX_CHUNK_BYTES))
+  return new Promise((resolve, reject) =>
+    encode(data, { ...options, chunkSize }, (error, output) => (error ? reject(error) : resolve(output))),
+  )
+}
+
 let zlib: typeof Zlib | undefined
 
 export const gzip: Codec = {
   compress(data) {
     zlib ??= library('node:zlib') as typeof Zlib
-    return zlib.gzipSync(data, { level: LEVEL })
+    return [zlib.gzipSync(data, { level: LEVEL })]
+  },
+  async compressInPool(data) {
+    zlib ??= library('node:zlib') as typeof Zlib
+    return [await encodeWithZlib(zlib.gzip, data, { level: LEVEL })]
   },
   decompress(data, maxBytes) {
     zlib ??= library('node:zlib') as typeof Zlib

@@ -20,6 +20,10 @@ const fixture = (name) => readFileSync(new URL(`./fixtures/${name}`, import.meta
 const sample = Buffer.from(
   Array.from({ length: 9000 }, (_, i) => `record ${i % 37} of the sample\n`).join(''),
 )
+const noise = Buffer.from(
+  Uint32Array.from({ length: 50_000 }, (_, i) => xxhash32(Buffer.from(`${i}`))).buffer,
+)
+const pack = (codec, data) => Buffer.concat(codec.compress(data))
 const same = (actual, expected) => expect(actual.equals(expected)).toBe(true)
 
 const families = {
@@ -38,39 +42,41 @@ describe.each(Object.entries(families))('%s', (_, variants) => {
   describe.each(Object.entries(variants))('%s', (_, codec) => {
     test('writes what every variant reads back', () => {
       const property = fc.property(fc.oneof(payloads(2), payloads(400)), (data) => {
-        const packed = codec.compress(data)
+        const packed = pack(codec, data)
         for (const reader of Object.values(variants)) same(reader.decompress(packed, data.length), data)
       })
       fc.assert(property, { ...runs(60), examples: [[Buffer.alloc(0)], [Buffer.alloc(1 << 16)]] })
     })
 
+    if (codec.compressInPool) {
+      test('compresses in the thread pool too', async () => {
+        for (const data of [Buffer.alloc(0), sample, Buffer.concat([sample, noise, noise, sample])])
+          same(codec.decompress(Buffer.concat(await codec.compressInPool(data)), LIMIT), data)
+      })
+    }
+
     test('shrinks text, and carries data that does not shrink', () => {
-      expect(codec.compress(sample).length).toBeLessThan(sample.length / 10)
-      const noise = Buffer.from(
-        Uint32Array.from({ length: 50_000 }, (_, i) => xxhash32(Buffer.from(`${i}`))).buffer,
-      )
-      same(codec.decompress(codec.compress(noise), LIMIT), noise)
+      expect(pack(codec, sample).length).toBeLessThan(sample.length / 10)
+      same(codec.decompress(pack(codec, noise), LIMIT), noise)
     })
 
     test('refuses one byte more than the limit, and a bomb', () => {
-      expect(() => codec.decompress(codec.compress(sample), sample.length - 1)).toThrow(/past the limit/)
-      expect(() => codec.decompress(codec.compress(Buffer.alloc(8 << 20)), 1000)).toThrow(
-        /limit of 1000 bytes/,
-      )
+      expect(() => codec.decompress(pack(codec, sample), sample.length - 1)).toThrow(/past the limit/)
+      expect(() => codec.decompress(pack(codec, Buffer.alloc(8 << 20)), 1000)).toThrow(/limit of 1000 bytes/)
     })
 
     test('returns memory that neither a later call nor the input changes', () => {
       for (const data of [Buffer.from('short'), sample]) {
-        const packed = codec.compress(data)
+        const packed = pack(codec, data)
         const first = codec.decompress(packed, LIMIT)
         packed.fill(0)
-        codec.decompress(codec.compress(Buffer.alloc(data.length, 7)), LIMIT)
+        codec.decompress(pack(codec, Buffer.alloc(data.length, 7)), LIMIT)
         same(first, data)
       }
     })
 
     test('refuses every truncation, or finds nothing in it', () => {
-      const packed = codec.compress(sample.subarray(0, 2000))
+      const packed = pack(codec, sample.subarray(0, 2000))
       for (let length = 0; length < packed.length; length++) {
         // A xerial header with no block is a complete, empty stream.
         expect(attempt(codec, packed.subarray(0, length), LIMIT)?.length ?? 0).toBe(0)
@@ -80,7 +86,7 @@ describe.each(Object.entries(families))('%s', (_, variants) => {
     test('stays within the limit on mutated input, and works afterwards', () => {
       const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 4 })
       const property = fc.property(payloads(20), edits, (data, changes) => {
-        const packed = Buffer.from(codec.compress(data))
+        const packed = pack(codec, data)
         for (const [at, byte] of changes) packed[at % packed.length] = byte
         const results = Object.values(variants).map((reader) => attempt(reader, packed, data.length + 10))
         const accepted = results.filter((result) => result !== null)
@@ -90,7 +96,7 @@ describe.each(Object.entries(families))('%s', (_, variants) => {
         }
       })
       fc.assert(property, runs(400))
-      same(codec.decompress(codec.compress(sample), LIMIT), sample)
+      same(codec.decompress(pack(codec, sample), LIMIT), sample)
     })
   })
 })
@@ -157,11 +163,11 @@ describe.each(Object.entries(families.lz4))('LZ4 frames (%s)', (_, codec) => {
     [700_000, '04224d186050fb'],
   ])("writes %i bytes under the header %s, which the library's own frame reader accepts", (size, header) => {
     const data = Buffer.alloc(size, sample)
-    const frame = codec.compress(data)
+    const frame = pack(codec, data)
     expect(frame.toString('hex', 0, 7)).toBe(header)
     same(library('lz4-napi').decompressFrameSync(frame), data)
     const decoded = codec.decompress(frame, size)
-    codec.decompress(codec.compress(Buffer.alloc(size)), size)
+    codec.decompress(pack(codec, Buffer.alloc(size)), size)
     same(decoded, data)
   })
 })
@@ -176,7 +182,7 @@ describe.each(Object.entries(families.zstd))('zstd frames (%s)', (_, codec) => {
   })
 
   test('reads several frames under one limit', () => {
-    const frames = Buffer.concat([fixture('no-size-checksum.zst'), codec.compress(sample)])
+    const frames = Buffer.concat([fixture('no-size-checksum.zst'), pack(codec, sample)])
     same(codec.decompress(frames, LIMIT), Buffer.concat([sample, sample]))
     expect(() => codec.decompress(frames, sample.length + 5)).toThrow(/past the limit/)
   })
@@ -190,14 +196,16 @@ describe.each(Object.entries(families.zstd))('zstd frames (%s)', (_, codec) => {
 
 test('an error names the codec and the cause', () => {
   expect(() => decompress('lz4', Buffer.from('not a frame'), LIMIT)).toThrow(/decompress lz4.*magic/)
-  expect(() => decompress('gzip', compress('gzip', sample), 10)).toThrow(/decompress gzip.*limit of 10 bytes/)
+  expect(() => decompress('gzip', Buffer.concat(compress('gzip', sample)), 10)).toThrow(
+    /decompress gzip.*limit of 10 bytes/,
+  )
   expect(() => compress('brotli', sample)).toThrow(/brotli.*not one of none, gzip, snappy, lz4, zstd/)
 })
 
 test('every codec works in a process that cannot load add-ons', () => {
   const program = `
     import { COMPRESSIONS, compress, decompress } from '${new URL('./index.ts', import.meta.url)}'
-    for (const name of COMPRESSIONS) console.log(decompress(name, compress(name, Buffer.from(name)), 99).toString())`
+    for (const name of COMPRESSIONS) console.log(decompress(name, Buffer.concat(compress(name, Buffer.from(name))), 99).toString())`
   const flags = ['--no-addons', '--import', 'tsx', '--input-type=module', '-e', program]
   expect(execFileSync(process.execPath, flags, { encoding: 'utf8' }).trim().split('\n')).toEqual(COMPRESSIONS)
 })

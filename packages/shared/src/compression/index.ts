@@ -12,7 +12,7 @@ export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd'
 export const COMPRESSIONS: readonly Compression[] = ['none', 'gzip', 'snappy', 'lz4', 'zstd']
 
 const loaders: Record<Compression, () => Codec> = {
-  none: () => ({ compress: (data) => data, decompress: (data) => data }),
+  none: () => ({ compress: (data) => [data], decompress: (data) => data }),
   gzip: () => gzip,
   snappy: () => snappyStreams(loadSnappyBlocks()),
   lz4: () => lz4Frames(loadLz4Blocks()),
@@ -34,12 +34,28 @@ function failure(what: string, cause: unknown): Error {
   return new Error(`${what}: ${(cause as Error).message}`, { cause })
 }
 
-/** Compresses a batch's records in the form that Kafka's Java client reads. `'none'` returns `data`. */
-export function compress(compression: Compression, data: Buffer): Buffer {
+/**
+ * Compresses a batch's records in the form that Kafka's Java client reads. The output comes in parts, of
+ * which some may be views into `data`.
+ */
+export function compress(compression: Compression, data: Buffer): Buffer[] {
   try {
     return codecFor(compression).compress(data)
   } catch (cause) {
     throw failure(`Cannot compress with ${compression}`, cause)
+  }
+}
+
+/**
+ * Does what `compress` does in Node's thread pool, or returns null if the codec cannot here. `data` must not
+ * change until the promise settles.
+ */
+export function compressInPool(compression: Compression, data: Buffer): Promise<Buffer[]> | null {
+  try {
+    return codecFor(compression).compressInPool?.(data) ?? null
+  } catch {
+    // `compress` names the cause.
+    return null
   }
 }
 

@@ -3,11 +3,13 @@ import { nativeLibrary, need } from './codec.ts'
 /** Raw LZ4 blocks, without the frame. */
 export interface Lz4Blocks {
   encode(data: Buffer): Buffer
+  encodeInPool?(data: Buffer): Promise<Buffer>
   /** Decodes at most `capacity` bytes. References may reach back into `history`. */
   decode(block: Buffer, capacity: number, history: Buffer | null): Buffer
 }
 
 interface NativeLz4 {
+  compress(data: Buffer): Promise<Buffer>
   compressSync(data: Buffer): Buffer
   uncompressSync(data: Buffer, dictionary: Buffer | null): Buffer
 }
@@ -27,6 +29,7 @@ export function loadLz4Blocks(): Lz4Blocks {
   let prefixed = Buffer.allocUnsafeSlow(1 << 17)
   return {
     encode: (data) => native.compressSync(data).subarray(4),
+    encodeInPool: async (data) => (await native.compress(data)).subarray(4),
     decode(block, capacity, history) {
       if (prefixed.length < block.length + 4) prefixed = Buffer.allocUnsafeSlow(block.length + 4)
       prefixed.writeUInt32LE(capacity)

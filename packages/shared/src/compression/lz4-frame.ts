@@ -9,6 +9,7 @@ const BLOCK_BYTES = 1 << 16
 /** The same with blocks of 256 KiB. A full batch is then one block, which decodes without being copied. */
 const LARGE_HEADER = Buffer.from('04224d186050fb', 'hex')
 const LARGE_BLOCK_BYTES = 1 << 18
+const END_MARK = Buffer.alloc(4)
 const HISTORY_BYTES = 1 << 16
 const STORED = 0x8000_0000
 const MAX_EXPANSION = 255
@@ -28,8 +29,20 @@ interface Descriptor {
 
 /** Writes the LZ4 frames that Java accepts, and reads any that need no external dictionary. */
 export function lz4Frames(blocks: Lz4Blocks): Codec {
+  const { encode, encodeInPool } = blocks
   return {
-    compress: (data) => writeFrame(blocks, data),
+    compress: (data) =>
+      frameOf(
+        data,
+        blocksOf(data).flatMap((plain) => blockParts(plain, encode(plain))),
+      ),
+    compressInPool:
+      encodeInPool &&
+      (async (data) => {
+        const parts: Buffer[] = []
+        for (const plain of blocksOf(data)) parts.push(...blockParts(plain, await encodeInPool(plain)))
+        return frameOf(data, parts)
+      }),
     decompress(data, maxBytes) {
       const output = new Output(maxBytes)
       let at = 0
@@ -40,26 +53,22 @@ export function lz4Frames(blocks: Lz4Blocks): Codec {
   }
 }
 
-function writeFrame(blocks: Lz4Blocks, data: Buffer): Buffer {
-  const bodies: { body: Buffer; stored: boolean }[] = []
-  let size = HEADER.length + 4
-  const large = data.length > BLOCK_BYTES
-  const blockBytes = large ? LARGE_BLOCK_BYTES : BLOCK_BYTES
-  for (let at = 0; at < data.length; at += blockBytes) {
-    const plain = data.subarray(at, at + blockBytes)
-    const encoded = blocks.encode(plain)
-    const body = encoded.length < plain.length ? encoded : plain
-    bodies.push({ body, stored: body === plain })
-    size += 4 + body.length
-  }
-  const frame = Buffer.allocUnsafe(size)
-  let at = (large ? LARGE_HEADER : HEADER).copy(frame)
-  for (const { body, stored } of bodies) {
-    at = frame.writeUInt32LE(body.length + (stored ? STORED : 0), at)
-    at += body.copy(frame, at)
-  }
-  frame.writeUInt32LE(0, at)
-  return frame
+function blocksOf(data: Buffer): Buffer[] {
+  return Array.from({ length: Math.ceil(data.length / LARGE_BLOCK_BYTES) }, (_, index) =>
+    data.subarray(index * LARGE_BLOCK_BYTES, (index + 1) * LARGE_BLOCK_BYTES),
+  )
+}
+
+/** A block that did not shrink is stored as it is. */
+function blockParts(plain: Buffer, encoded: Buffer): Buffer[] {
+  const stored = encoded.length >= plain.length
+  const size = Buffer.allocUnsafe(4)
+  size.writeUInt32LE(stored ? plain.length + STORED : encoded.length)
+  return [size, stored ? plain : encoded]
+}
+
+function frameOf(data: Buffer, parts: Buffer[]): Buffer[] {
+  return [data.length > BLOCK_BYTES ? LARGE_HEADER : HEADER, ...parts, END_MARK]
 }
 
 function readDescriptor(data: Buffer, start: number): Descriptor {

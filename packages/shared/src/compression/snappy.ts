@@ -2,6 +2,7 @@ import { type Codec, library, nativeLibrary, need, tooLarge } from './codec.ts'
 
 /** Raw snappy: a varint of the decoded length, then literals and back-references. */
 export interface SnappyBlocks {
+  compress?(data: Buffer): Promise<Buffer>
   compressSync(data: Buffer): Buffer
   uncompressSync(block: Buffer): Buffer
 }
@@ -23,21 +24,22 @@ export function loadSnappyBlocks(): SnappyBlocks {
 
 /** Writes Java's xerial framing, and reads both that and the raw block that other clients write. */
 export function snappyStreams(blocks: SnappyBlocks): Codec {
+  const { compress } = blocks
   return {
-    compress(data) {
-      const block = blocks.compressSync(data)
-      const output = Buffer.allocUnsafe(XERIAL_HEADER.length + 4 + block.length)
-      output.set(XERIAL_HEADER)
-      output.writeUInt32BE(block.length, XERIAL_HEADER.length)
-      output.set(block, XERIAL_HEADER.length + 4)
-      return output
-    },
+    compress: (data) => xerialStream(blocks.compressSync(data)),
+    compressInPool: compress && (async (data) => xerialStream(await compress(data))),
     decompress(data, maxBytes) {
       const block = isXerial(data, 0) ? joinBlocks(xerialBlocks(data), maxBytes) : data
       if (readPreamble(block).decodedBytes > maxBytes) throw tooLarge(maxBytes)
       return blocks.uncompressSync(block)
     },
   }
+}
+
+function xerialStream(block: Buffer): Buffer[] {
+  const length = Buffer.allocUnsafe(4)
+  length.writeUInt32BE(block.length)
+  return [XERIAL_HEADER, length, block]
 }
 
 function isXerial(data: Buffer, at: number): boolean {

@@ -1,16 +1,18 @@
-import type { ZlibOptions } from 'node:zlib'
+import type { CompressCallback, ZlibOptions } from 'node:zlib'
 import { type Codec, library, need, skippableFrameEnd, tooLarge } from './codec.ts'
-import { decodeWithZlib } from './gzip.ts'
+import { decodeWithZlib, encodeWithZlib } from './gzip.ts'
 import { wasmZstdEngine } from './zstd-wasm.ts'
 
 /** Encodes and decodes single zstd frames. */
 export interface ZstdEngine {
   encode(data: Buffer): Buffer
+  encodeInPool?(data: Buffer): Promise<Buffer>
   /** Returns `null` if the frame holds more than `capacity` bytes. */
   decode(frame: Buffer, capacity: number): Buffer | null
 }
 
 interface ZlibZstd {
+  zstdCompress(data: Buffer, options: { pledgedSrcSize: number }, done: CompressCallback): void
   zstdCompressSync(data: Buffer, options: { pledgedSrcSize: number }): Buffer
   zstdDecompressSync(data: Buffer, options: ZlibOptions): Buffer
 }
@@ -22,10 +24,11 @@ const COMPRESSED_BLOCK = 2
 
 /** Node's own zstd from 22.15 on, and WebAssembly before that. */
 export function loadZstdEngine(): ZstdEngine {
-  const { zstdCompressSync, zstdDecompressSync } = library('node:zlib') as Partial<ZlibZstd>
-  if (!zstdCompressSync || !zstdDecompressSync) return wasmZstdEngine()
+  const { zstdCompress, zstdCompressSync, zstdDecompressSync } = library('node:zlib') as Partial<ZlibZstd>
+  if (!zstdCompress || !zstdCompressSync || !zstdDecompressSync) return wasmZstdEngine()
   return {
     encode: (data) => zstdCompressSync(data, { pledgedSrcSize: data.length }),
+    encodeInPool: (data) => encodeWithZlib(zstdCompress, data, { pledgedSrcSize: data.length }),
     decode(frame, capacity) {
       const output = decodeWithZlib(zstdDecompressSync, frame, capacity, capacity)
       // A small result must not keep a chunk alive that was sized for the worst case.
@@ -36,8 +39,10 @@ export function loadZstdEngine(): ZstdEngine {
 
 /** Splits the data into frames itself: Node's decoder stops after one, and Java states no content size. */
 export function zstdFrames(engine: ZstdEngine): Codec {
+  const { encodeInPool } = engine
   return {
-    compress: (data) => engine.encode(data),
+    compress: (data) => [engine.encode(data)],
+    compressInPool: encodeInPool && (async (data) => [await encodeInPool(data)]),
     decompress(data, maxBytes) {
       const parts: Buffer[] = []
       let room = maxBytes

@@ -1,4 +1,6 @@
 import { compress } from '../compression/index.ts'
+import { freeOutput } from '../compression/spent-output.ts'
+import { byteLengthOf } from '../wire/writer.ts'
 import { BATCH_HEADER_BYTES, type BatchHeader, type RecordBatch, sealBatch } from './record-batch.ts'
 
 /** Bytes to write; a string is written as UTF-8. */
@@ -16,6 +18,13 @@ export interface RecordInput {
   timestampMs: number
   /** Leave it out to follow the record before. */
   offset?: bigint
+}
+
+export interface FinishOptions {
+  /** The `records`, if the caller has compressed them already. The parts are used up. */
+  compressed?: Buffer[] | undefined
+  /** Lets compressed records overwrite the plain ones. That spares memory only if the buffer is used again. */
+  inPlace?: boolean
 }
 
 /** Up to this length a loop copies faster than a call into Node does. */
@@ -46,6 +55,11 @@ export class BatchBuilder {
   /** The buffer being written. A finished batch without compression is a view into it. */
   get buffer(): Buffer {
     return this.#buffer
+  }
+
+  /** The records so far, without the batch's header. */
+  get records(): Buffer {
+    return this.#buffer.subarray(BATCH_HEADER_BYTES, this.#size)
   }
 
   get recordCount(): number {
@@ -100,14 +114,15 @@ export class BatchBuilder {
   }
 
   /** Compresses and seals the batch. To change its producer fields later, call `sealBatch` again. */
-  finish(fields: Partial<Omit<BatchHeader, 'recordCount' | 'baseTimestampMs'>> = {}): RecordBatch {
+  finish(
+    fields: Partial<Omit<BatchHeader, 'recordCount' | 'baseTimestampMs'>> = {},
+    { compressed, inPlace = false }: FinishOptions = {},
+  ): RecordBatch {
     const compression = this.#count === 0 ? 'none' : (fields.compression ?? 'none')
-    let bytes = this.#buffer.subarray(0, this.#size)
-    if (compression !== 'none') {
-      const records = compress(compression, bytes.subarray(BATCH_HEADER_BYTES))
-      bytes = Buffer.allocUnsafe(BATCH_HEADER_BYTES + records.length)
-      bytes.set(records, BATCH_HEADER_BYTES)
-    }
+    const bytes =
+      compression === 'none'
+        ? this.#buffer.subarray(0, this.#size)
+        : this.#join(compressed ?? compress(compression, this.records), inPlace)
     return sealBatch(bytes, {
       baseOffset: fields.baseOffset ?? 0n,
       leaderEpoch: fields.leaderEpoch ?? -1,
@@ -124,6 +139,20 @@ export class BatchBuilder {
       baseSequence: fields.baseSequence ?? -1,
       recordCount: this.#count,
     })
+  }
+
+  /** Puts the parts behind room for a header. */
+  #join(parts: Buffer[], inPlace: boolean): Buffer {
+    const own = this.#buffer
+    const size = BATCH_HEADER_BYTES + byteLengthOf(parts)
+    const fits = inPlace && size <= own.length && parts.every(({ buffer }) => buffer !== own.buffer)
+    const bytes = fits ? own.subarray(0, size) : Buffer.allocUnsafe(size)
+    let at = BATCH_HEADER_BYTES
+    for (const part of parts) {
+      at += part.copy(bytes, at)
+      freeOutput(part)
+    }
+    return bytes
   }
 
   #grow(needed: number, maxBytes: number): void {

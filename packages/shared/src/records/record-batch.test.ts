@@ -32,6 +32,23 @@ const stored = (input) => (input === null ? null : Buffer.from(input))
 const numbered = (count) =>
   Array.from({ length: count }, (_, n) => ({ key: `k${n}`, value: `v${n}`, timestampMs: n }))
 
+it.each(COMPRESSIONS.slice(1))(
+  'compresses in place with %s, whether or not the records shrink',
+  (compression) => {
+    const [text, noise] = [Buffer.alloc(300_000, 'some text '), seededRandom(1).bytes(300_000)]
+    for (const values of [[text], [noise], [noise, text], [text, noise]]) {
+      const builder = new BatchBuilder()
+      for (const value of values) builder.append(null, value, undefined, 0)
+      const batch = builder.finish({ compression }, { inPlace: true })
+      verifyChecksum(batch)
+      expect(
+        Buffer.concat(decodeRecords(batch, place).map(({ value }) => value)).equals(Buffer.concat(values)),
+      ).toBe(true)
+      if (!values.includes(noise)) expect(batch.bytes.buffer === builder.buffer.buffer).toBe(true)
+    }
+  },
+)
+
 it('reads back any records, with any codec, gaps and offsets above 2^53', () => {
   const bases = fc.bigInt({ min: 0n, max: 2n ** 62n })
   fc.assert(
