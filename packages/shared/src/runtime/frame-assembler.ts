@@ -1,4 +1,5 @@
 import { KafkaError } from '../errors/kafka-error.ts'
+import { allocateFrame } from './frame-memory.ts'
 
 /** How the usual wrong peers begin, so that a wrong port gets a message that names the cause. */
 const OTHER_PROTOCOLS = {
@@ -57,7 +58,7 @@ export class FrameAssembler {
     }
     const size = complete.readInt32BE()
     if (size < 0 || size > this.#maxFrameBytes) return this.#refusal(size)
-    this.#target = Buffer.allocUnsafe(size)
+    this.#target = allocateFrame(size)
     return this.advance(0)
   }
 
