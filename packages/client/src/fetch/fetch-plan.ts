@@ -5,8 +5,8 @@ import type { PartitionLease } from './partition-lease.ts'
 const LEAST_SHARE_BYTES = 16 * 1024
 
 /**
- * How much to ask for one partition, which is also the level below which its buffer is topped up. Only
- * partitions with a backlog divide the budget. A power of two rarely changes, which spares fetch sessions.
+ * The level below which a partition's buffer is topped up. Only partitions with a backlog divide the budget.
+ * A power of two rarely changes, which spares fetch sessions.
  */
 export function shareBytes(budget: ByteBudget, leases: Iterable<PartitionLease>): number {
   let busy = 0
@@ -15,6 +15,20 @@ export function shareBytes(budget: ByteBudget, leases: Iterable<PartitionLease>)
   }
   const even = budget.fetchLimitBytes / (2 * Math.max(2, busy))
   return Math.max(LEAST_SHARE_BYTES, 2 ** Math.floor(Math.log2(even)))
+}
+
+/**
+ * How much to ask for one partition. A broker cuts each partition's data off in the middle of a batch, which is
+ * then fetched again, so fewer and larger portions waste less. But they leave other partitions without a
+ * buffer, which matters unless the program keeps up.
+ */
+export function portionBytes(share: number, keepsUp: boolean): number {
+  return keepsUp ? 4 * share : share
+}
+
+/** Whether there are leases, and the program has finished all that was fetched for them. */
+export function isDrained(leases: readonly PartitionLease[]): boolean {
+  return leases.length > 0 && leases.every((lease) => lease.bufferedBytes + lease.chargedBytes === 0)
 }
 
 /**

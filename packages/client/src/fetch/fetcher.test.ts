@@ -1,7 +1,8 @@
 import { type BatchHeader, COMPRESSIONS, encodeBatch, encodeMarker, sealBatch } from '@tidemark/shared'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { range } from '../../../shared/src/testing/numbers.ts'
 import { consume, offsets, world } from '../pull/testing/world.ts'
+import { PartitionLease } from './partition-lease.ts'
 
 const t0 = { topic: 't', partition: 0 }
 const batch = (at: number[], fields: Partial<BatchHeader> = {}) =>
@@ -142,6 +143,26 @@ describe('the byte budget', () => {
     expect(peak).toBeGreaterThan(40_000)
     expect(peak).toBeLessThanOrEqual(BUDGET)
     expect(served.size).toBe(20)
+  })
+
+  it.each([
+    { pace: 'keeps up', pauseMs: 0, portionKiB: 64 },
+    { pace: 'is slow', pauseMs: 50, portionKiB: 16 },
+  ])('gives each partition portions of $portionKiB KiB while the program $pace', async (given) => {
+    const w = await world({ topics: { t: 8 } })
+    const records = range(0, 4000).map((index) => ({ value: Buffer.alloc(950), partition: index % 8 }))
+    await w.cluster.append('t', records, { recordsPerBatch: 1 })
+    const consumer = await w.start({ maxBufferedBytes: 2 * BUDGET })
+    const append = vi.spyOn(PartitionLease.prototype, 'append')
+    const served = new Set()
+    for (let count = 0; count < 2000; count += 20) {
+      if (given.pauseMs > 0) await w.clock.advance(given.pauseMs)
+      for (const { partition } of await w.read(consumer, 20)) served.add(partition)
+    }
+    const sizes = append.mock.calls.map(([, data]) => data.length)
+    append.mockRestore()
+    expect(Math.round(Math.max(...sizes) / 1024)).toBe(given.portionKiB)
+    expect(served.size).toBe(8)
   })
 
   it('lets a record larger than itself through', async () => {

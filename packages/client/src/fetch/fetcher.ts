@@ -17,7 +17,7 @@ import { backoffMs } from '../cluster/retry.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import { ByteBudget } from './byte-budget.ts'
 import { fetchFailure } from './fetch-failure.ts'
-import { requestBytes, shareBytes } from './fetch-plan.ts'
+import { isDrained, portionBytes, requestBytes, shareBytes } from './fetch-plan.ts'
 import { FetchSession, type FetchTarget } from './fetch-session.ts'
 import { type Displacement, isRecreated, leaderEpochOf, type Progress } from './lease-progress.ts'
 import { type LeaseHost, type LeaseStart, PartitionLease } from './partition-lease.ts'
@@ -43,6 +43,10 @@ interface Source {
   readonly session: FetchSession
   fetching: boolean
   servedAtMs: number
+  /** The leases that its last response served, if they had more to come. */
+  backlog: readonly PartitionLease[]
+  /** Whether the program finished one response before the next had come. */
+  keepsUp: boolean
 }
 
 interface Round {
@@ -199,10 +203,11 @@ export class Fetcher implements LeaseHost {
   async #fetch(leader: Broker, round: Round, share: number, maxBytes: number): Promise<void> {
     const { clock, settings } = this.#cluster
     const source = this.#source(leader)
+    const portion = portionBytes(share, source.keepsUp)
     // A broker fills a response in the order asked, so those served longest ago go first.
     const asked = round.wanting
       .sort((a, b) => a.servedAtMs - b.servedAtMs)
-      .map((progress) => ({ progress, target: this.#target(progress.lease, share) }))
+      .map((progress) => ({ progress, target: this.#target(progress.lease, portion) }))
     const targets = asked.map(({ target }) => target)
     const maxWaitMs = this.#waitMs(source, round)
     const request = {
@@ -225,6 +230,7 @@ export class Fetcher implements LeaseHost {
         throw brokerError(response.errorCode, `fetch from ${broker}`, { broker })
       source.session.accept(response.sessionId)
       this.throughput.fetches++
+      source.keepsUp = isDrained(source.backlog)
       arrived = this.#receive(broker, response, asked)
       if (arrived.length > 0) source.servedAtMs = clock.monotonic()
     } catch (error) {
@@ -236,6 +242,7 @@ export class Fetcher implements LeaseHost {
     // With a backlog the next fetch goes out first, so that the broker works while the program does.
     // Without one, that would only delay the records.
     const behind = arrived.some(({ fetchOffset, endOffset }) => endOffset === null || fetchOffset < endOffset)
+    source.backlog = behind ? arrived : []
     if (behind) this.#pump()
     for (const lease of arrived) if (!lease.ended) this.#listener.arrived(lease)
     if (!behind) this.#pump()
@@ -251,10 +258,13 @@ export class Fetcher implements LeaseHost {
     return Math.min(this.#settings.fetchMaxWaitMs, Math.max(SHORTEST_WAIT_MS, quietMs))
   }
 
-  #target(lease: PartitionLease, share: number): FetchTarget {
+  #target(lease: PartitionLease, portion: number): FetchTarget {
     const { key, topic, partition, fetchOffset, lastBatchBytes } = lease
     const topicId = lease.topicId ?? this.#cluster.metadata.topic(topic)?.id ?? null
-    const partitionMaxBytes = Math.min(this.#settings.maxPartitionFetchBytes, Math.max(share, lastBatchBytes))
+    const partitionMaxBytes = Math.min(
+      this.#settings.maxPartitionFetchBytes,
+      Math.max(portion, lastBatchBytes),
+    )
     return {
       key,
       topic,
@@ -353,6 +363,8 @@ export class Fetcher implements LeaseHost {
       session: new FetchSession(),
       fetching: false,
       servedAtMs: 0,
+      backlog: [],
+      keepsUp: false,
     }
     this.#sources.set(nodeId, source)
     return source

@@ -66,7 +66,7 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   startTimeoutMs?: number
   /** The budget for fetched and unfinished records, over all partitions. Default 16 MiB. */
   maxBufferedBytes?: number
-  /** The most to ask of one partition in one fetch. Default 1 MiB. */
+  /** The most to ask of one partition in one fetch. Default 2 MiB. */
   maxPartitionFetchBytes?: number
   /** The broker holds a fetch until it has this much, or for `fetchMaxWaitMs`. Default 1. */
   fetchMinBytes?: number
@@ -193,7 +193,7 @@ export function consumerSettings(
     drainTimeoutMs: Math.floor(rebalanceTimeoutMs / 2),
     startTimeoutMs: sessionTimeoutMs + rebalanceTimeoutMs,
     maxBufferedBytes: 16 * 1024 * 1024,
-    maxPartitionFetchBytes: 1024 * 1024,
+    maxPartitionFetchBytes: 2 * 1024 * 1024,
     fetchMinBytes: 1,
     fetchMaxWaitMs: 500,
     ...given,

@@ -67,7 +67,7 @@ export class Member {
       // kafkajs lets a handler run for as long as the member heartbeats.
       maxPollIntervalMs: 2 ** 31 - 1,
       maxBufferedBytes: config.maxBytes,
-      maxPartitionFetchBytes: config.maxBytesPerPartition,
+      maxPartitionFetchBytes: config.maxBytesPerPartition ?? 1024 * 1024,
       fetchMinBytes: config.minBytes || undefined,
       fetchMaxWaitMs: config.maxWaitTimeInMs === 0 ? 1 : config.maxWaitTimeInMs,
       signal,
