@@ -40,7 +40,7 @@ async function runOn(broker: Broker, plan: Plan, launcher: Launcher): Promise<Re
       .run({ ...plan, broker, launcher })
       .finally(() => broker.dropTopics())
       .catch((error: Error): Series[] => [{ entrant: 'tidemark', samples: [], error: error.message }])
-    const own = series.map((line) => ({ ...line, scenario: scenario.id, broker: broker.name }))
+    const own = series.map((line) => ({ ...line, scenario: scenario.id, broker: line.broker ?? broker.name }))
     console.log(
       `\n${scenario.title} (${scenario.id}, ${secondsSince(startedAt)})\n${scenarioTable(scenario, own)}`,
     )

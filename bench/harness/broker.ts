@@ -3,6 +3,7 @@ import { type Client, createClient } from '@tidemark/client'
 import { type KafkaCluster, type KafkaOptions, startKafka } from '../../e2e/kafka/cluster.ts'
 import type { Compression, Place } from '../programs/drivers/driver.ts'
 import type { Amount } from '../programs/jobs/throughput.ts'
+import type { Sample } from '../programs/meter.ts'
 import { type Launcher, Program, Worker } from './worker-process.ts'
 
 export type BrokerName = 'kafka' | 'mock'
@@ -54,8 +55,16 @@ export class Broker {
     return new Broker(name, kafka.brokers, { pid: kafka.node(1).pid, close: () => kafka.close() }, launcher)
   }
 
-  /** The broker's processor time so far, where the system tells. */
-  cpuMicros(): number | null {
+  /** Adds the broker's processor time a record to a run's figures, where the system tells. */
+  async withCpu(recordCount: number, run: () => Promise<Sample>): Promise<Sample> {
+    const before = this.#cpuMicros()
+    const sample = await run()
+    const after = this.#cpuMicros()
+    if (before === null || after === null) return sample
+    return { ...sample, brokerCpuMicros: (after - before) / recordCount }
+  }
+
+  #cpuMicros(): number | null {
     const file = `/proc/${this.#process.pid}/stat`
     if (!existsSync(file)) return null
     const [user, system] = readFileSync(file, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? []

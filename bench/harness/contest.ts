@@ -21,6 +21,8 @@ export interface Series {
   entrant: Entrant
   /** Tells apart the lines of one entrant. */
   variant?: string
+  /** Given if it is not the stage's. */
+  broker?: BrokerName
   samples: Sample[]
   /** A series that failed has no samples. */
   error?: string

@@ -13,7 +13,7 @@ const drivers: Record<ClientName, () => Promise<{ load(): Promise<Driver> }>> = 
   floor: () => import('./drivers/floor.ts'),
 }
 
-/** The last four import Tidemark, which must stay out of a peer's process. */
+/** Those that are imported on demand use Tidemark, which must stay out of a peer's process. */
 const jobs = {
   produce: async () => produce,
   consume: async () => consume,
@@ -22,6 +22,8 @@ const jobs = {
   firstRecord: async () => firstRecord,
   rebalance: async () => (await import('./jobs/rebalance.ts')).rebalance,
   cycle: async () => (await import('./jobs/cycle.ts')).cycle,
+  flood: async () => (await import('./jobs/serving.ts')).flood,
+  drain: async () => (await import('./jobs/serving.ts')).drain,
   roundTrip: async () => (await import('./jobs/scale.ts')).roundTrip,
   groups: async () => (await import('./jobs/scale.ts')).groups,
 }

@@ -72,7 +72,6 @@ function ratio(
   return top === null || bottom === null ? null : { measured: times(top / bottom), met: holds(top / bottom) }
 }
 
-/** The floor is the client that is least likely to be the limit. */
 function serving(work: string, scenario: string): Target {
   const judge: Target[2] = (find, broker) =>
     broker === 'mock'
@@ -150,10 +149,10 @@ const TARGETS: Target[] = [
         (it) => it <= 0.1,
       ),
   ],
-  serving('The mock serves produce', 'produce'),
-  serving('The mock serves fetch', 'consume-batches'),
-  serving('The mock serves produce, 10 KB values', 'produce-10kb'),
-  serving('The mock serves fetch, 10 KB values', 'consume-10kb'),
+  serving('The mock serves produce', 'serve-produce'),
+  serving('The mock serves fetch', 'serve-fetch'),
+  serving('The mock serves produce, 10 KB values', 'serve-produce-10kb'),
+  serving('The mock serves fetch, 10 KB values', 'serve-fetch-10kb'),
   newCluster('A test on a new mock cluster'),
   newCluster('The first such test in a process', 'first in a process'),
   growth('Ten times the records', 'scale-records'),

@@ -2,11 +2,13 @@ import { newClusterScenario } from './new-cluster.ts'
 import { responseTimeScenarios } from './response-time.ts'
 import { scaleScenarios } from './scale.ts'
 import type { Scenario } from './scenario.ts'
+import { servingScenarios } from './serving.ts'
 import { throughputScenarios } from './throughput.ts'
 
 /** In the order they run. Those that leave a broker busy afterwards come last. */
 export const SCENARIOS: readonly Scenario[] = [
   ...throughputScenarios,
+  ...servingScenarios,
   ...responseTimeScenarios,
   newClusterScenario,
   ...scaleScenarios,

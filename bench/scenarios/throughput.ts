@@ -1,9 +1,6 @@
 import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
-import type { Worker } from '../harness/worker-process.ts'
 import type { ClientName, Compression, ConsumeStyle, Place } from '../programs/drivers/driver.ts'
 import type { Amount, ProduceJob } from '../programs/jobs/throughput.ts'
-import type { Sample } from '../programs/meter.ts'
-import type { Job } from '../programs/worker.ts'
 import { javaConsumer, javaProducer } from './java.ts'
 import { type Scenario, sized } from './scenario.ts'
 
@@ -11,13 +8,15 @@ interface Shape extends Amount, Pick<Scenario, 'quick' | 'only'> {
   compression?: Compression
   /** Adds the floor and Java. */
   references?: boolean
+  /** Takes the place of `MOST_RECORDS`. */
+  mostRecords?: Partial<Record<ClientName, number>>
 }
 
 export const CODECS = ['gzip', 'snappy', 'lz4', 'zstd'] as const
 
 const COLUMNS = ['recordsPerSecond', 'cpuMicros', 'brokerCpuMicros', 'peakRssMb'] as const
 const SMALL = { count: 500_000, valueBytes: 100 }
-const LARGE = { count: 15_000, valueBytes: 10_000 }
+const LARGE = { count: 60_000, valueBytes: 10_000 }
 const COMPRESSED_COUNT = 150_000
 /** Slower clients get fewer records, which still keep them busy for longer than Tidemark's keep it. */
 const MOST_RECORDS: Record<'sendBatches' | 'sendEach' | 'consume', Partial<Record<ClientName, number>>> = {
@@ -35,24 +34,15 @@ function clientsFor({ compression = 'none', references }: Shape): ClientName[] {
   return ['tidemark', ...peers, ...(references ? (['floor'] as const) : [])]
 }
 
-async function withBrokerCpu({ broker }: Stage, worker: Worker, job: Job & Amount): Promise<Sample> {
-  const before = broker.cpuMicros()
-  const sample = await worker.run(job)
-  const after = broker.cpuMicros()
-  return before === null || after === null
-    ? sample
-    : { ...sample, brokerCpuMicros: (after - before) / job.count }
-}
-
 function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>): Scenario {
   const { compression = 'none', method = 'sendBatches', strings, quick, only } = shape
   const contestant = (stage: Stage, entrant: ClientName): Contestant => ({
     entrant,
     async run(worker) {
-      const amount = amountFor(stage, shape, MOST_RECORDS[method][entrant])
+      const amount = amountFor(stage, shape, (shape.mostRecords ?? MOST_RECORDS[method])[entrant])
       const place = await stage.broker.newTopic()
       const job = { kind: 'produce', ...place, ...amount, compression, method, strings } as const
-      const sample = await withBrokerCpu(stage, worker, job)
+      const sample = await stage.broker.withCpu(amount.count, () => worker.run(job))
       await stage.broker.readBack(place, amount)
       await stage.broker.dropTopics()
       return sample
@@ -82,7 +72,9 @@ function consuming(
         const amount = amountFor(stage, shape, MOST_RECORDS.consume[entrant])
         const place = places.get(amount.count) ?? (await stage.broker.filledTopic(amount, shape.compression))
         places.set(amount.count, place)
-        return withBrokerCpu(stage, worker, { kind: 'consume', ...place, ...amount, style })
+        return stage.broker.withCpu(amount.count, () =>
+          worker.run({ kind: 'consume', ...place, ...amount, style }),
+        )
       },
     })
     const contestants = clientsFor(shape)
@@ -131,9 +123,13 @@ export const throughputScenarios: Scenario[] = [
     style: 'record',
     cold: true,
   }),
-  producing('produce-10kb', 'Produce 10 KB values', { ...LARGE, references: true }),
+  producing('produce-10kb', 'Produce 10 KB values', {
+    ...LARGE,
+    references: true,
+    mostRecords: { kafkajs: 15_000 },
+  }),
   consuming('consume-10kb', 'Consume 10 KB values', { ...LARGE, references: true, style: 'batch' }),
-  ...compressed('10kb-lz4', '10 KB values with lz4', { ...LARGE, count: 8000, compression: 'lz4' }),
+  ...compressed('10kb-lz4', '10 KB values with lz4', { ...LARGE, count: 32_000, compression: 'lz4' }),
   ...CODECS.flatMap((compression) =>
     compressed(compression, `with ${compression}`, {
       ...SMALL,

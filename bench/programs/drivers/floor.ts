@@ -14,7 +14,7 @@ import { type Batching, type Driver, inBatches, type Place } from './driver.ts'
 
 const BATCHING: Batching = { records: 2000, maxBytes: 900_000, inFlight: 5 }
 /** The last version that names a topic, not its id. */
-const BY_NAME = { maxVersion: 12 }
+export const BY_NAME = { maxVersion: 12 }
 
 export function connectTo([broker = '']: string[]): Connection {
   const { hostname: host, port } = new URL(`kafka://${broker}`)
@@ -25,10 +25,24 @@ export function checkCode(what: string, errorCode: number | undefined): void {
   if (errorCode !== 0) throw new Error(`${what} failed with error code ${errorCode}`)
 }
 
-async function open({ brokers, topic }: Place): Promise<{ connection: Connection; partitions: number }> {
+export async function open({
+  brokers,
+  topic,
+}: Place): Promise<{ connection: Connection; partitions: number }> {
   const connection = connectTo(brokers)
   const { topics } = await connection.request(apis.Metadata, { topics: [{ name: topic }] })
   return { connection, partitions: topics[0]?.partitions.length ?? 0 }
+}
+
+export async function produceBatch(
+  connection: Connection,
+  name: string,
+  index: number,
+  records: Buffer,
+): Promise<void> {
+  const topicData = [{ name, partitionData: [{ index, records }] }]
+  const reply = await connection.request(apis.Produce, { acks: -1, timeoutMs: 30_000, topicData }, BY_NAME)
+  checkCode('Produce', reply.responses[0]?.partitionResponses[0]?.errorCode)
 }
 
 export async function load(): Promise<Driver> {
@@ -42,13 +56,7 @@ export async function load(): Promise<Driver> {
         for (let at = from; at < to; at++)
           builder.append(workload.key(at), workload.value(at), undefined, now)
         const records = builder.finish({ compression: options.compression }).bytes
-        const topicData = [{ name: options.topic, partitionData: [{ index: turn++ % partitions, records }] }]
-        const reply = await connection.request(
-          apis.Produce,
-          { acks: -1, timeoutMs: 30_000, topicData },
-          BY_NAME,
-        )
-        checkCode('Produce', reply.responses[0]?.partitionResponses[0]?.errorCode)
+        await produceBatch(connection, options.topic, turn++ % partitions, records)
       }
       const sendBatches = (workload: Workload, from: number, to: number): Promise<void> =>
         inBatches(workload, [from, to], BATCHING, (start, end) => write(workload, start, end))
