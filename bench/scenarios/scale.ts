@@ -42,7 +42,6 @@ export const scaleScenarios: Scenario[] = [
   ),
   tenfold(
     { id: 'scale-groups', title: '1,000 groups join and commit, then 10,000', columns: ['ms'], only: 'mock' },
-    async (stage, worker, factor) =>
-      worker.run({ kind: 'groups', ...(await stage.broker.newTopic(1)), count: sized(stage, 1000) * factor }),
+    (stage, worker, factor) => worker.run({ kind: 'groups', count: sized(stage, 1000) * factor }),
   ),
 ]

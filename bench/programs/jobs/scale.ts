@@ -72,16 +72,20 @@ async function joinAndCommit(connection: Connection, groupId: string, topic: str
   checkCode('OffsetCommit', committed.topics[0]?.partitions[0]?.errorCode)
 }
 
-/** Forms `count` groups of one member, each of which commits and stays. */
-export async function groups(_: Driver, job: Place & { count: number }): Promise<Sample> {
+/** Starts a mock, forms `count` groups of one member, each of which commits and stays, and closes it. */
+export async function groups(_: Driver, job: { count: number }): Promise<Sample> {
+  const { startMockCluster } = await import('@tidemark/mock-broker')
+  const topic = 'orders'
   const startedAt = performance.now()
+  const mock = await startMockCluster({ topics: { [topic]: 1 } })
   let next = 0
   const lane = async (): Promise<void> => {
-    const connection = connectTo(job.brokers)
-    await connection.request(apis.FindCoordinator, { key: job.topic }, { maxVersion: 3 })
-    while (next < job.count) await joinAndCommit(connection, `${job.topic}-${next++}`, job.topic)
+    const connection = connectTo(mock.brokers)
+    await connection.request(apis.FindCoordinator, { key: topic }, { maxVersion: 3 })
+    while (next < job.count) await joinAndCommit(connection, `group-${next++}`, topic)
     connection.close()
   }
   await Promise.all(Array.from({ length: CONNECTIONS }, lane))
+  await mock.close()
   return { ms: performance.now() - startedAt }
 }
