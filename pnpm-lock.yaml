@@ -343,7 +343,7 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
-  e2e/drop-in/nest:
+  e2e/compatibility/drop-in/nest:
     dependencies:
       '@nestjs/common':
         specifier: ^11.2.14

@@ -1,7 +1,7 @@
 packages:
   - packages/*
   - e2e
-  - e2e/drop-in/nest
+  - e2e/compatibility/drop-in/nest
   - bench
   - examples
 verifyDepsBeforeRun: install

@@ -20,7 +20,7 @@ export default defineConfig({
     // Many tests wait on a child process or a broker, so no core is kept free.
     maxWorkers: Math.min(8, availableParallelism()),
     reporters: ['default', tallyReporter],
-    // See e2e/kafka/README.md. A project's global set-up runs only if one of its files is selected.
+    // See e2e/support/kafka/README.md. A project's global set-up runs only if one of its files is selected.
     projects: [
       {
         extends: true,
@@ -35,7 +35,7 @@ export default defineConfig({
         test: {
           name: 'kafka',
           include: [sharedBroker],
-          globalSetup: './e2e/kafka/global-setup.ts',
+          globalSetup: './e2e/support/kafka/global-setup.ts',
           testTimeout: 120_000,
           sequence: { groupOrder: 1 },
         },

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { node24 } from '../e2e/interop/toolchains.ts'
-import { canStartKafka, hasJava } from '../e2e/kafka/source.ts'
+import { node24 } from '../e2e/compatibility/interop/toolchains.ts'
+import { canStartKafka, hasJava } from '../e2e/support/kafka/source.ts'
 import { Broker } from './harness/broker.ts'
 import type { Result, Series } from './harness/contest.ts'
 import { buildPrograms, CACHE, installPeer } from './harness/toolchain.ts'
@@ -15,7 +15,7 @@ import { judgeTargets } from './report/targets.ts'
 
 async function prepare(plan: Plan): Promise<Launcher> {
   if (plan.brokers.includes('kafka') && !canStartKafka())
-    throw new Error('The broker "kafka" needs Java 17 and Maven, or Docker. See e2e/kafka/README.md.')
+    throw new Error('The broker "kafka" needs Java 17 and Maven, or Docker. See e2e/support/kafka/README.md.')
   if (plan.entrants.has('java') && !hasJava()) throw new Error('The peer "java" needs Java 17 and Maven.')
   const execPath = plan.node24 ? await node24() : process.execPath
   for (const peer of ['platformatic', 'confluent'] as const)

@@ -8,7 +8,10 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 const [factor = process.env.TIDEMARK_FUZZ ?? '20'] = process.argv.slice(2)
 if (!/^[1-9]\d*$/.test(factor)) throw new Error(`The factor must be a positive whole number, not "${factor}"`)
 
-const folders = [...readdirSync(join(root, 'packages')).map((name) => `packages/${name}/src`), 'e2e/limits']
+const folders = [
+  ...readdirSync(join(root, 'packages')).map((name) => `packages/${name}/src`),
+  'e2e/reliability/limits',
+]
 const files = folders
   .flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((file) => `${folder}/${file}`),

@@ -34,7 +34,7 @@ jobs:
           java-version: 17
       - uses: actions/setup-go@v5
         with:
-          go-version-file: e2e/interop/programs/franz-go/go.mod
+          go-version-file: e2e/compatibility/interop/programs/franz-go/go.mod
           cache: false
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { type Client, createClient } from '@tidemark/client'
-import { type KafkaCluster, type KafkaOptions, startKafka } from '../../e2e/kafka/cluster.ts'
+import { type KafkaCluster, type KafkaOptions, startKafka } from '../../e2e/support/kafka/cluster.ts'
 import type { Compression, Place } from '../programs/drivers/driver.ts'
 import type { Amount } from '../programs/jobs/throughput.ts'
 import type { Sample } from '../programs/meter.ts'

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { availableParallelism, cpus, loadavg, machine, totalmem, type } from 'node:os'
 import { join } from 'node:path'
-import { KAFKA_VERSION } from '../../e2e/kafka/jars.ts'
+import { KAFKA_VERSION } from '../../e2e/support/kafka/jars.ts'
 import { installedVersion, LIBRDKAFKA_VERSION, PEER_PACKAGES, ROOT } from '../harness/toolchain.ts'
 import type { Plan } from '../plan.ts'
 

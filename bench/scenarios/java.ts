@@ -1,5 +1,5 @@
 // Kafka's own performance tools, for scale. Each runs once, on more records, since a JVM warms up slowly.
-import { runJava } from '../../e2e/kafka/java.ts'
+import { runJava } from '../../e2e/support/kafka/java.ts'
 import type { Series, Stage } from '../harness/contest.ts'
 import type { Amount } from '../programs/jobs/throughput.ts'
 

@@ -1,5 +1,0 @@
-import { describeEachBroker } from '../kafka/index.ts'
-import { testScenarios } from './scenarios.ts'
-import { tidemarkDriver } from './tidemark-driver.ts'
-
-describeEachBroker('Tidemark', (target) => testScenarios(() => tidemarkDriver(target.brokers)))

@@ -1,5 +1,0 @@
-import { describeEachBroker, describeKafka, kafkaBrokers } from '../kafka/index.ts'
-import { timeOutCase, transactionCases } from './testing/transaction-cases.ts'
-
-describeEachBroker('transactions', transactionCases)
-describeKafka('transaction time-outs', () => timeOutCase(kafkaBrokers))
