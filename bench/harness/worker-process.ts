@@ -1,9 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { join } from 'node:path'
+import { PEERS_FOLDER } from '../../e2e/support/peers.ts'
 import type { ClientName } from '../programs/drivers/driver.ts'
 import type { Sample } from '../programs/meter.ts'
 import type { Job, Reply } from '../programs/worker.ts'
-import { PEERS_FOLDER, PROGRAMS } from './toolchain.ts'
+import { PROGRAMS } from './toolchain.ts'
 
 const REPLY_TIMEOUT_MS = 90_000
 const EXIT_TIMEOUT_MS = 3000

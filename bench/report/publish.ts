@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { ROOT } from '../../e2e/support/toolchains.ts'
 import type { Result } from '../harness/contest.ts'
-import { ROOT } from '../harness/toolchain.ts'
 import { SCENARIOS } from '../scenarios/index.ts'
 import { rateChart } from './chart.ts'
 import { scenarioTable, targetTable } from './tables.ts'

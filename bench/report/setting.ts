@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process'
 import { availableParallelism, cpus, loadavg, machine, totalmem, type } from 'node:os'
 import { join } from 'node:path'
 import { KAFKA_VERSION } from '../../e2e/support/kafka/jars.ts'
-import { installedVersion, LIBRDKAFKA_VERSION, PEER_PACKAGES, ROOT } from '../harness/toolchain.ts'
+import { installedVersion, LIBRDKAFKA_VERSION, PEER_PACKAGES } from '../../e2e/support/peers.ts'
+import { ROOT } from '../../e2e/support/toolchains.ts'
 import type { Plan } from '../plan.ts'
 
 function firstLine(command: string, ...words: string[]): string {

@@ -12,9 +12,9 @@ import {
   runClientConformance,
   runConformance,
 } from '@tidemark/conformance'
-import { installPeer, PEERS_FOLDER, ROOT } from '../../../bench/harness/toolchain.ts'
+import { installPeer, PEERS_FOLDER } from '../../support/peers.ts'
+import { node24, ROOT } from '../../support/toolchains.ts'
 import { TARGETS } from '../conformance/measured-brokers.ts'
-import { node24 } from '../interop/toolchains.ts'
 import { BROKERS, CLIENTS, withTables } from './results-page.ts'
 import { PROJECT, startQuietMock } from './testing/set-up.ts'
 

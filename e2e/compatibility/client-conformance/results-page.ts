@@ -1,7 +1,7 @@
 import { type ConformanceReport, listClientCases, summarize } from '@tidemark/conformance'
-import { LIBRDKAFKA_VERSION } from '../../../bench/harness/toolchain.ts'
 import { escapeMarkdown, markdownTable } from '../../../packages/conformance/src/report/escape.ts'
 import { KAFKA_3_VERSION, KAFKA_VERSION } from '../../support/kafka/index.ts'
+import { LIBRDKAFKA_VERSION } from '../../support/peers.ts'
 
 const STEERED = '3 nodes, suite settings, controls'
 

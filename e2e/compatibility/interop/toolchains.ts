@@ -1,29 +1,11 @@
 // Installs each client, as on a new machine. Every step is quick once it has been done.
-import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { cp, mkdir } from 'node:fs/promises'
+import { cp } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { promisify } from 'node:util'
-
-type Command = [string, ...string[]]
+import { CACHE, type Command, node24, run } from '../../support/toolchains.ts'
 
 const PROGRAMS = fileURLToPath(new URL('./programs', import.meta.url))
-const CACHE = fileURLToPath(new URL('../../../.cache/interop', import.meta.url))
-
-async function run([command, ...words]: Command, cwd = CACHE): Promise<void> {
-  await mkdir(CACHE, { recursive: true })
-  try {
-    await promisify(execFile)(command, words, { cwd, maxBuffer: 64 * 2 ** 20 })
-  } catch (cause) {
-    throw new Error(
-      `\`${command} ${words.join(' ')}\` failed. e2e/compatibility/interop/README.md lists what is needed.`,
-      {
-        cause,
-      },
-    )
-  }
-}
 
 export function nodeProgram(name: string): Command {
   return [process.execPath, join(PROGRAMS, name)]
@@ -63,13 +45,4 @@ export async function platformaticProgram(): Promise<Command> {
   await cp(join(PROGRAMS, 'commands.mjs'), join(CACHE, 'commands.mjs'))
   await run(['npm', 'install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], directory)
   return [await node24(), join(directory, 'client.mjs')]
-}
-
-export async function node24(): Promise<string> {
-  if (Number.parseInt(process.versions.node, 10) >= 24) return process.execPath
-  const prefix = join(CACHE, 'node')
-  const node = join(prefix, 'bin/node')
-  if (!existsSync(node))
-    await run(['micromamba', 'create', '-y', '-p', prefix, '-c', 'conda-forge', 'nodejs=24'])
-  return node
 }
