@@ -18,12 +18,11 @@ const PACKAGES: Record<string, readonly string[]> = {
 const LAYERS: Record<string, readonly (readonly string[])[]> = {
   client: [
     ['.'],
-    ['push', 'admin'],
-    ['pull', 'retry', 'routing', 'transaction'],
-    ['fetch', 'group', 'offsets', 'producer'],
+    ['consumer', 'admin', 'retry', 'routing', 'transaction'],
+    ['producer'],
     ['cluster'],
     ['network', 'serde', 'stores', 'telemetry'],
-    ['libraries'],
+    ['libraries', 'async'],
   ],
   'mock-broker': [
     ['.', 'control', 'inspect', 'snapshot'],

@@ -2,8 +2,8 @@
 import { createClient, positionAfter } from '@tidemark/client'
 import { decodeSkipMap, encodeSkipMap, silentLogger } from '@tidemark/shared'
 import { describe, expect, it } from 'vitest'
-import { consume, heard, offsets, world } from '../../../packages/client/src/pull/testing/world.ts'
-import { CompletionTracker } from '../../../packages/client/src/push/completion-tracker.ts'
+import { CompletionTracker } from '../../../packages/client/src/consumer/push/progress/completion-tracker.ts'
+import { consume, heard, offsets, world } from '../../../packages/client/src/consumer/testing/world.ts'
 import { SimulatedProcess } from './world/process.ts'
 
 type World = Awaited<ReturnType<typeof world>>

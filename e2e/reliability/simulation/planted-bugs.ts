@@ -4,25 +4,25 @@ import type { CheckerName } from './simulate.ts'
 /** Bugs that show the checkers can fail. They exist only in a bundle that a test builds. */
 export const PLANTED_BUGS: Record<string, Patch & { caughtBy: CheckerName }> = {
   'commit on fetch': {
-    file: 'packages/client/src/pull/poll-reader.ts',
+    file: 'packages/client/src/consumer/pull/poll-reader.ts',
     find: "(kind === 'automatic' ? this.unfinishedFrom : null) ?? this.nextOffset",
     replace: "kind === 'automatic' ? this.lease.fetchOffset : this.nextOffset",
     caughtBy: 'commitsFollowWork',
   },
   'watermark off by one': {
-    file: 'packages/client/src/push/completion-tracker.ts',
+    file: 'packages/client/src/consumer/push/progress/completion-tracker.ts',
     find: 'return this.lowestUnfinished ?? this.#position',
     replace: 'return this.lowestUnfinished === null ? this.#position : this.lowestUnfinished + 1n',
     caughtBy: 'commitsFollowWork',
   },
   'no lease check': {
-    file: 'packages/client/src/push/dispatcher.ts',
+    file: 'packages/client/src/consumer/push/dispatch/dispatcher.ts',
     find: 'if (!this.engine.isLive()) return false',
     replace: '',
     caughtBy: 'sessionsHold',
   },
   'retry finished before its acknowledgement': {
-    file: 'packages/client/src/push/partition-run.ts',
+    file: 'packages/client/src/consumer/push/partition-run.ts',
     find: 'const stored = await write()',
     replace: 'this.intake.finish(task); const stored = await write()',
     caughtBy: 'commitsFollowWork',

@@ -2,12 +2,16 @@ import type { Bytes } from '@tidemark/shared'
 import { type Admin, createAdmin } from './admin/admin.ts'
 import type { ClientOptions } from './cluster/client-options.ts'
 import { Cluster } from './cluster/cluster.ts'
+import {
+  createPullConsumer,
+  type PullConsumer,
+  type PullConsumerOptions,
+} from './consumer/pull/pull-consumer.ts'
+import { createPushConsumer } from './consumer/push/create-push-consumer.ts'
+import type { PushConsumer } from './consumer/push/push-consumer.ts'
+import type { PushConsumerOptions } from './consumer/push/push-options.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
-import { createPullConsumer, type PullConsumer, type PullConsumerOptions } from './pull/pull-consumer.ts'
-import { createPushConsumer } from './push/create-push-consumer.ts'
-import type { PushConsumer } from './push/push-consumer.ts'
-import type { PushConsumerOptions } from './push/push-options.ts'
 import { createExchange, type Exchange, type ExchangeOptions } from './routing/exchange.ts'
 import {
   createTransactionalProducer,

@@ -29,18 +29,10 @@ export type { GroupDescription, GroupListing, GroupMemberDescription } from './a
 export type { LagOptions, PartitionLag } from './admin/lag.ts'
 export type { ResetTarget } from './admin/offsets.ts'
 export type { NewPartitions, NewTopic, TopicDescription } from './admin/topics.ts'
+export type { CallOptions } from './async/signals.ts'
 export { type Client, createClient } from './client.ts'
 export type { ClientOptions } from './cluster/client-options.ts'
 export type { ListedOffset } from './cluster/list-offsets.ts'
-export type { CallOptions } from './cluster/signals.ts'
-export type { JoinedGroup } from './group/membership.ts'
-export type { SaslOptions } from './network/sasl-options.ts'
-export type { ProducerMetrics } from './producer/ledger.ts'
-export type { Partitioner } from './producer/partitioners.ts'
-export type { Producer, RecordSink } from './producer/producer.ts'
-export type { ProducerOptions } from './producer/producer-options.ts'
-export type { ProducerRecord, Receipt } from './producer/producer-record.ts'
-export { SendManyError } from './producer/receiver.ts'
 export type {
   Consumer,
   ConsumerEvents,
@@ -49,12 +41,13 @@ export type {
   GroupMetadata,
   PartitionMetrics,
   SeekTarget,
-} from './pull/consumer.ts'
-export type { ConsumerOptions, RebalanceCallback } from './pull/consumer-options.ts'
-export { DeserializationError } from './pull/deserialize.ts'
-export type { PollOptions, PullConsumer, PullConsumerOptions } from './pull/pull-consumer.ts'
-export { header, positionAfter } from './pull/record-access.ts'
-export type { Ordering } from './push/key-scheduler.ts'
+} from './consumer/engine/consumer.ts'
+export type { ConsumerOptions, RebalanceCallback } from './consumer/engine/consumer-options.ts'
+export { DeserializationError } from './consumer/engine/deserialize.ts'
+export { header, positionAfter } from './consumer/engine/record-access.ts'
+export type { JoinedGroup } from './consumer/group/membership.ts'
+export type { PollOptions, PullConsumer, PullConsumerOptions } from './consumer/pull/pull-consumer.ts'
+export type { Ordering } from './consumer/push/dispatch/key-scheduler.ts'
 export type {
   BatchContext,
   HandlerContext,
@@ -62,8 +55,15 @@ export type {
   PushConsumer,
   PushConsumerEvents,
   PushConsumerMetrics,
-} from './push/push-consumer.ts'
-export type { PushConsumerOptions } from './push/push-options.ts'
+} from './consumer/push/push-consumer.ts'
+export type { PushConsumerOptions } from './consumer/push/push-options.ts'
+export type { SaslOptions } from './network/sasl-options.ts'
+export type { ProducerMetrics } from './producer/ledger.ts'
+export type { Partitioner } from './producer/partitioners.ts'
+export type { Producer, RecordSink } from './producer/producer.ts'
+export type { ProducerOptions } from './producer/producer-options.ts'
+export type { ProducerRecord, Receipt } from './producer/producer-record.ts'
+export { SendManyError } from './producer/receiver.ts'
 export type { DeadLetter, ListDeadLettersOptions, ReplayDeadLettersOptions } from './retry/dead-letters.ts'
 export { giveUp, retryAfter } from './retry/handler-verdict.ts'
 export { type RetryOptions, ROCKETMQ_DELAYS_MS } from './retry/retry-policy.ts'

@@ -1,7 +1,7 @@
 import type { Position, TopicPartition } from '@tidemark/shared'
+import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { ListedOffset, LogPoint } from '../cluster/list-offsets.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import type { DeadLetter, ListDeadLettersOptions, ReplayDeadLettersOptions } from '../retry/dead-letters.ts'
 import type { CopiedOffset } from '../stores/copy-offsets.ts'
 import { alterConfigs, type ConfigEntry, type ConfigResource, describeConfigs } from './configs.ts'

@@ -8,10 +8,10 @@ import {
   type KafkaError,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import type { CallOptions } from '../async/signals.ts'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall, flag } from './arguments.ts'
 import { controller } from './controller.ts'
 import { type ChangeOptions, configValue } from './topics.ts'

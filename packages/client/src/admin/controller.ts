@@ -1,8 +1,8 @@
 import { ErrorCode, KafkaError } from '@tidemark/shared'
+import type { CallOptions } from '../async/signals.ts'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 
 /** One topic's part of a response from the controller. */
 interface TopicVerdict {

@@ -1,5 +1,5 @@
+import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall } from './arguments.ts'
 
 /** A cluster and its live brokers. */

@@ -10,10 +10,10 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { checkCall } from './arguments.ts'
 import { mapBounded } from './map-bounded.ts'
 

@@ -1,5 +1,6 @@
 import { apis, groupByTopic, integer, type TopicPartition } from '@tidemark/shared'
 import * as v from 'valibot'
+import type { CallOptions } from '../async/signals.ts'
 import { noSuchPartition } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { askLeaders } from '../cluster/leader-requests.ts'
@@ -9,7 +10,6 @@ import {
   type LogPoint,
   listOffsets,
 } from '../cluster/list-offsets.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall, checkPartitions, offsetSchema, partitionEntries } from './arguments.ts'
 
 /** A topic's name for all its partitions, or a list of names and single partitions. */

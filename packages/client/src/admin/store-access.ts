@@ -7,10 +7,10 @@ import {
   withMethods,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { brokerError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/signals.ts'
-import { commitGroupOffsets, fetchGroupOffsets } from '../offsets/group-offsets.ts'
+import { commitGroupOffsets, fetchGroupOffsets } from '../consumer/commit/group-offsets.ts'
 import type {
   OffsetStore,
   OffsetStoreContext,

@@ -11,10 +11,10 @@ import {
   optionalInteger,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
 import type { TopicMetadata } from '../cluster/metadata-cache.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import { checkCall, checkTopics, flag, topicNames } from './arguments.ts'
 import { changeTopics } from './controller.ts'
 

@@ -9,10 +9,10 @@ import {
   type Runtime,
   type Timer,
 } from '@tidemark/shared'
+import { abortable, follow } from '../async/signals.ts'
 import { asKafkaError, restate } from './broker-error.ts'
 import type { ClientOptions } from './client-options.ts'
 import { givenUp } from './retry.ts'
-import { abortable, follow } from './signals.ts'
 
 /** A broker that is silent for this long is not waited for alone: the next one is asked too. */
 const HEDGE_AFTER_MS = 1000

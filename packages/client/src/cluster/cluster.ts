@@ -13,6 +13,7 @@ import {
   systemRuntime,
   topicNameProblem,
 } from '@tidemark/shared'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { ConnectionPool, closedError, type PoolRequestOptions } from '../network/connection-pool.ts'
 import { observeConnections } from '../network/observation.ts'
 import { saslMechanism } from '../network/sasl-options.ts'
@@ -23,7 +24,6 @@ import { Coordinators } from './coordinators.ts'
 import { MetadataCache, type TopicMetadata } from './metadata-cache.ts'
 import { MetadataRefresher, type TopicSelection } from './metadata-refresher.ts'
 import { type DeadlineOptions, givenUp, retry } from './retry.ts'
-import { abortable, type CallOptions } from './signals.ts'
 
 /** Consumers close first, since their handlers and retries may still produce. */
 const CLOSING_ORDER = ['consumer', 'producer'] as const

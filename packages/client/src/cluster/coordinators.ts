@@ -1,8 +1,8 @@
 import { apis, ErrorCode, formatAddress, KafkaError } from '@tidemark/shared'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { brokerError } from './broker-error.ts'
 import type { Cluster } from './cluster.ts'
 import type { Broker } from './metadata-cache.ts'
-import { abortable, type CallOptions } from './signals.ts'
 
 export type CoordinatorKind = 'group' | 'transaction'
 

@@ -1,6 +1,6 @@
 import { abortedError, KafkaError, type Random, type Runtime, setDeadline, sleep } from '@tidemark/shared'
+import { type CallOptions, follow } from '../async/signals.ts'
 import { restate } from './broker-error.ts'
-import { type CallOptions, follow } from './signals.ts'
 
 export interface DeadlineOptions extends CallOptions {
   /** `Infinity` retries until the signal aborts or the client closes. */

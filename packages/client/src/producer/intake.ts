@@ -6,9 +6,9 @@ import {
   KafkaError,
   messageOf,
 } from '@tidemark/shared'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { asKafkaError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/signals.ts'
 import type { Serializer } from '../serde/serde.ts'
 import { type Tracing, tracingFor } from '../telemetry/tracing.ts'
 import type { ProducerOptions } from './producer-options.ts'

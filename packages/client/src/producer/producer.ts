@@ -1,6 +1,6 @@
 import { type Bytes, checkOptions } from '@tidemark/shared'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { abortable, type CallOptions } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from './intake.ts'
 import type { ProducerMetrics } from './ledger.ts'

@@ -5,11 +5,11 @@ import {
   type Position,
   type TopicPartition,
 } from '@tidemark/shared'
+import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { listOffsets } from '../cluster/list-offsets.ts'
-import type { CallOptions } from '../cluster/signals.ts'
+import { createPullConsumer, type PullConsumer } from '../consumer/pull/pull-consumer.ts'
 import { createProducer } from '../producer/producer.ts'
-import { createPullConsumer, type PullConsumer } from '../pull/pull-consumer.ts'
 import { memoryOffsetStore } from '../stores/memory-store.ts'
 import { readRetryHeaders, userHeaders } from './headers.ts'
 import { copyOf } from './retry-topics.ts'

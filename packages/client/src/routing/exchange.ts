@@ -1,7 +1,7 @@
 import { type Bytes, checkOptions, invalidArgument, invalidOption, KafkaError } from '@tidemark/shared'
 import * as v from 'valibot'
+import type { CallOptions } from '../async/signals.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
-import type { CallOptions } from '../cluster/signals.ts'
 import type { RecordSink } from '../producer/producer.ts'
 import { headerList, type ProducerRecord, type Receipt } from '../producer/producer-record.ts'
 import { matchesPattern, wordsOf } from './topic-pattern.ts'

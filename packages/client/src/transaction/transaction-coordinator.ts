@@ -7,13 +7,13 @@ import {
   type Position,
   type TopicPartition,
 } from '@tidemark/shared'
+import { abortable } from '../async/signals.ts'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import { abortable } from '../cluster/signals.ts'
+import type { GroupMetadata } from '../consumer/engine/consumer.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import type { ProducerIdentity } from '../producer/partition-queue.ts'
-import type { GroupMetadata } from '../pull/consumer.ts'
 
 /** The requests of one transactional id, each retried until `retryTimeoutMs`. */
 export class TransactionCoordinator {

@@ -1,8 +1,8 @@
 import { KafkaError, type Position } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
+import type { GroupMetadata } from '../consumer/engine/consumer.ts'
 import type { PartitionQueue, ProducerIdentity } from '../producer/partition-queue.ts'
 import { MAX_PRODUCE_VERSION, type ProducerSession, type SessionHost } from '../producer/producer-session.ts'
-import type { GroupMetadata } from '../pull/consumer.ts'
 import type { TransactionCoordinator } from './transaction-coordinator.ts'
 
 /** From version 12 a Produce request enrols its partitions by itself. */

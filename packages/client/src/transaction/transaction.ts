@@ -6,8 +6,8 @@
 // | committing | no            | committed; aborting if anything in it failed; unknown with no answer |
 // | aborting   | no            | aborted                                                              |
 import { type Bytes, KafkaError, type Position } from '@tidemark/shared'
+import { abortable, type CallOptions } from '../async/signals.ts'
 import { asKafkaError, restate } from '../cluster/broker-error.ts'
-import { abortable, type CallOptions } from '../cluster/signals.ts'
 import type { Intake } from '../producer/intake.ts'
 import type { RecordSink } from '../producer/producer.ts'
 import type { ProducerRecord, Receipt } from '../producer/producer-record.ts'

@@ -9,9 +9,9 @@ import {
   setDeadline,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { type CallOptions, follow } from '../async/signals.ts'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { type CallOptions, follow } from '../cluster/signals.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from '../producer/intake.ts'
 import type { ProducerMetrics } from '../producer/ledger.ts'

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events'
+import { KafkaError, type Timer } from '@tidemark/shared'
+import type { BatchContext, HandlerContext } from '../push-consumer.ts'
+import type { Task } from './task.ts'
+
+/** Makes its AbortController only if a handler asks for the signal. */
+export class CallContext implements HandlerContext {
+  readonly attempt: number
+  #controller: AbortController | null = null
+  #reason: { value: unknown } | null = null
+
+  constructor(attempt: number) {
+    this.attempt = attempt
+  }
+
+  get signal(): AbortSignal {
+    if (this.#controller === null) {
+      this.#controller = new AbortController()
+      setMaxListeners(0, this.#controller.signal)
+      if (this.#reason !== null) this.#controller.abort(this.#reason.value)
+    }
+    return this.#controller.signal
+  }
+
+  // These are static to keep them off the object that handlers see.
+  static abort(context: CallContext, reason: unknown): void {
+    context.#reason ??= { value: reason }
+    context.#controller?.abort(reason)
+  }
+
+  static isAborted(context: CallContext): boolean {
+    return context.#reason !== null
+  }
+}
+
+/** What became of a call's tasks. */
+export interface Outcome {
+  readonly finished: Task[]
+  readonly failed: Task[]
+  /** They come again, and no attempt is counted. */
+  readonly untried: Task[]
+  readonly error: unknown
+}
+
+/** One call of the handler: a batch, or a record whose handler did not simply return. */
+export class Call {
+  readonly tasks: Task[]
+  readonly context: CallContext
+  /** How many of the tasks that were not dropped this call is about. A batch ends before a bad record. */
+  size: number
+  /** The prefix that a batch handler has reported. */
+  reported: number | null = null
+  /** Resolves, and never rejects, when the handler's promise settles. */
+  ended: Promise<void> | null = null
+  timer: Timer | null = null
+  /** Its place in the list of running calls, or -1 once its outcome is decided. */
+  slot = -1
+
+  constructor(tasks: Task[], context: CallContext) {
+    this.tasks = tasks
+    this.context = context
+    this.size = tasks.length
+  }
+
+  batchContext(): BatchContext {
+    const succeeded = (count: number): void => {
+      if (!Number.isInteger(count) || count < 0 || count > this.size) {
+        const problem = `succeeded: count must be a whole number from 0 to ${this.size}, not ${count}`
+        throw new KafkaError('INVALID_ARGUMENT', problem)
+      }
+      this.reported = Math.max(count, this.reported ?? 0)
+    }
+    return Object.assign(this.context, { succeeded })
+  }
+
+  /** `mayRepeat` is false when a record that the handler has seen must never come again. */
+  outcome(threw: boolean, thrown: unknown, mayRepeat: boolean): Outcome {
+    const dropped = this.tasks.filter((task) => task.dropped !== null)
+    const kept = dropped.length === 0 ? this.tasks : this.tasks.filter((task) => task.dropped === null)
+    const size = Math.min(this.size, kept.length)
+    const done = this.reported ?? (threw ? 0 : size)
+    // Returning without any progress has to count as a failure, or the batch would spin.
+    const fails = done < size && (threw || done === 0 || !mayRepeat)
+    const blamesOne = this.reported !== null && mayRepeat
+    const failedEnd = !fails ? done : blamesOne ? done + 1 : size
+    return {
+      finished: dropped.concat(kept.slice(0, done)),
+      failed: kept.slice(done, failedEnd),
+      untried: kept.slice(failedEnd),
+      error:
+        threw || !fails ? thrown : new Error(`The handler returned with ${done} of ${size} records finished`),
+    }
+  }
+}

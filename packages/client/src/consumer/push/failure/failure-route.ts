@@ -1,0 +1,122 @@
+import { type ConsumerRecord, KafkaError, messageOf } from '@tidemark/shared'
+import type { Emitter } from '../../../async/emitter.ts'
+import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
+import type { RetryTopics } from '../../../retry/retry-topics.ts'
+import { DeserializationError } from '../../engine/deserialize.ts'
+import type { ConsumerEngine } from '../../engine/engine.ts'
+import type { Task } from '../dispatch/task.ts'
+import type { HandlerCounts, PushConsumerEvents } from '../push-consumer.ts'
+
+const DECODE_AGAIN_MS = 1000
+
+/** What the partition does with a failed task. */
+export type Route =
+  | { readonly to: 'wait'; readonly delayMs: number }
+  /** `write` resolves to whether the broker acknowledged the copy. */
+  | { readonly to: 'copy'; write(): Promise<boolean> }
+  | { readonly to: 'skip' | 'stop' }
+
+/** Applies the failure policy to a task, and tells the program: by event, log and count. */
+export class FailureRouter {
+  readonly #engine: ConsumerEngine
+  readonly #events: Emitter<PushConsumerEvents>
+  readonly #policy: RetryPolicy
+  readonly #topics: RetryTopics | null
+  readonly #counts: HandlerCounts
+
+  constructor(
+    engine: ConsumerEngine,
+    policy: RetryPolicy,
+    topics: RetryTopics | null,
+    counts: HandlerCounts,
+  ) {
+    this.#engine = engine
+    this.#events = engine.events.widen<PushConsumerEvents>(['recordFailed', 'deadLettered', 'copyFailed'])
+    this.#policy = policy
+    this.#topics = topics
+    this.#counts = counts
+  }
+
+  route(task: Task, error: unknown): Route {
+    // An outage of the schema registry says nothing about the record, so it uses up no attempt.
+    if (error instanceof DeserializationError && error.retriable) {
+      this.#report(task, error, { action: 'retry', delayMs: DECODE_AGAIN_MS }, 'warn')
+      return { to: 'wait', delayMs: DECODE_AGAIN_MS }
+    }
+    const step: NextStep =
+      task.rejection === null ? nextStep(this.#policy, task.attempt, error) : { action: 'dead-letter' }
+    this.#report(task, error, step, step.action === 'retry' || step.action === 'stop' ? 'info' : 'warn')
+    switch (step.action) {
+      case 'retry':
+        if (this.#policy.via === 'topic')
+          return { to: 'copy', write: () => this.#copy(task, error, step.delayMs) }
+        task.attempt++
+        return { to: 'wait', delayMs: step.delayMs }
+      case 'dead-letter':
+        return { to: 'copy', write: () => this.#copy(task, error, null) }
+      case 'skip':
+        this.#counts.skipped++
+        return { to: 'skip' }
+      case 'stop':
+        this.#engine.fail(this.#fatal(task, error))
+        return { to: 'stop' }
+    }
+  }
+
+  /** A batch handler threw with every record reported as finished, so there is nothing to retry. */
+  afterSuccess({ record }: Task, error: unknown): void {
+    const message = `The handler failed after finishing the whole batch at ${place(record)}: ${messageOf(error)}`
+    this.#engine.logger.warn({ ...this.#fields(record), err: error }, message)
+  }
+
+  #report({ record, attempt }: Task, error: unknown, step: NextStep, level: 'info' | 'warn'): void {
+    const delayMs = step.action === 'retry' ? step.delayMs : null
+    const { action } = step
+    this.#counts.failed++
+    if (action === 'retry') this.#counts.retried++
+    const next = delayMs === null ? action : `retry in ${delayMs} ms`
+    this.#engine.logger[level](
+      { ...this.#fields(record), err: error, attempt, action },
+      `Attempt ${attempt} at ${place(record)} failed (next: ${next}): ${messageOf(error)}`,
+    )
+    this.#events.emit('recordFailed', { record, error, attempt, action, delayMs })
+  }
+
+  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<boolean> {
+    // A policy that copies always comes with its topics.
+    const topics = this.#topics as RetryTopics
+    const topic = topics.topicFor(delayMs)
+    try {
+      await topics.write(record, { attempts: attempt, delayMs, error: messageOf(error) })
+    } catch (cause) {
+      const message = `Cannot copy the record at ${place(record)} to "${topic}", so it stays unfinished`
+      this.#engine.logger.error({ ...this.#fields(record), err: cause }, `${message}: ${messageOf(cause)}`)
+      this.#events.emit('copyFailed', { record, topic, error: cause as KafkaError })
+      return false
+    }
+    if (delayMs !== null) return true
+    this.#counts.deadLettered++
+    this.#events.emit('deadLettered', { record, error, attempt, deadLetterTopic: topic })
+    return true
+  }
+
+  #fatal({ record, attempt }: Task, error: unknown): KafkaError {
+    if (error instanceof DeserializationError) return error
+    const { topic, partition, offset } = record
+    const { groupId } = this.#engine.settings
+    return new KafkaError(
+      'HANDLER_FAILED',
+      `The handler of group "${groupId}" failed at ${place(record)} on attempt ${attempt}: ${messageOf(error)}. ` +
+        `The consumer stops before that record; retry.whenExhausted can skip or dead-letter it instead`,
+      { cause: error, groupId, topic, partition, offset },
+    )
+  }
+
+  #fields({ topic, partition, offset }: ConsumerRecord): object {
+    return { groupId: this.#engine.settings.groupId, topic, partition, offset: String(offset) }
+  }
+}
+
+export function place({ topic, partition, offset }: ConsumerRecord): string {
+  return `offset ${offset} of ${topic}-${partition}`
+}

@@ -1,0 +1,171 @@
+import { type Clock, type ConsumerRecord, isThenable, KafkaError, PlainRecord } from '@tidemark/shared'
+import type { RecordDeserializer } from '../engine/deserialize.ts'
+import { type Call, CallContext } from './dispatch/call.ts'
+import type { Task } from './dispatch/task.ts'
+import { DedupWindow } from './progress/dedup-window.ts'
+import type { AnyPushOptions } from './push-options.ts'
+
+const DEFAULT_TAG_HEADER = 'tag'
+
+type Decoded = ConsumerRecord<unknown, unknown>
+/** Null for a record that needs no handler. */
+type Prepared = Decoded | null
+
+/**
+ * The way from a raw record to the program's handler: tags, decoding, predicate, de-duplication. Each
+ * step stays synchronous unless the program's own code returns a promise, and any of them may throw.
+ */
+export class HandlerPipeline {
+  /** Whether every record goes straight to `onRecord`. */
+  readonly direct: boolean
+  readonly #onRecord: AnyPushOptions['onRecord']
+  readonly #onBatch: AnyPushOptions['onBatch']
+  readonly #deserialize: RecordDeserializer | null
+  readonly #tagged: ((record: ConsumerRecord) => boolean) | null
+  readonly #predicate: ((record: Decoded) => unknown) | null
+  readonly #identify: ((record: Decoded) => unknown) | null
+  readonly #window: DedupWindow | null
+
+  constructor(options: AnyPushOptions, deserialize: RecordDeserializer | null, clock: Clock) {
+    const { filter, deduplicate } = options
+    this.#onRecord = options.onRecord
+    this.#onBatch = options.onBatch
+    this.#deserialize = deserialize
+    this.#tagged =
+      typeof filter === 'object' ? tagMatcher('tags' in filter ? filter : { tags: filter }) : null
+    this.#predicate = typeof filter === 'function' ? filter : null
+    this.#identify = deduplicate?.by ?? null
+    this.#window = deduplicate === undefined ? null : new DedupWindow(clock, deduplicate)
+    this.direct = options.onRecord !== undefined && deserialize === null && !filter && !deduplicate
+  }
+
+  /** Needs `direct`. */
+  handleDirectly(record: ConsumerRecord, context: CallContext): unknown {
+    const onRecord = this.#onRecord
+    return onRecord?.(handlersCopy(record), context)
+  }
+
+  handleRecord(task: Task, context: CallContext): unknown {
+    const prepared = this.#prepare(task)
+    if (prepared instanceof Promise) return this.#handleRecordLater(prepared, context)
+    const onRecord = this.#onRecord
+    return prepared === null ? undefined : onRecord?.(prepared, context)
+  }
+
+  handleBatch(call: Call): unknown {
+    return this.#gather(call, [], 0)
+  }
+
+  /** Lets de-duplication know that the handler succeeded with this record. */
+  succeeded({ identity }: Task): void {
+    if (identity !== null) this.#window?.add(identity)
+  }
+
+  async #handleRecordLater(pending: Promise<Prepared>, context: CallContext): Promise<void> {
+    const record = await pending
+    const onRecord = this.#onRecord
+    if (record !== null && !CallContext.isAborted(context)) await onRecord?.(record, context)
+  }
+
+  #gather(call: Call, records: Decoded[], from: number): unknown {
+    for (let index = from; index < call.tasks.length; index++) {
+      let prepared: Prepared | Promise<Prepared>
+      try {
+        prepared = this.#prepare(call.tasks[index] as Task)
+      } catch (error) {
+        return this.#endBeforeBadRecord(call, records, error)
+      }
+      if (prepared instanceof Promise) {
+        return prepared.then(
+          (record) => {
+            if (record !== null) records.push(record)
+            return CallContext.isAborted(call.context) ? undefined : this.#gather(call, records, index + 1)
+          },
+          (error) => this.#endBeforeBadRecord(call, records, error),
+        )
+      }
+      if (prepared !== null) records.push(prepared)
+    }
+    return this.#deliver(call, records)
+  }
+
+  /** The records before a bad one are delivered first; it fails alone, at the head of the next call. */
+  #endBeforeBadRecord(call: Call, records: Decoded[], error: unknown): unknown {
+    if (records.length > 0) return this.#deliver(call, records)
+    call.size = 1
+    throw error
+  }
+
+  #deliver(call: Call, records: Decoded[]): unknown {
+    call.size = records.length
+    if (records.length === 0 || CallContext.isAborted(call.context)) return undefined
+    const onBatch = this.#onBatch
+    return onBatch?.(records, call.batchContext())
+  }
+
+  #prepare(task: Task): Prepared | Promise<Prepared> {
+    if (task.rejection !== null) throw task.rejection
+    if (this.#tagged !== null && !this.#tagged(task.record)) return drop(task, 'filtered')
+    if (this.#deserialize === null) return this.#screen(task, handlersCopy(task.record))
+    const decoded = this.#deserialize(task.record)
+    return decoded instanceof Promise ? this.#screenLater(task, decoded) : this.#screen(task, decoded)
+  }
+
+  async #screenLater(task: Task, pending: Promise<Decoded>): Promise<Prepared> {
+    return this.#screen(task, await pending)
+  }
+
+  #screen(task: Task, record: Decoded): Prepared | Promise<Prepared> {
+    const predicate = this.#predicate
+    const wanted = predicate === null || predicate(record)
+    return isThenable(wanted) ? this.#admitLater(task, record, wanted) : this.#admit(task, record, wanted)
+  }
+
+  async #admitLater(task: Task, record: Decoded, wanted: PromiseLike<unknown>): Promise<Prepared> {
+    return this.#admit(task, record, await wanted)
+  }
+
+  #admit(task: Task, record: Decoded, wanted: unknown): Prepared {
+    if (!wanted) return drop(task, 'filtered')
+    const identify = this.#identify
+    const identity = identify?.(record) ?? null
+    if (identity === null) return record
+    // Coercing could give every record the same id, such as "[object Promise]", and drop them all.
+    if (typeof identity !== 'string') {
+      throw new KafkaError(
+        'INVALID_OPTION',
+        `deduplicate.by must return a string or null, not ${typeof identity}`,
+      )
+    }
+    task.identity = identity
+    return this.#window?.has(identity) ? drop(task, 'duplicates') : record
+  }
+}
+
+/** A handler may assign to its record's fields; commits, retries and dead letters need the originals. */
+function handlersCopy({
+  topic,
+  partition,
+  offset,
+  timestampMs,
+  key,
+  value,
+  headers,
+}: ConsumerRecord): Decoded {
+  return new PlainRecord(topic, partition, offset, timestampMs, key, value, headers)
+}
+
+function drop(task: Task, reason: Task['dropped']): null {
+  task.dropped = reason
+  return null
+}
+
+function tagMatcher(filter: {
+  tags: readonly string[]
+  header?: string
+}): (record: ConsumerRecord) => boolean {
+  const { header = DEFAULT_TAG_HEADER } = filter
+  const tags = new Set(filter.tags)
+  return ({ headers }) =>
+    headers.some(({ key, value }) => key === header && value !== null && tags.has(value.toString()))
+}

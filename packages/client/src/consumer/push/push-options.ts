@@ -1,0 +1,188 @@
+import {
+  type ConsumerRecord,
+  integer,
+  invalidOption,
+  optionalInteger,
+  topicNameSchema,
+} from '@tidemark/shared'
+import * as v from 'valibot'
+import { type RetryOptions, type RetryPolicy, retryPolicy } from '../../retry/retry-policy.ts'
+import { deadLetterTopicName, retryTopicPattern, withoutRetryTopics } from '../../retry/topic-names.ts'
+import {
+  type ConsumerOptions,
+  type ConsumerSettings,
+  consumerSettings,
+  joinsGroup,
+} from '../engine/consumer-options.ts'
+import type { Ordering } from './dispatch/key-scheduler.ts'
+import type { BatchContext, HandlerContext, PushConsumerEvents } from './push-consumer.ts'
+
+/** Which records reach the handler: those with one of these tags, or those that a predicate accepts. */
+type RecordFilter<R> =
+  | readonly string[]
+  | { tags: readonly string[]; header?: string }
+  | ((record: R) => boolean | Promise<boolean>)
+
+/** A window of ids that were handled successfully. It lives in this consumer's memory, so it is best effort. */
+interface DeduplicateOptions<R> {
+  /** The record's identity, or null to deliver it regardless. */
+  by: (record: R) => string | null | undefined
+  /** Default 600000. */
+  windowMs?: number
+  /** The oldest ids are forgotten beyond this many. Default 100000. */
+  maxIds?: number
+}
+
+/** The options of `client.pushConsumer`. */
+export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOptions<K, V> {
+  /** Handles one record. Returning or resolving is success; throwing or rejecting is failure. */
+  onRecord?(record: ConsumerRecord<K | null, V | null>, context: HandlerContext): unknown
+  /** Handles records of one partition, in offset order, in place of `onRecord`. */
+  onBatch?(records: ConsumerRecord<K | null, V | null>[], context: BatchContext): unknown
+  /** What is handled one at a time and in order. Default `'partition'`. */
+  ordering?: Ordering
+  /** Handlers running at once, over all partitions. Default 20. */
+  concurrency?: number
+  /** The most records in one call of `onBatch`. Default 500. */
+  maxBatchSize?: number
+  /** A call that takes longer fails, and its signal is aborted. Default: no limit. */
+  handlerTimeoutMs?: number
+  /** Per partition, reading stops at this many unfinished records. Default 10000. */
+  maxUnfinishedRecords?: number
+  /** Per partition, reading stops this many offsets past the watermark. Default 100000. */
+  maxSpan?: number
+  /** What follows a failure. Default: three retries in place, then the consumer stops. */
+  retry?: RetryOptions
+  /** Listeners by event name. Unlike those added with `consumer.on`, they also hear the first join. */
+  on?: { [Name in keyof PushConsumerEvents]?: (event: PushConsumerEvents[Name]) => unknown }
+  /** Records that it leaves out count as finished. */
+  filter?: RecordFilter<ConsumerRecord<K | null, V | null>>
+  /** Drops records whose id was handled lately. */
+  deduplicate?: DeduplicateOptions<ConsumerRecord<K | null, V | null>>
+  /** `'at-most-once'` commits a record before delivering it, and never retries. Default `'at-least-once'`. */
+  delivery?: 'at-least-once' | 'at-most-once'
+}
+
+export type AnyPushOptions = PushConsumerOptions<unknown, unknown>
+
+/** The checked options that steer dispatch, with their defaults filled in. */
+export interface PushSettings {
+  readonly consumer: ConsumerSettings
+  readonly ordering: Ordering
+  readonly concurrency: number
+  /** Null for `onRecord`. */
+  readonly maxBatchSize: number | null
+  readonly handlerTimeoutMs: number | null
+  readonly maxUnfinishedRecords: number
+  readonly maxSpan: number
+  readonly atMostOnce: boolean
+  readonly retry: RetryPolicy
+  /** Whether the policy writes to retry or dead-letter topics. */
+  readonly copies: boolean
+}
+
+const OWNER = 'pushConsumer'
+const tags = v.pipe(v.array(v.string()), v.minLength(1, 'must list at least one tag'))
+
+const entries: v.ObjectEntries = {
+  onRecord: v.optional(v.function()),
+  onBatch: v.optional(v.function()),
+  ordering: v.optional(v.picklist(['partition', 'key', 'none'])),
+  concurrency: optionalInteger(1),
+  maxBatchSize: optionalInteger(1),
+  handlerTimeoutMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
+  maxUnfinishedRecords: optionalInteger(1),
+  maxSpan: optionalInteger(1, Number.MAX_SAFE_INTEGER),
+  retry: v.optional(
+    v.strictObject({
+      via: v.optional(v.picklist(['in-place', 'topic'])),
+      delaysMs: v.optional(v.array(integer(0, Number.MAX_SAFE_INTEGER))),
+      whenExhausted: v.optional(v.picklist(['stop', 'skip', 'dead-letter'])),
+      deadLetterTopic: v.optional(topicNameSchema),
+      partitions: optionalInteger(1),
+      replicationFactor: optionalInteger(1, 32_767),
+    }),
+  ),
+  filter: v.optional(
+    v.lazy((input) => {
+      if (Array.isArray(input)) return tags
+      if (typeof input === 'object') return v.strictObject({ tags, header: v.optional(v.string()) })
+      return v.function('must be an array of tags, { tags, header } or a function')
+    }),
+  ),
+  deduplicate: v.optional(
+    v.strictObject({
+      by: v.function(),
+      windowMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
+      maxIds: optionalInteger(1, 10_000_000),
+    }),
+  ),
+  delivery: v.optional(v.picklist(['at-least-once', 'at-most-once'])),
+}
+
+export function pushSettings(options: AnyPushOptions): PushSettings {
+  const consumer = consumerSettings(OWNER, options, entries)
+  const { ordering = 'partition' } = options
+  const atMostOnce = options.delivery === 'at-most-once'
+  const retry = retryPolicy(
+    options.retry,
+    atMostOnce || (options.mode === 'broadcast' && ordering === 'none'),
+  )
+  const problem = handlerConflict(options) ?? retryConflict(options, retry, ordering)
+  if (problem !== null) throw invalidOption(OWNER, problem)
+  const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
+  const topics =
+    copies && options.topics !== undefined
+      ? [options.topics]
+          .flat()
+          .map((topic) => (typeof topic === 'string' ? topic : withoutRetryTopics(topic)))
+      : options.topics
+  return {
+    consumer: { ...consumer, topics },
+    copies,
+    ordering,
+    concurrency: options.concurrency ?? 20,
+    maxBatchSize: options.onBatch === undefined ? null : (options.maxBatchSize ?? 500),
+    handlerTimeoutMs: options.handlerTimeoutMs ?? null,
+    maxUnfinishedRecords: options.maxUnfinishedRecords ?? 10_000,
+    maxSpan: options.maxSpan ?? 100_000,
+    atMostOnce,
+    retry,
+  }
+}
+
+function handlerConflict({ onRecord, onBatch, maxBatchSize }: AnyPushOptions): string | null {
+  if ((onRecord === undefined) === (onBatch === undefined)) {
+    return 'exactly one of the options "onRecord" and "onBatch" must be given'
+  }
+  return onBatch === undefined && maxBatchSize !== undefined ? 'option "maxBatchSize" needs "onBatch"' : null
+}
+
+function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: Ordering): string | null {
+  const { retry, topics, groupId } = options
+  if (retry === undefined) return null
+  if (options.delivery === 'at-most-once') {
+    return `option "retry" contradicts delivery 'at-most-once', which never delivers a record twice`
+  }
+  if (policy.via === 'topic' && !joinsGroup(options)) {
+    const cause = options.mode === 'broadcast' ? `mode 'broadcast'` : 'option "partitions"'
+    return `option "retry.via" cannot be 'topic' with ${cause}: only a group's members share its retry topics`
+  }
+  if (policy.via === 'topic' && ordering !== 'none') {
+    return `option "retry.via" can be 'topic' only with ordering: 'none', since later records overtake a retry`
+  }
+  if (policy.via === 'in-place' && policy.whenExhausted !== 'dead-letter') {
+    const idle = (['deadLetterTopic', 'partitions', 'replicationFactor'] as const).find(
+      (name) => retry[name] !== undefined,
+    )
+    return idle === undefined
+      ? null
+      : `option "retry.${idle}" needs via: 'topic' or whenExhausted: 'dead-letter'`
+  }
+  const { deadLetterTopic = deadLetterTopicName(groupId) } = retry
+  const read =
+    retryTopicPattern(groupId).test(deadLetterTopic) ||
+    (Array.isArray(topics) && topics.includes(deadLetterTopic)) ||
+    options.partitions?.some(({ topic }) => topic === deadLetterTopic)
+  return read ? 'option "retry.deadLetterTopic" must not be a topic that this consumer reads' : null
+}
