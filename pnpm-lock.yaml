@@ -356,7 +356,7 @@ importers:
         version: 11.2.12(@grpc/grpc-js@1.14.7)(@nestjs/common@11.2.14(reflect-metadata@0.2.2)(rxjs@7.8.2)(supports-color@8.1.1))(@nestjs/core@11.2.14)(kafkajs@packages+kafkajs)(reflect-metadata@0.2.2)(rxjs@7.8.2)
       kafkajs:
         specifier: workspace:@tidemark/kafkajs@*
-        version: link:../../../packages/kafkajs
+        version: link:../../../../packages/kafkajs
       reflect-metadata:
         specifier: ^0.2.2
         version: 0.2.2
@@ -366,15 +366,12 @@ importers:
 
   examples:
     devDependencies:
-      '@tidemark/client':
-        specifier: workspace:*
-        version: link:../packages/client
-      '@tidemark/mock-broker':
-        specifier: workspace:*
-        version: link:../packages/mock-broker
       node-sqlite3-wasm:
         specifier: ^0.8.60
         version: 0.8.60
+      tidemark:
+        specifier: workspace:*
+        version: link:..
 
   packages/cli:
     dependencies:

@@ -1,7 +1,7 @@
 // What every example starts from: the cluster in BROKERS, or else a mock inside this process.
 import { randomUUID } from 'node:crypto'
-import { createClient } from '@tidemark/client'
-import { startMockCluster } from '@tidemark/mock-broker'
+import { createClient } from 'tidemark/client'
+import { startMockCluster } from 'tidemark/mock-broker'
 
 const mock = process.env.BROKERS ? null : await startMockCluster()
 const suffix = randomUUID().slice(0, 8)

@@ -1,7 +1,7 @@
 // The consumer that commit-styles.ts starts and that dies. It is not meant to be run by itself.
 import { writeSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type ConsumerRecord, createClient, positionAfter } from '@tidemark/client'
+import { type ConsumerRecord, createClient, positionAfter } from 'tidemark/client'
 
 const [brokers = '', topic = '', groupId = '', style] = process.argv.slice(2)
 const client = createClient({ brokers })

@@ -1,5 +1,5 @@
 // An exchange: the sender names a routing key, and bindings decide which topics get a copy.
-import type { KafkaError } from '@tidemark/client'
+import type { KafkaError } from 'tidemark/client'
 import { client, countdown, fresh, shutDown } from './brokers.ts'
 
 const queues = { europe: 'order.eu.*', refunds: '#.refunded' }

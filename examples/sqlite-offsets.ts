@@ -1,6 +1,7 @@
 // Exactly once into a database: a result and its offset are written in one transaction.
-import type { OffsetStore, PushConsumer } from '@tidemark/client'
+
 import sqlite from 'node-sqlite3-wasm'
+import type { OffsetStore, PushConsumer } from 'tidemark/client'
 import { client, countdown, fresh, shutDown } from './brokers.ts'
 
 const db = new sqlite.Database(':memory:')

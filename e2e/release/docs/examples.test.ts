@@ -47,7 +47,7 @@ describe('the examples in the manual', () => {
     const program = transformSync(code, { loader: 'ts', target: 'node20' }).code
     const node = (...args) => run(cwd, process.execPath, '--env-file=.env', ...args)
 
-    if (/from '(vitest|@tidemark\/mock-broker\/vitest)'/.test(code)) {
+    if (/from '(vitest|@?tidemark\/mock-broker\/vitest)'/.test(code)) {
       writeFileSync(join(cwd, 'example.test.mjs'), program)
       writeFileSync(join(cwd, 'vitest.config.mjs'), 'export default { test: { testTimeout: 30_000 } }')
       expect(await node(join(repository, 'node_modules/vitest/vitest.mjs'), 'run')).toMatch(

@@ -1,4 +1,4 @@
-const { startMockCluster } = require('@tidemark/mock-broker')
+const { startMockCluster } = require('tidemark/mock-broker')
 
 let cluster
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { startMockCluster } from '@tidemark/mock-broker'
+import { startMockCluster } from 'tidemark/mock-broker'
 
 async function clusterFor(t, options) {
   const cluster = await startMockCluster(options)

@@ -1,6 +1,6 @@
 import { test } from 'node:test'
-import * as client from '@tidemark/client'
-import * as mock from '@tidemark/mock-broker'
+import * as client from 'tidemark/client'
+import * as mock from 'tidemark/mock-broker'
 import scenarios from '../shared/scenarios.cjs'
 
 export function register(prepare = () => undefined) {

@@ -1,7 +1,7 @@
 // The test named "must fail" does; runners.test.ts checks how.
-import { createClient } from '@tidemark/client'
-import { KafkaError, type MockCluster } from '@tidemark/mock-broker'
-import { mockClusterFixture, test } from '@tidemark/mock-broker/vitest'
+import { createClient } from 'tidemark/client'
+import { KafkaError, type MockCluster } from 'tidemark/mock-broker'
+import { mockClusterFixture, test } from 'tidemark/mock-broker/vitest'
 import { afterAll, expect } from 'vitest'
 
 const used: MockCluster[] = []

@@ -1,5 +1,5 @@
-import { createClient } from '@tidemark/client'
-import { test } from '@tidemark/mock-broker/vitest'
+import { createClient } from 'tidemark/client'
+import { test } from 'tidemark/mock-broker/vitest'
 import { expect } from 'vitest'
 
 test('a commit that is applied but never answered is sent again', async ({ cluster }) => {

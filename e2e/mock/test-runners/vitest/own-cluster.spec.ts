@@ -1,6 +1,6 @@
-import { createClient } from '@tidemark/client'
-import type { MockCluster } from '@tidemark/mock-broker'
-import { mockClusterFixture } from '@tidemark/mock-broker/vitest'
+import { createClient } from 'tidemark/client'
+import type { MockCluster } from 'tidemark/mock-broker'
+import { mockClusterFixture } from 'tidemark/mock-broker/vitest'
 import { test as base, expect } from 'vitest'
 
 const test = base.extend<{ cluster: MockCluster }>({

@@ -1,5 +1,5 @@
-import * as client from '@tidemark/client'
-import * as mock from '@tidemark/mock-broker'
+import * as client from 'tidemark/client'
+import * as mock from 'tidemark/mock-broker'
 import { test } from 'vitest'
 import scenarios from '../shared/scenarios.cjs'
 

@@ -5,6 +5,6 @@ export default defineConfig({
     include: ['*.spec.ts'],
     testTimeout: 120_000,
     // Node loads the built packages itself, as it does when they are in node_modules.
-    server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
+    server: { deps: { external: [/\/dist\//] } },
   },
 })
