@@ -1,20 +1,49 @@
 import type * as OpenTelemetry from '@opentelemetry/api'
-import { type ConsumerRecord, type HeaderInput, isThenable, messageOf } from '@tidemark/shared'
+import {
+  type Address,
+  formatAddress,
+  type HeaderInput,
+  isThenable,
+  messageOf,
+  type TopicPartition,
+} from '@tidemark/shared'
 import { loadPeer } from '../libraries/load-library.ts'
 
 interface Outgoing {
   topic: string
+  value?: unknown
   headers?: readonly HeaderInput[]
 }
 
-type Incoming = Pick<ConsumerRecord, 'topic' | 'partition' | 'offset' | 'headers'>
+interface Incoming extends Outgoing {
+  partition: number
+  offset: bigint
+}
+
+interface Leaders {
+  leader(partition: TopicPartition): Address | null
+}
 
 /** OpenTelemetry's SDK drops links past this many by default. */
 const MAX_LINKS = 128
 
-const headerGetter: OpenTelemetry.TextMapGetter<Incoming> = {
-  keys: ({ headers }) => headers.map((header) => header.key),
-  get: ({ headers }, key) => headers.findLast((header) => header.key === key)?.value?.toString(),
+const headerGetter: OpenTelemetry.TextMapGetter<Outgoing> = {
+  keys: ({ headers = [] }) => headers.map((header) => header?.key),
+  get({ headers }, key) {
+    const value = headers?.findLast((header) => header?.key === key)?.value
+    if (typeof value === 'string') return value
+    return ArrayBuffer.isView(value) ? Buffer.from(value).toString() : undefined
+  },
+}
+
+function linksTo(contexts: readonly (OpenTelemetry.SpanContext | undefined)[]): OpenTelemetry.Link[] {
+  return contexts.flatMap((context) => (context ? { context } : [])).slice(0, MAX_LINKS)
+}
+
+/** The value that all of `items` share, if they do. */
+function common<Item, T>(items: readonly Item[], pick: (item: Item) => T): T | undefined {
+  const first = items[0] && pick(items[0])
+  return items.every((item) => pick(item) === first) ? first : undefined
 }
 
 /** Spans for sending and handling, named by OpenTelemetry's messaging conventions. */
@@ -22,54 +51,75 @@ export class Tracing {
   readonly #api = loadPeer<typeof OpenTelemetry>('@opentelemetry/api', 'The "tracing" option')
   readonly #tracer = this.#api.trace.getTracer('tidemark')
   readonly #clientId: string
+  readonly #leaders: Leaders
 
-  constructor(clientId: string) {
+  constructor(clientId: string, leaders: Leaders) {
     this.#clientId = clientId
+    this.#leaders = leaders
   }
 
-  /** Calls `send` with copies of the records whose headers carry one new producer span. */
+  /**
+   * Calls `send`, which resolves to receipts, in one new span. A record that brings a trace context keeps it,
+   * and the span links to that. The others are copied, with the span in their headers.
+   */
   send<Record extends Outgoing, T>(records: readonly Record[], send: (traced: Record[]) => T): T {
     const { context, propagation, trace, SpanKind } = this.#api
-    const span = this.#start('send', records, { kind: SpanKind.PRODUCER }, context.active())
+    const brought = records.map((record) => trace.getSpanContext(this.#originOf(record)))
+    // The conventions keep the producer kind for a span that consumers will continue.
+    const kind = brought.includes(undefined) ? SpanKind.PRODUCER : SpanKind.CLIENT
+    const span = this.#start('send', records, { kind, links: linksTo(brought) }, context.active())
     const carrier: { [key: string]: string } = {}
     propagation.inject(trace.setSpan(context.active(), span), carrier)
     const added = Object.entries(carrier).map(([key, value]) => ({ key, value }))
-    const traced = records.map((record) => ({
-      ...record,
-      headers: [...(record.headers ?? []).filter((header) => !Object.hasOwn(carrier, header?.key)), ...added],
-    }))
-    return this.#endAfter(span, () => send(traced))
+    const traced = records.map((record, index) => {
+      if (brought[index] !== undefined) return record
+      const others = (record.headers ?? []).filter((header) => !Object.hasOwn(carrier, header?.key))
+      return { ...record, headers: [...others, ...added] }
+    })
+    return this.#endAfter(
+      span,
+      () => send(traced),
+      (receipts) => span.setAttributes(this.#placeOf([receipts].flat() as TopicPartition[])),
+    )
   }
 
   /** Runs `handle` in a consumer span: a child of one record's producer span, or linked to those of a batch. */
   process<T>(records: readonly Incoming[], { groupId }: { groupId: string }, handle: () => T): T {
-    const { context, propagation, trace, SpanKind, ROOT_CONTEXT } = this.#api
-    const origins = records
-      .slice(0, MAX_LINKS)
-      .map((record) => propagation.extract(ROOT_CONTEXT, record, headerGetter))
+    const { context, trace, SpanKind, ROOT_CONTEXT } = this.#api
+    const origins = records.slice(0, MAX_LINKS).map((record) => this.#originOf(record))
     const only = records.length === 1 ? records[0] : undefined
     const parent = (only && origins[0]) ?? ROOT_CONTEXT
-    const links = only
-      ? []
-      : origins.flatMap((origin) => trace.getSpanContext(origin) ?? []).map((linked) => ({ context: linked }))
+    const links = only ? [] : linksTo(origins.map((origin) => trace.getSpanContext(origin)))
     const attributes = {
       'messaging.consumer.group.name': groupId,
-      'messaging.destination.partition.id': records[0] && String(records[0].partition),
+      ...this.#placeOf(records),
       'messaging.kafka.offset': only && Number(only.offset),
     }
     const span = this.#start('process', records, { kind: SpanKind.CONSUMER, links, attributes }, parent)
     return this.#endAfter(span, () => context.with(trace.setSpan(parent, span), handle))
   }
 
+  #originOf(record: Outgoing): OpenTelemetry.Context {
+    return this.#api.propagation.extract(this.#api.ROOT_CONTEXT, record, headerGetter)
+  }
+
+  #placeOf(partitions: readonly TopicPartition[]): OpenTelemetry.Attributes {
+    const leaders = partitions.map((partition) => this.#leaders.leader(partition))
+    const leader = common(leaders, (address) => address && formatAddress(address)) ? leaders[0] : null
+    return {
+      'messaging.destination.partition.id': common(partitions, ({ partition }) => String(partition)),
+      'server.address': leader?.host,
+      'server.port': leader?.port,
+    }
+  }
+
   #start(
     operation: string,
-    records: readonly { topic: string }[],
+    records: readonly Outgoing[],
     options: OpenTelemetry.SpanOptions,
     parent: OpenTelemetry.Context,
   ): OpenTelemetry.Span {
-    const topic = records.every((record) => record.topic === records[0]?.topic)
-      ? records[0]?.topic
-      : undefined
+    const topic = common(records, (record) => record.topic)
     const attributes = {
       'messaging.system': 'kafka',
       'messaging.client.id': this.#clientId,
@@ -77,6 +127,7 @@ export class Tracing {
       'messaging.operation.type': operation,
       'messaging.destination.name': topic,
       'messaging.batch.message_count': records.length > 1 ? records.length : undefined,
+      'messaging.kafka.message.tombstone': (records.length === 1 && records[0]?.value === null) || undefined,
       ...options.attributes,
     }
     return this.#tracer.startSpan(
@@ -87,7 +138,7 @@ export class Tracing {
   }
 
   /** Ends the span when `work` has returned, or when the promise that it returns has settled. */
-  #endAfter<T>(span: OpenTelemetry.Span, work: () => T): T {
+  #endAfter<T>(span: OpenTelemetry.Span, work: () => T, onResult?: (result: unknown) => void): T {
     const failed = (error: unknown): never => {
       const { code, name } = Object(error) as { code?: unknown; name?: unknown }
       span.setAttribute('error.type', String(code ?? name ?? '_OTHER'))
@@ -96,6 +147,7 @@ export class Tracing {
       throw error
     }
     const ended = <R>(result: R): R => {
+      onResult?.(result)
       span.end()
       return result
     }
@@ -112,8 +164,10 @@ export class Tracing {
 /** Null unless the client has the `tracing` option, in which case OpenTelemetry is loaded. */
 export function tracingFor({
   settings,
+  metadata,
 }: {
   settings: { tracing: boolean; clientId: string }
+  metadata: Leaders
 }): Tracing | null {
-  return settings.tracing ? new Tracing(settings.clientId) : null
+  return settings.tracing ? new Tracing(settings.clientId, metadata) : null
 }
