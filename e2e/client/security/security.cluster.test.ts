@@ -145,7 +145,7 @@ function suite() {
     const forms: string[] = []
     const server = createServer(async (request, response) => {
       forms.push(await text(request))
-      const known = request.headers.authorization === `Basic ${btoa('app:a%26b')}`
+      const known = request.headers.authorization === `Basic ${btoa('app:a&b')}`
       response.writeHead(known ? 200 : 401)
       response.end(
         JSON.stringify(known ? { access_token: token(), expires_in: 600 } : { error: 'invalid_client' }),

@@ -7,7 +7,7 @@ import {
   type SaslMechanism,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { type ClientCredentials, clientCredentialsTokens } from './client-credentials.ts'
+import { type ClientCredentials, ClientCredentialsTokens } from './client-credentials.ts'
 
 /** How the client proves who it is: a password, an OAuth token, or a mechanism of your own. */
 export type SaslOptions =
@@ -55,14 +55,17 @@ export const saslSchema: v.GenericSchema = v.lazy((input) => {
     clientSecret: text,
     scope: v.optional(text),
     parameters: v.optional(dictionary(v.string(), "{ audience: 'kafka' }")),
+    urlEncodeCredentials: v.optional(v.boolean()),
   })
 })
 
 export function saslMechanism(options: SaslOptions): SaslMechanism {
   if ('authenticate' in options) return options
   if (options.mechanism === 'OAUTHBEARER') {
-    if ('tokenEndpoint' in options)
-      return oauthBearerMechanism(clientCredentialsTokens(options), options.extensions)
+    if ('tokenEndpoint' in options) {
+      const tokens = new ClientCredentialsTokens(options)
+      return oauthBearerMechanism(tokens.get.bind(tokens), options.extensions, tokens.forget.bind(tokens))
+    }
     return oauthBearerMechanism(({ signal }) => options.token({ signal }), options.extensions)
   }
   return passwordMechanism(options)
