@@ -2,7 +2,7 @@
 import { createClient, positionAfter } from '@tidemark/client'
 import { decodeSkipMap, encodeSkipMap, silentLogger } from '@tidemark/shared'
 import { describe, expect, it } from 'vitest'
-import { CompletionTracker } from '../../../packages/client/src/consumer/push/progress/completion-tracker.ts'
+import { CompletionTracker } from '../../../packages/client/src/consumer/partition/completion-tracker.ts'
 import { consume, heard, offsets, world } from '../../../packages/client/src/consumer/testing/world.ts'
 import { SimulatedProcess } from './world/process.ts'
 

@@ -10,7 +10,7 @@ export const PLANTED_BUGS: Record<string, Patch & { caughtBy: CheckerName }> = {
     caughtBy: 'commitsFollowWork',
   },
   'watermark off by one': {
-    file: 'packages/client/src/consumer/push/progress/completion-tracker.ts',
+    file: 'packages/client/src/consumer/partition/completion-tracker.ts',
     find: 'return this.lowestUnfinished ?? this.#position',
     replace: 'return this.lowestUnfinished === null ? this.#position : this.lowestUnfinished + 1n',
     caughtBy: 'commitsFollowWork',

@@ -1,6 +1,6 @@
 import { invalidArgument, KafkaError, type Position, partitionKey } from '@tidemark/shared'
+import type { Consumer, GroupMetadata } from '../consumer/api/consumer.ts'
 import { positionProblem } from '../consumer/commit/position-checks.ts'
-import type { Consumer, GroupMetadata } from '../consumer/engine/consumer.ts'
 
 /**
  * Whose offsets a transaction commits. A consumer, or its `groupMetadata()`, lets the broker refuse a

@@ -11,7 +11,7 @@ import { abortable } from '../async/signals.ts'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
-import type { GroupMetadata } from '../consumer/engine/consumer.ts'
+import type { GroupMetadata } from '../consumer/api/consumer.ts'
 import type { ConnectionPool } from '../network/connection-pool.ts'
 import type { ProducerIdentity } from '../producer/partition-queue.ts'
 

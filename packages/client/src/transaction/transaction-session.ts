@@ -1,6 +1,6 @@
 import { KafkaError, type Position } from '@tidemark/shared'
 import { asKafkaError } from '../cluster/broker-error.ts'
-import type { GroupMetadata } from '../consumer/engine/consumer.ts'
+import type { GroupMetadata } from '../consumer/api/consumer.ts'
 import type { PartitionQueue, ProducerIdentity } from '../producer/partition-queue.ts'
 import { MAX_PRODUCE_VERSION, type ProducerSession, type SessionHost } from '../producer/producer-session.ts'
 import type { TransactionCoordinator } from './transaction-coordinator.ts'

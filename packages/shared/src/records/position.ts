@@ -8,6 +8,8 @@ export interface TopicPartition {
 export interface Position extends TopicPartition {
   nextOffset: bigint
   leaderEpoch?: number
+  /** The id of the topic that the offset belongs to. A topic that is deleted and created again has another. */
+  topicId?: string
   metadata?: string
 }
 

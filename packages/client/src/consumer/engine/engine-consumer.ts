@@ -10,8 +10,6 @@ import {
 import type { CallOptions } from '../../async/signals.ts'
 import { within } from '../../async/signals.ts'
 import { closedError } from '../../network/connection-pool.ts'
-import { membershipLost } from '../commit/committer.ts'
-import { checkEach, partitionProblem } from '../commit/position-checks.ts'
 import type {
   Consumer,
   ConsumerEvents,
@@ -20,8 +18,10 @@ import type {
   GroupMetadata,
   PartitionMetrics,
   SeekTarget,
-} from './consumer.ts'
-import { joinsGroup } from './consumer-options.ts'
+} from '../api/consumer.ts'
+import { joinsGroup } from '../api/consumer-options.ts'
+import { membershipLost } from '../commit/committer.ts'
+import { checkEach, partitionProblem } from '../commit/position-checks.ts'
 import type { ConsumerEngine } from './engine.ts'
 import { placesOf, type Tenure } from './holdings.ts'
 

@@ -6,9 +6,9 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import type { Fetcher } from '../fetch/fetcher.ts'
+import type { Delivery, LeaseReader } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 import type { LeaseStart, PartitionLease } from '../partition/partition-lease.ts'
-import type { Delivery, LeaseReader } from './delivery.ts'
 
 /** The engine's own reasons to hold a partition still. They outlast a change of lease. */
 export type Hold = 'assigning' | 'seeking' | 'user' | 'revoking'

@@ -1,6 +1,6 @@
 import type { KafkaError } from '@tidemark/shared'
 import { isPassing, restate } from '../../cluster/broker-error.ts'
-import type { Progress } from '../partition/lease-progress.ts'
+import type { Progress } from './lease-progress.ts'
 
 /** A new connection may cure a damaged response, but not this many in a row. */
 const MOST_UNREADABLE_RESPONSES = 5

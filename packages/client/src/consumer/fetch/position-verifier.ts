@@ -2,8 +2,8 @@ import { ErrorCode, type KafkaError } from '@tidemark/shared'
 import { asKafkaError, brokerError } from '../../cluster/broker-error.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { Broker } from '../../cluster/metadata-cache.ts'
-import { type Displacement, isRecreated, leaderEpochOf, type Progress } from '../partition/lease-progress.ts'
 import type { PartitionLease } from '../partition/partition-lease.ts'
+import { type Displacement, isRecreated, leaderEpochOf, type Progress } from './lease-progress.ts'
 import { epochEnds, logBounds } from './log-checks.ts'
 
 interface VerifierHost {

@@ -1,8 +1,8 @@
 import { encodeBatch, KafkaError, seededRandom, VirtualClock } from '@tidemark/shared'
 import { expect, it } from 'vitest'
-import { Throughput } from '../fetch/throughput.ts'
 import { ByteBudget } from './byte-budget.ts'
 import { PartitionLease } from './partition-lease.ts'
+import { Throughput } from './throughput.ts'
 
 function rig(limitBytes = 1 << 20) {
   const failures: KafkaError[] = []

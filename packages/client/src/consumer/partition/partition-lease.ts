@@ -10,11 +10,11 @@ import {
   RecordDecoder,
   verifyChecksum,
 } from '@tidemark/shared'
-import { Continuity } from '../fetch/continuity.ts'
-import { type AbortedTransaction, FetchedBatches } from '../fetch/fetched-batches.ts'
-import type { Throughput } from '../fetch/throughput.ts'
 import type { ByteBudget } from './byte-budget.ts'
+import { Continuity } from './continuity.ts'
+import { type AbortedTransaction, FetchedBatches } from './fetched-batches.ts'
 import type { Lease } from './lease.ts'
+import type { Throughput } from './throughput.ts'
 
 /** What a lease shares with the others of its consumer. */
 export interface LeaseHost {

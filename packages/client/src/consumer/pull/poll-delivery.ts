@@ -1,9 +1,9 @@
 import { abortedError, invalidArgument, KafkaError, type Position, type Timer } from '@tidemark/shared'
 import { Queue } from '../../async/queue.ts'
 import { closedError } from '../../network/connection-pool.ts'
-import type { Delivery } from '../engine/delivery.ts'
-import type { RecordDeserializer } from '../engine/deserialize.ts'
+import type { RecordDeserializer } from '../api/deserialize.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
+import type { Delivery } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 import { type AnyRecord, PollReader, type ReaderHost } from './poll-reader.ts'
 

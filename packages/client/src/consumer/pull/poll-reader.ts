@@ -1,6 +1,6 @@
 import type { ConsumerRecord, Position } from '@tidemark/shared'
-import type { CommitKind, LeaseReader } from '../engine/delivery.ts'
-import type { DeserializationError, RecordDeserializer } from '../engine/deserialize.ts'
+import type { DeserializationError, RecordDeserializer } from '../api/deserialize.ts'
+import type { CommitKind, LeaseReader } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 
 export type AnyRecord = ConsumerRecord<unknown, unknown>

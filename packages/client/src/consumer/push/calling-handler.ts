@@ -1,4 +1,4 @@
-import type { Call } from './dispatch/call.ts'
+import type { Call } from './call.ts'
 
 const markers = new WeakMap<Call, string>()
 let markersMade = 0

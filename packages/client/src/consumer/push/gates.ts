@@ -3,8 +3,8 @@ import { readRetryHeaders, userHeaders } from '../../retry/headers.ts'
 import type { RetryTopics } from '../../retry/retry-topics.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
 import type { Lease } from '../partition/lease.ts'
-import type { Task } from './dispatch/task.ts'
 import type { LeaseTimers } from './lease-timers.ts'
+import type { Task } from './task.ts'
 
 /** Holds records back between reading and dispatch. */
 export interface Gate {

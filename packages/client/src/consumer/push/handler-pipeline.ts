@@ -1,9 +1,9 @@
 import { type Clock, type ConsumerRecord, isThenable, KafkaError, PlainRecord } from '@tidemark/shared'
-import type { RecordDeserializer } from '../engine/deserialize.ts'
-import { type Call, CallContext } from './dispatch/call.ts'
-import type { Task } from './dispatch/task.ts'
-import { DedupWindow } from './progress/dedup-window.ts'
+import type { RecordDeserializer } from '../api/deserialize.ts'
+import { type Call, CallContext } from './call.ts'
+import { DedupWindow } from './dedup-window.ts'
 import type { AnyPushOptions } from './push-options.ts'
+import type { Task } from './task.ts'
 
 const DEFAULT_TAG_HEADER = 'tag'
 

@@ -1,10 +1,10 @@
 import type { ConsumerRecord, Position } from '@tidemark/shared'
+import { Chunk, CompletionTracker } from '../partition/completion-tracker.ts'
 import type { Lease } from '../partition/lease.ts'
-import { Task } from './dispatch/task.ts'
 import type { Gate } from './gates.ts'
 import type { ByteWaiter, HeldBytes } from './held-bytes.ts'
-import { Chunk, CompletionTracker } from './progress/completion-tracker.ts'
 import type { PushSettings } from './push-options.ts'
+import { Task } from './task.ts'
 
 /** Few enough that decoded records die young, and enough to spread the cost of a chunk. */
 const TAKE_RECORDS = 512

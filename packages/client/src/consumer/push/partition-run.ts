@@ -1,12 +1,11 @@
 import { type ConsumerRecord, isThenable, KafkaError, type Position } from '@tidemark/shared'
 import { Queue } from '../../async/queue.ts'
 import type { RetryTopics } from '../../retry/retry-topics.ts'
-import type { LeaseReader } from '../engine/delivery.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
+import type { LeaseReader } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
-import { Call, CallContext, type Outcome } from './dispatch/call.ts'
+import { Call, CallContext, type Outcome } from './call.ts'
 import { KeyScheduler } from './dispatch/key-scheduler.ts'
-import { Task } from './dispatch/task.ts'
 import { type FailureRouter, place } from './failure/failure-route.ts'
 import { CommitGate, DueGate, type GateHost } from './gates.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
@@ -15,6 +14,7 @@ import { Intake } from './intake.ts'
 import { LeaseTimers } from './lease-timers.ts'
 import type { HandlerCounts } from './push-consumer.ts'
 import type { PushSettings } from './push-options.ts'
+import { Task } from './task.ts'
 
 /** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */
 const CALLS_PER_CONTEXT = 256

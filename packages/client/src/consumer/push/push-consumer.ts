@@ -1,5 +1,5 @@
 import type { ConsumerRecord, KafkaError, TopicPartition } from '@tidemark/shared'
-import type { Consumer, ConsumerEvents, ConsumerMetrics } from '../engine/consumer.ts'
+import type { Consumer, ConsumerEvents, ConsumerMetrics } from '../api/consumer.ts'
 
 /** What a handler is told beside its record. */
 export interface HandlerContext {

@@ -13,7 +13,7 @@ import {
   type ConsumerSettings,
   consumerSettings,
   joinsGroup,
-} from '../engine/consumer-options.ts'
+} from '../api/consumer-options.ts'
 import type { Ordering } from './dispatch/key-scheduler.ts'
 import type { BatchContext, HandlerContext, PushConsumerEvents } from './push-consumer.ts'
 

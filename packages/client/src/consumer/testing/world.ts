@@ -2,7 +2,7 @@ import type { MockClusterOptions } from '@tidemark/mock-broker'
 import { expect } from 'vitest'
 import { range } from '../../../../shared/src/testing/numbers.ts'
 import { virtualMock } from '../../testing/virtual-mock.ts'
-import type { ConsumerEvents } from '../engine/consumer.ts'
+import type { ConsumerEvents } from '../api/consumer.ts'
 import type { PullConsumer, PullConsumerOptions } from '../pull/pull-consumer.ts'
 
 type Options<K, V> = Partial<PullConsumerOptions<K, V>> & { clientId?: string }

@@ -1,8 +1,9 @@
 import { type Clock, inMicrotask, partitionKey, type Timer } from '@tidemark/shared'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
-import type { Delivery } from '../../engine/delivery.ts'
 import type { ConsumerEngine } from '../../engine/engine.ts'
+import type { Delivery } from '../../partition/delivery.ts'
 import type { Lease } from '../../partition/lease.ts'
+import { type Call, CallContext } from '../call.ts'
 import { callingHandler } from '../calling-handler.ts'
 import { FailureRouter } from '../failure/failure-route.ts'
 import type { HandlerPipeline } from '../handler-pipeline.ts'
@@ -10,7 +11,6 @@ import { HeldBytes } from '../held-bytes.ts'
 import { PartitionRun, type RunHost } from '../partition-run.ts'
 import type { HandlerCounts } from '../push-consumer.ts'
 import type { PushSettings } from '../push-options.ts'
-import { type Call, CallContext } from './call.ts'
 
 /** How long handlers may keep the event loop from heartbeats and sockets. */
 const SLICE_MS = 8

@@ -2,10 +2,10 @@ import { type ConsumerRecord, KafkaError, messageOf } from '@tidemark/shared'
 import type { Emitter } from '../../../async/emitter.ts'
 import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
-import { DeserializationError } from '../../engine/deserialize.ts'
+import { DeserializationError } from '../../api/deserialize.ts'
 import type { ConsumerEngine } from '../../engine/engine.ts'
-import type { Task } from '../dispatch/task.ts'
 import type { HandlerCounts, PushConsumerEvents } from '../push-consumer.ts'
+import type { Task } from '../task.ts'
 
 const DECODE_AGAIN_MS = 1000
 

@@ -1,7 +1,7 @@
 import { decodeSkipMap } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { FUZZ_FACTOR } from '../../../../../shared/src/testing/fuzzing.ts'
+import { FUZZ_FACTOR } from '../../../../shared/src/testing/fuzzing.ts'
 import { CompletionTracker } from './completion-tracker.ts'
 
 const topicId = 'AAECAwQFBgcICQoLDA0ODw'

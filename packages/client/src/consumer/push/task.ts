@@ -1,6 +1,6 @@
 import type { ConsumerRecord } from '@tidemark/shared'
-import type { Chunk } from '../progress/completion-tracker.ts'
-import type { Lane, Schedulable } from './key-scheduler.ts'
+import type { Chunk } from '../partition/completion-tracker.ts'
+import type { Lane, Schedulable } from './dispatch/key-scheduler.ts'
 
 /** One record on its way through the handler, over all its attempts in this lease. */
 export class Task implements Schedulable<Task> {

@@ -12,7 +12,7 @@
 import type { KafkaError } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { LogBounds } from '../fetch/log-checks.ts'
-import type { PartitionLease } from './partition-lease.ts'
+import type { PartitionLease } from '../partition/partition-lease.ts'
 
 export interface Progress {
   readonly lease: PartitionLease

@@ -1,6 +1,6 @@
 import type { Clock } from '@tidemark/shared'
 import type { LRUCache } from 'lru-cache'
-import { loadLibrary } from '../../../libraries/load-library.ts'
+import { loadLibrary } from '../../libraries/load-library.ts'
 
 /** The ids of records that were handled lately. */
 export class DedupWindow {

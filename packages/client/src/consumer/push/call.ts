@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { KafkaError, type Timer } from '@tidemark/shared'
-import type { BatchContext, HandlerContext } from '../push-consumer.ts'
+import type { BatchContext, HandlerContext } from './push-consumer.ts'
 import type { Task } from './task.ts'
 
 /** Makes its AbortController only if a handler asks for the signal. */
