@@ -170,6 +170,7 @@ export class Reader {
       throw new KafkaError('OFFSET_STORE_FAILED', 'The store is down', { retriable: true, outcomeUnknown })
     }
     return {
+      scope: scenario.protocol === 'broadcast' ? 'instance' : 'shared',
       open: () => ({
         async load(places) {
           await falter(false)

@@ -18,7 +18,7 @@ export interface RetryOptions {
   via?: 'in-place' | 'topic'
   /** The wait before each retry, so also the number of retries. The default is 100, 500 and 2000. */
   delaysMs?: readonly number[]
-  /** What follows the last failure. The default is `'stop'`, and `'skip'` in unordered broadcast. */
+  /** What follows the last failure. The default is `'stop'`. */
   whenExhausted?: 'stop' | 'skip' | 'dead-letter'
   /** The default is `<groupId>.dlq`. */
   deadLetterTopic?: string

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { checkOptions, nonEmptyText } from '@tidemark/shared'
 import * as v from 'valibot'
+import { builtIn } from './built-in.ts'
 import type { OffsetStore } from './offset-store.ts'
 
 /** Options of {@link fileOffsetStore}. */
@@ -24,7 +25,8 @@ export function fileOffsetStore(options: FileOffsetStoreOptions): OffsetStore {
   checkOptions('fileOffsetStore', schema, options)
   // A later change of the working directory must not move the offsets.
   const settled = { ...options, directory: resolve(options.directory) }
-  return {
+  return builtIn({
+    scope: 'instance',
     open: async (context) => (await import('./file/open-file-store.ts')).openFileStore(settled, context),
-  }
+  })
 }

@@ -1,3 +1,4 @@
+import { builtIn } from './built-in.ts'
 import type { OffsetStore } from './offset-store.ts'
 import { type Entries, PositionTable } from './position-table.ts'
 import { serialStore } from './serial-store.ts'
@@ -5,7 +6,8 @@ import { serialStore } from './serial-store.ts'
 /** Keeps positions for as long as the returned object lives. Consumers of one group that share it share them. */
 export function memoryOffsetStore(): OffsetStore {
   const groups = new Map<string, Entries>()
-  return {
+  return builtIn({
+    scope: 'process',
     open(context) {
       const entries: Entries = groups.get(context.groupId) ?? new Map()
       groups.set(context.groupId, entries)
@@ -17,5 +19,5 @@ export function memoryOffsetStore(): OffsetStore {
         close: () => undefined,
       })
     },
-  }
+  })
 }

@@ -2,6 +2,7 @@ import type { Logger, Position, Runtime, TopicPartition } from '@tidemark/shared
 
 /** What a store is told when a consumer or a tool opens it. */
 export interface OffsetStoreContext {
+  /** The name to keep positions under: the group's id, or `<groupId>@<instanceId>` for a broadcast instance. */
   readonly groupId: string
   /** The id of the Kafka cluster, or `null` if it is unknown. */
   readonly clusterId: string | null
@@ -45,5 +46,10 @@ export interface OpenOffsetStore {
 
 /** A place to keep a group's positions. One store may be opened many times, for different groups. */
 export interface OffsetStore {
+  /**
+   * Who sees what the store holds: one instance of the program, the consumers in this process, or every
+   * instance. Default `'shared'`.
+   */
+  readonly scope?: 'instance' | 'process' | 'shared'
   open(context: OffsetStoreContext): OpenOffsetStore | Promise<OpenOffsetStore>
 }

@@ -1,5 +1,6 @@
 import { checkOptions, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
+import { builtIn } from './built-in.ts'
 import type { OffsetStore } from './offset-store.ts'
 import { parseConnectString } from './zookeeper/connect-string.ts'
 import { openZooKeeperStore } from './zookeeper/legacy-layout.ts'
@@ -25,5 +26,5 @@ export function zookeeperOffsetStore(options: ZooKeeperOffsetStoreOptions): Offs
   checkOptions('zookeeperOffsetStore', schema, options)
   const ensemble = parseConnectString(options.connect)
   const { timeoutMs = 10_000 } = options
-  return { open: (context) => openZooKeeperStore(ensemble, timeoutMs, context) }
+  return builtIn({ open: (context) => openZooKeeperStore(ensemble, timeoutMs, context) })
 }

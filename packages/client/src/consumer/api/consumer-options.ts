@@ -15,6 +15,7 @@ import {
 import * as v from 'valibot'
 import type { Deserializer } from '../../serde/serde.ts'
 import type { OffsetStore } from '../../stores/offset-store.ts'
+import { storeConflict } from '../../stores/store-reader.ts'
 import type { Consumer, ConsumerEvents } from './consumer.ts'
 
 /** Called with the partitions concerned. The consumer is passed because the first call precedes its creation. */
@@ -50,7 +51,10 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   assignors?: readonly Assignor[]
   /** Consumer protocol: the broker's assignor to ask for. */
   serverAssignor?: string
-  /** Makes the member static: a restart within the session time-out keeps its partitions. */
+  /**
+   * This instance's name, the same after each restart. It makes a group's member static, so that a restart within
+   * the session time-out keeps its partitions. In broadcast it keeps instances apart in a shared `offsetStore`.
+   */
   instanceId?: string
   /** Tells the assignor where this member runs. */
   rack?: string
@@ -166,7 +170,7 @@ const entries: v.ObjectEntries = {
   signal: optionalSignal,
 }
 
-const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor', 'instanceId', 'rack'] as const
+const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor', 'rack'] as const
 
 /** Checks a consumer's options, with those that its kind adds as `ownEntries`, and fills in the defaults. */
 export function consumerSettings(
@@ -218,10 +222,7 @@ function sourceConflict(options: AnyOptions): string | null {
   if (mode === 'broadcast' && partitions !== undefined) {
     return `option "partitions" contradicts mode 'broadcast', which reads every partition of "topics"`
   }
-  if (mode === 'broadcast' && options.offsetStore === undefined) {
-    return `mode 'broadcast' needs option "offsetStore": fileOffsetStore() to resume after a restart, or memoryOffsetStore()`
-  }
-  return null
+  return storeConflict(options)
 }
 
 function membershipConflict(options: AnyOptions, settings: ConsumerSettings): string | null {

@@ -2,6 +2,7 @@ import { KafkaError, messageOf, type Position, type TopicPartition } from '@tide
 import { abortable } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { OffsetStore, StoredPosition } from '../../stores/offset-store.ts'
+import { claimName, type StoreReader } from '../../stores/store-reader.ts'
 import { type CommittingMember, commitGroupOffsets, fetchGroupOffsets } from './group-offsets.ts'
 import { positionProblem } from './position-checks.ts'
 
@@ -30,9 +31,10 @@ export function brokerPositions(cluster: Cluster, groupId: string): PositionStor
 
 export async function storePositions(
   cluster: Cluster,
-  groupId: string,
+  reader: StoreReader,
   offsetStore: OffsetStore,
 ): Promise<PositionStore> {
+  const { groupId } = reader
   const guarded = async <T>(action: string, call: () => T | Promise<T>): Promise<T> => {
     try {
       return await call()
@@ -48,8 +50,12 @@ export async function storePositions(
   }
   const { metadata, logger, runtime } = cluster
   const topicId = (topic: string): string | null => metadata.topic(topic)?.id ?? null
-  const context = { groupId, clusterId: metadata.clusterId, topicId, readOnly: false, logger, runtime }
-  const store = await guarded('open', () => offsetStore.open(context))
+  const { name, release } = claimName(offsetStore, reader)
+  const context = { groupId: name, clusterId: metadata.clusterId, topicId, readOnly: false, logger, runtime }
+  const store = await guarded('open', () => offsetStore.open(context)).catch((error: unknown) => {
+    release()
+    throw error
+  })
   const load = async (partitions: readonly TopicPartition[]): Promise<StoredPosition[]> => {
     const positions = await store.load(partitions.map(({ topic, partition }) => ({ topic, partition })))
     if (!Array.isArray(positions)) throw new Error('it must return an array of positions')
@@ -64,6 +70,6 @@ export async function storePositions(
         signal,
       ),
     save: (positions) => guarded('save', () => store.save(positions)).then(() => new Map()),
-    close: () => guarded('close', () => store.close?.()),
+    close: () => guarded('close', () => store.close?.()).finally(release),
   }
 }

@@ -249,7 +249,7 @@ export class ConsumerEngine implements EngineContext {
     const { groupId, offsetStore } = this.settings
     const opening = Promise.resolve(
       offsetStore
-        ? storePositions(this.cluster, groupId, offsetStore)
+        ? storePositions(this.cluster, this.settings, offsetStore)
         : brokerPositions(this.cluster, groupId),
     )
     try {

@@ -80,25 +80,32 @@ describe('broadcast', () => {
   )
 
   test(
-    'unordered reports a failure and moves on',
+    'reports a failure and moves on if it is told to skip',
     inWorld(async ({ produce, consume, until, logs }) => {
       await produce(3)
-      const consumer = await consume(broadcast({ ordering: 'none', onRecord: failOne }))
+      const consumer = await consume(
+        broadcast({ ordering: 'none', retry: { delaysMs: [], whenExhausted: 'skip' }, onRecord: failOne }),
+      )
       await until(() => expect(consumer.progress()[0].committed).toBe(3n))
       expect([consumer.seen, consumer.failures]).toMatchObject([[0, 1, 2], [{ action: 'skip' }]])
       expect(logs).toEqual([expect.stringContaining('offset 1 of orders-0')])
     }),
   )
 
-  test(
-    'ordered retries in place and then stops',
-    inWorld(async ({ produce, consume }) => {
-      await produce(3)
-      const consumer = await consume(broadcast({ onRecord: failOne }))
-      await expect(consumer.closed).rejects.toMatchObject({ code: 'HANDLER_FAILED', offset: 1n })
-      expect(consumer.seen).toEqual([0, 1, 1, 1, 1])
-    }),
-  )
+  for (const [ordering, seen] of [
+    ['partition', [0, 1, 1, 1, 1]],
+    ['none', [0, 1, 2, 1, 1, 1]],
+  ]) {
+    test(
+      `with ordering '${ordering}' retries in place and then stops`,
+      inWorld(async ({ produce, consume }) => {
+        await produce(3)
+        const consumer = await consume(broadcast({ ordering, onRecord: failOne }))
+        await expect(consumer.closed).rejects.toMatchObject({ code: 'HANDLER_FAILED', offset: 1n })
+        expect(consumer.seen).toEqual(seen)
+      }),
+    )
+  }
 
   test(
     'a partition that vanishes and returns keeps its offset, so "latest" skips nothing',
@@ -128,7 +135,7 @@ describe('broadcast', () => {
         load: () => [{ ...orders, nextOffset: 2n }],
         save: () => Promise.reject(new Error('read-only file system')),
       }
-      const consumer = await consume(broadcast({ offsetStore: { open: () => readOnly } }))
+      const consumer = await consume(broadcast({ offsetStore: { scope: 'instance', open: () => readOnly } }))
       const refusals = []
       consumer.on('commitFailed', ({ error }) => refusals.push(error.message))
       await sleep(30_000)

@@ -8,6 +8,7 @@ import {
 import * as v from 'valibot'
 import { type RetryOptions, type RetryPolicy, retryPolicy } from '../../retry/retry-policy.ts'
 import { deadLetterTopicName, retryTopicPattern, withoutRetryTopics } from '../../retry/topic-names.ts'
+import { handlerStoreConflict } from '../../stores/store-reader.ts'
 import {
   type ConsumerOptions,
   type ConsumerSettings,
@@ -124,11 +125,9 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
   const consumer = consumerSettings(OWNER, options, entries)
   const { ordering = 'partition' } = options
   const atMostOnce = options.delivery === 'at-most-once'
-  const retry = retryPolicy(
-    options.retry,
-    atMostOnce || (options.mode === 'broadcast' && ordering === 'none'),
-  )
-  const problem = handlerConflict(options) ?? retryConflict(options, retry, ordering)
+  const retry = retryPolicy(options.retry, atMostOnce)
+  const problem =
+    handlerConflict(options) ?? retryConflict(options, retry, ordering) ?? handlerStoreConflict(options)
   if (problem !== null) throw invalidOption(OWNER, problem)
   const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
   const topics =
