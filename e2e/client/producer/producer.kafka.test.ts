@@ -1,7 +1,8 @@
 import { KafkaError, type SendManyError } from '@tidemark/client'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { clientFor, newTopic } from '../../support/clients.ts'
 import { describeEachBroker, uniqueName } from '../../support/kafka/index.ts'
+import { lossyLink } from './testing/lossy-link.ts'
 import { readBack, readValues } from './testing/read-back.ts'
 
 const numbers = (count: number) => Array.from({ length: count }, (_, index) => String(index))
@@ -83,6 +84,92 @@ describeEachBroker('producer', (target) => {
       { reason: { code: 'INVALID_RECORD' } },
       { value: { offset: 1n } },
     ])
+  })
+
+  test.each([
+    ['none', 'producer'],
+    ['gzip', 'producer'],
+    ['none', 'gzip'],
+  ] as const)(
+    'a record without a time keeps none (sent as %s, stored as %s)',
+    async (compression, stored) => {
+      const client = clientFor(target.brokers)
+      const topic = await newTopic(client, 1, { 'compression.type': stored, 'retention.ms': -1 })
+      const producer = client.producer({ compression })
+      const times = [-1, Date.now(), -1, ...(stored === 'producer' ? [-86_400_000] : [])]
+      await producer.send({ topic, value: 'x', timestampMs: -1 })
+      await producer.sendMany(times.map((timestampMs) => ({ topic, value: 'x', timestampMs })))
+      const records = await readBack(target.brokers, topic)
+      expect(records.map(({ timestampMs }) => timestampMs)).toEqual([-1, ...times])
+    },
+  )
+
+  test('a time before 1970, which Kafka cannot recompress, does not fail the records around it', async () => {
+    const client = clientFor(target.brokers)
+    const topic = await newTopic(client, 1, { 'compression.type': 'gzip', 'retention.ms': -1 })
+    const producer = client.producer()
+    const times = [5, -5, 6]
+    await Promise.allSettled(
+      times.map((timestampMs) => producer.send({ topic, value: `${timestampMs}`, timestampMs })),
+    )
+    expect((await readValues(target.brokers, topic)).filter((value) => value !== '-5')).toEqual(['5', '6'])
+  })
+
+  test.each([
+    ['a large record', { 'max.message.bytes': 2000 }],
+    ['a record without a key', { 'cleanup.policy': 'compact' }],
+  ] as const)('after a lost request, %s still fails alone', async (_, config) => {
+    const link = lossyLink()
+    const client = clientFor(target.brokers, { runtime: link.runtime })
+    const topic = await newTopic(client, 1, config)
+    const producer = client.producer()
+    await producer.send({ topic, key: 'k', value: 'warm' })
+    link.loseNextProduce('request')
+    const good = numbers(50).map((n) => ({ topic, key: n, value: n.padEnd(100) }))
+    const records = [{ topic, key: null, value: 'x'.repeat(3000) }, ...good]
+    const outcomes = await Promise.allSettled(records.map((record) => producer.send(record)))
+    expect(outcomes.map(({ status }) => status)).toEqual(['rejected', ...good.map(() => 'fulfilled')])
+    expect(producer.metrics().retries).toBeGreaterThan(0)
+    expect(await readValues(target.brokers, topic)).toEqual(['warm', ...good.map(({ value }) => value)])
+  })
+
+  test('a batch that was stored unnoticed is not stored again in parts when the limit has been lowered', async () => {
+    const link = lossyLink()
+    const client = clientFor(target.brokers, { runtime: link.runtime })
+    const other = clientFor(target.brokers)
+    const topic = await newTopic(client)
+    const producer = client.producer()
+    await producer.send({ topic, value: 'warm' })
+    const values = numbers(30).map((n) => n.padEnd(100))
+    link.loseNextProduce('response', async () => {
+      await other.admin.alterConfigs({ topic }, { 'max.message.bytes': 2000 })
+      // The limit is in force once it refuses a record.
+      const probe = other.producer()
+      const refuses = () =>
+        probe.send({ topic, value: 'p'.repeat(2500) }).then(
+          () => false,
+          () => true,
+        )
+      await expect.poll(refuses, { timeout: 30_000 }).toBe(true)
+    })
+    await expect(producer.sendMany(values.map((value) => ({ topic, value })))).rejects.toMatchObject({
+      results: values.map(() => ({ code: 'MESSAGE_TOO_LARGE', outcomeUnknown: true })),
+    })
+    await producer.send({ topic, value: 'next' })
+    const stored = await readValues(target.brokers, topic)
+    expect(stored.filter((value) => !value?.startsWith('p'))).toEqual(['warm', ...values, 'next'])
+  })
+
+  test('with acks 0, a closed connection reveals that a topic has fewer partitions', async () => {
+    const client = clientFor(target.brokers)
+    const other = clientFor(target.brokers)
+    const topic = await newTopic(client, 6)
+    const producer = client.producer({ acks: 0, partitioner: (_, count) => count - 1 })
+    expect((await producer.send({ topic, value: 'x' })).partition).toBe(5)
+    await other.admin.deleteTopics([topic])
+    await vi.waitFor(() => other.admin.createTopics([{ topic, partitions: 2 }]), 20_000)
+    const place = () => producer.send({ topic, value: 'x' }).then(({ partition }) => partition)
+    await expect.poll(place, { timeout: 20_000 }).toBe(1)
   })
 
   test('acks 1 and 0 store records, and 0 has no offsets', async () => {

@@ -1,3 +1,4 @@
+import * as dropIn from '@tidemark/kafkajs'
 import { expect, test } from 'vitest'
 import { eventually } from '../../support/eventually.ts'
 import { describeBoth, payloads, setUp } from './fixture.ts'
@@ -169,4 +170,36 @@ describeBoth('producing', (library) => {
     })
     await eventually(() => expect([left, committed()]).toEqual([[{ topics: [] }], 2n]))
   })
+})
+
+test('the drop-in stores a message as it was at the call, on the first send and on later ones', async () => {
+  const { mock, kafka, open } = await setUp(dropIn, { topics: { t: 1 } })
+  const producer = await open(kafka.producer())
+  const bytes = Buffer.alloc(1)
+  const message = { key: bytes, value: bytes, headers: { h: [bytes] } }
+  const sendAll = () =>
+    Promise.all(
+      [...'abc'].map((letter) => bytes.fill(letter) && producer.send({ topic: 't', messages: [message] })),
+    )
+  await sendAll()
+  await sendAll()
+  const stored = mock.records('t').map(({ key, value, headers }) => `${key}${value}${headers[0].value}`)
+  expect(stored).toEqual(['aaa', 'bbb', 'ccc', 'aaa', 'bbb', 'ccc'])
+})
+
+test('the drop-in sends on a message that has no time', async () => {
+  const { mock, kafka, open } = await setUp(dropIn)
+  await (await open(kafka.producer())).send({ topic: 't', messages: [{ value: 'a', timestamp: '-1' }] })
+  expect(mock.records('t')).toMatchObject([{ timestampMs: -1 }])
+})
+
+test('the drop-in learns from one failure that a topic has come back with fewer partitions', async () => {
+  const { mock, kafka, open } = await setUp(dropIn, { topics: { t: 6 } })
+  const producer = await open(kafka.producer())
+  const send = () => producer.send({ topic: 't', messages: Array(6).fill({ value: 'a' }) })
+  await send()
+  await mock.deleteTopic('t')
+  await mock.createTopic('t', 2)
+  await expect(send()).rejects.toMatchObject({ type: 'UNKNOWN_TOPIC_OR_PARTITION' })
+  expect((await send()).map(({ partition }) => partition).sort()).toEqual([0, 1])
 })

@@ -27,7 +27,8 @@ for await (const line of createInterface({ input: process.stdin })) {
   const [task, brokers = ''] = line.split(' ')
   const client = createClient({ brokers, logger: silentLogger })
   const error = await (task === 'flood' ? flood : consume)(client).catch((thrown: unknown) => thrown)
-  await client.close()
+  // The flood leaves records unsent.
+  await client.close().catch(() => undefined)
   const { code, message } = (error ?? {}) as { code?: string; message?: string }
   report({ code, message, peakRssMib: peakRssMib() })
 }

@@ -169,7 +169,8 @@ function partitionCheck(
   return async (records) => {
     for (const { record, line } of records) {
       const { topic, partition = 0 } = record
-      if (!counts.has(topic)) {
+      // A pipe can outlast the count, since partitions may be added.
+      if (partition >= (counts.get(topic) ?? 0)) {
         if (create) await admin.createTopics([{ topic }], { ifNotExists: true, signal })
         const [description] = await admin.describeTopics([topic], { signal })
         counts.set(topic, description?.partitions.length ?? 0)

@@ -31,6 +31,8 @@ const CLOSING_ORDER = ['consumer', 'producer'] as const
 interface Resource {
   kind: (typeof CLOSING_ORDER)[number]
   close(): Promise<void>
+  /** Called as soon as the client begins to close, which can be long before this resource's turn. */
+  onClosing: (() => void) | undefined
 }
 
 /** What the parts of one client share: metadata, coordinators, connections and a common end. */
@@ -171,21 +173,24 @@ export class Cluster {
   }
 
   /** Has `close` called when the client closes. Returns a function that undoes this. Throws CLOSED if it is too late. */
-  register(kind: Resource['kind'], close: () => Promise<void>): () => void {
+  register(kind: Resource['kind'], close: () => Promise<void>, onClosing?: () => void): () => void {
     if (CLOSING_ORDER.indexOf(kind) < this.#closedKinds) throw closedError()
-    const resource = { kind, close }
+    const resource = { kind, close, onClosing }
     this.#resources.add(resource)
     return () => void this.#resources.delete(resource)
   }
 
-  /** Closes everything even if a part fails to, and then rejects with the first such failure. */
+  /** Closes everything even if a part fails to, and then rejects with the first such failure. Later calls resolve. */
   close(): Promise<void> {
-    this.#closing ??= this.#close()
+    this.#closing ??= this.#close().finally(() => {
+      this.#closing = Promise.resolve()
+    })
     return this.#closing
   }
 
   async #close(): Promise<void> {
     const outcomes: PromiseSettledResult<void>[] = []
+    for (const resource of this.#resources) resource.onClosing?.()
     for (const kind of CLOSING_ORDER) {
       this.#closedKinds++
       const resources = [...this.#resources].filter((resource) => resource.kind === kind)

@@ -7,7 +7,7 @@ import type { Ledger } from './ledger.ts'
 import { PartitionQueue, type Sequencing } from './partition-queue.ts'
 import { type Arrival, PendingBatch } from './pending-batch.ts'
 import type { ProducerSettings } from './producer-options.ts'
-import type { WireRecord } from './producer-record.ts'
+import { copyRecord, type WireRecord } from './producer-record.ts'
 import { type Receiver, tellFailure } from './receiver.ts'
 import { TopicLane, type WaitingRecord } from './topic-lane.ts'
 
@@ -77,9 +77,7 @@ export class Accumulator {
       this.#place(lane, metadata, record, nowMs, receiver, slot, undefined)
       return
     }
-    const { topic, key, value, partition, headers, timestampMs } = record
-    const place = this.reserve(topic, nowMs, receiver, slot, signal)
-    this.fill(place, { topic, key, value, partition, headers, timestampMs })
+    this.fill(this.reserve(record.topic, nowMs, receiver, slot, signal), copyRecord(record))
   }
 
   /** Throws if the caller has run so far ahead that the records in line are at their limit. */
@@ -90,6 +88,7 @@ export class Accumulator {
     throw new KafkaError('LIMIT_EXCEEDED', message, { retriable: true })
   }
 
+  /** The record must be the producer's own copy. */
   fill(place: WaitingRecord, record: WireRecord | KafkaError): void {
     place.record = record
     if (place.bytes === 0 || record instanceof KafkaError) return
@@ -268,8 +267,10 @@ export class Accumulator {
           this.#metadataChanged(lane.name)
         },
         (error: unknown) => {
-          this.#failWaiting(lane, asKafkaError(error))
-          if (lane.queues.length === 0) this.#lanes.delete(lane.name)
+          // After a time-out, the records that came later still have time of their own.
+          const timedOut = this.#cluster.clock.monotonic() >= startedAt + timeoutMs
+          if (!timedOut) this.#failWaiting(lane, asKafkaError(error))
+          if (lane.first === undefined && lane.queues.length === 0) this.#lanes.delete(lane.name)
         },
       )
       .finally(() => {
@@ -281,7 +282,10 @@ export class Accumulator {
   #metadataChanged(topic: string): void {
     const lane = this.#lanes.get(topic)
     if (lane === undefined) return
+    const idBefore = lane.metadata?.id
     lane.metadata = this.#cluster.metadata.topic(topic)
+    // A topic that was made anew has limits of its own.
+    if (lane.metadata?.id !== idBefore) lane.maxBatchBytes = this.#settings.maxBatchBytes
     lane.missingSince =
       lane.metadata === undefined ? (lane.missingSince ?? this.#cluster.clock.monotonic()) : undefined
     this.#wake()

@@ -68,6 +68,7 @@ describe('delivery', () => {
         'REQUEST_TIMED_OUT',
         'POLICY_VIOLATION',
         'MESSAGE_TOO_LARGE',
+        'INVALID_RECORD',
         'UNKNOWN_PRODUCER_ID',
       ] as const
       const faults = [
@@ -113,7 +114,169 @@ describe('delivery', () => {
   )
 })
 
+describe('a batch that is refused after a lost answer', () => {
+  const tooLarge = { 'max.message.bytes': 2000 }
+  const compacted = { 'cleanup.policy': 'compact' }
+
+  test.each([
+    ['a large record amid small ones', tooLarge, [20], 100_000],
+    ['a large record first', tooLarge, [0], 100_000],
+    ['a large record that travels alone, with batches behind it', tooLarge, [0], 1500],
+    ['records without a key', compacted, [0, 7, 39], 100_000],
+    ['records without a key, with batches behind them', compacted, [3], 1500],
+  ])('loses only its bad records: %s', async (_, config, bad, maxBatchBytes) => {
+    const { client, mock, run } = await virtualCluster({ topics: { orders: { partitions: 1, config } } })
+    const producer = client.producer({ maxBatchBytes })
+    await run(producer.send({ topic, key: 'warm', value: 'warm' }))
+    mock.fault({ api: 'Produce', times: 1 }, { disconnect: 'before-apply' })
+    const sends = numbers(40).map((n, index) => {
+      const good = !bad.includes(index)
+      return producer.send({
+        topic,
+        key: good ? n : null,
+        value: n.padEnd(good ? 100 : 3000).slice(0, config === tooLarge ? 3000 : 100),
+      })
+    })
+    const outcomes = await run(Promise.allSettled(sends))
+    expect(outcomes.flatMap(({ status }, index) => (status === 'rejected' ? [index] : []))).toEqual(bad)
+    const good = numbers(40).filter((_, index) => !bad.includes(index))
+    expect(mock.records(topic).map(({ key }) => String(key))).toEqual(['warm', ...good])
+    expect(producer.metrics().bufferedBytes).toBe(0)
+  })
+
+  test.each([1, 2])('is split without failing its transaction (transaction version %i)', async (version) => {
+    const { client, mock, run, values } = await virtualCluster({
+      topics: { orders: { partitions: 1, config: tooLarge } },
+      config: { 'transaction.version': version },
+    })
+    const producer = client.transactionalProducer({ transactionalId: 't', maxBatchBytes: 3000 })
+    const sent = numbers(100).map((n) => n.padEnd(100))
+    await run(
+      producer.transaction(async (tx) => {
+        await tx.send({ topic, value: 'warm' })
+        mock.fault({ api: 'Produce', times: 1 }, { disconnect: 'before-apply' })
+        await tx.sendMany(sent.map((value) => ({ topic, value })))
+      }),
+    )
+    expect(values()).toEqual(['warm', ...sent])
+  })
+
+  test.each([1, 2, 10])('is not stored twice if the lost answer was a yes (%i records)', async (count) => {
+    const { client, mock, run, clock, values } = await virtualCluster()
+    const producer = client.producer()
+    await run(producer.send({ topic, value: 'warm' }))
+    mock.fault({ api: 'Produce', times: 1 }, { disconnect: 'after-apply' })
+    const sending = Promise.allSettled(numbers(count).map((value) => producer.send({ topic, value })))
+    await clock.advance(10)
+    // As when the topic's limit is lowered between the two attempts.
+    mock.fault({ api: 'Produce', times: 1 }, { error: 'MESSAGE_TOO_LARGE' })
+    expect(await run(sending)).toMatchObject(Array(count).fill({ reason: { outcomeUnknown: true } }))
+    await run(producer.send({ topic, value: 'next' }))
+    expect(values()).toEqual(['warm', ...numbers(count), 'next'])
+  })
+})
+
+describe('what the producer knows of a topic', () => {
+  test('with acks 0, a leader that has moved costs only the record that reveals it', async () => {
+    const { client, mock, run, clock, values } = await virtualCluster({ nodes: 2 })
+    const producer = client.producer({ acks: 0 })
+    const send = (value) => run(producer.send({ topic, value }).then(() => sleep(clock, 20)))
+    await send('first')
+    const [{ partitions }] = await run(client.admin.describeTopics([topic]))
+    await run(mock.moveLeader(topic, 0, 3 - partitions[0].leader))
+    for (const value of numbers(5)) await send(value)
+    expect(values()).toEqual(['first', '1', '2', '3', '4'])
+  })
+
+  test('a topic that comes back with fewer partitions takes every key again', async () => {
+    const { client, mock, run } = await virtualCluster({ topics: { orders: 6 } })
+    const producer = client.producer()
+    const sendAll = () => producer.sendMany(numbers(12).map((key) => ({ topic, key, value: key })))
+    await run(sendAll())
+    await run(mock.deleteTopic(topic).then(() => mock.createTopic(topic, 2)))
+    await expect(run(sendAll())).rejects.toMatchObject({ code: 'UNKNOWN_TOPIC_OR_PARTITION' })
+    expect(new Set((await run(sendAll())).map(({ partition }) => partition))).toEqual(new Set([0, 1]))
+  })
+
+  test('a look-up that times out leaves later records their own time', async () => {
+    const { client, mock, run, clock, values } = await virtualCluster()
+    const producer = client.producer({ deliveryTimeoutMs: 1000 })
+    const hold = mock.hold({ api: 'Metadata' }, 'before-apply')
+    const early = producer.send({ topic, value: 'early' }).catch((error) => error)
+    await clock.advance(900)
+    const late = producer.send({ topic, value: 'late' })
+    await clock.advance(200)
+    hold.release()
+    await run(late)
+    expect(await early).toMatchObject({ code: 'TIMED_OUT', outcomeUnknown: false })
+    expect(values()).toEqual(['late'])
+  })
+})
+
 describe('closing and idling', () => {
+  const election = [{ api: 'Produce' }, { error: 'NOT_LEADER_OR_FOLLOWER' }] as const
+
+  test('close outlasts a fault for as long as the sends may take, in a commit too', async () => {
+    const { client, mock, run, clock, values } = await virtualCluster()
+    const tx = await run(client.transactionalProducer({ transactionalId: 't' }).begin())
+    const fault = mock.fault(...election)
+    clock.setTimer(50_000, () => fault.remove())
+    void client.producer().send({ topic, value: 'plain' })
+    void client.exchange({ type: 'fanout', bindings: [{ topic }] }).publish({ value: 'routed' })
+    void tx.send({ topic, value: 'committed' })
+    const commit = tx.commit()
+    await run(client[Symbol.asyncDispose]())
+    await commit
+    expect(values().sort()).toEqual(['committed', 'plain', 'routed'])
+  })
+
+  test('close rejects when it could not flush, and counts the records', async () => {
+    const { client, mock, failure } = await virtualCluster()
+    mock.fault(...election)
+    const producer = client.producer()
+    for (const value of numbers(3)) producer.send({ topic, value }).catch(() => undefined)
+    const { error, tookMs } = await failure(client.close())
+    expect(error).toMatchObject({
+      code: 'TIMED_OUT',
+      message: expect.stringContaining('3 of its last records'),
+    })
+    expect(Math.round(tookMs / 1000)).toBe(60)
+    await expect(client.close()).resolves.toBeUndefined()
+  })
+
+  test("a client's close reports the sends that failed while its consumers were closing", async () => {
+    const { client, mock, run, clock, failure } = await virtualCluster()
+    await run(client.pullConsumer({ groupId: 'g', topics: [topic], onRevoked: () => sleep(clock, 1000) }))
+    mock.fault(...election)
+    client
+      .producer({ deliveryTimeoutMs: 100 })
+      .send({ topic, value: 'x' })
+      .catch(() => undefined)
+    const { error, tookMs } = await failure(client.close())
+    expect(error.code).toBe('TIMED_OUT')
+    expect(tookMs).toBeGreaterThan(1000)
+  })
+
+  test('close rejects when the commit that it waited for fails', async () => {
+    const { client, mock, run, failure } = await virtualCluster()
+    const producer = client.transactionalProducer({ transactionalId: 't', deliveryTimeoutMs: 5000 })
+    const tx = await run(producer.begin())
+    mock.fault(...election)
+    void tx.send({ topic, value: 'x' })
+    tx.commit().catch(() => undefined)
+    expect((await failure(producer.close())).error.message).toContain('The transaction was aborted')
+  })
+
+  test('close is not failed by an earlier failure, or by a record that was withdrawn', async () => {
+    const { client, run, failure } = await virtualCluster()
+    const producer = client.producer()
+    await failure(producer.send({ topic: 'odrers', value: 'x' }))
+    const controller = new AbortController()
+    producer.send({ topic, value: 'x' }, { signal: controller.signal }).catch(() => undefined)
+    controller.abort()
+    await expect(run(producer.close())).resolves.toBeUndefined()
+  })
+
   test('close flushes what lingers or waits, and refuses what comes later', async () => {
     const { client, run, values } = await virtualCluster()
     const producer = client.producer({ lingerMs: 30_000, maxBufferedBytes: 200 })
@@ -142,7 +305,11 @@ describe('closing and idling', () => {
         .send({ topic, value: 'x' })
         .catch((error) => error)
       await clock.advance(1000)
-      await run(Promise.all([client.close(), client.close()]))
+      const reason = { code: 'CLOSED', outcomeUnknown, message: expect.stringContaining('closeTimeoutMs') }
+      expect(await run(Promise.allSettled([client.close(), client.close()]))).toMatchObject([
+        { reason },
+        { reason },
+      ])
       expect(clock.monotonic()).toBeLessThan(1150)
       expect(await sending).toMatchObject({ code: 'CLOSED', outcomeUnknown })
       await clock.advance(5)

@@ -1,29 +1,12 @@
-import {
-  abortedError,
-  type Clock,
-  invalidArgument,
-  isThenable,
-  KafkaError,
-  messageOf,
-} from '@tidemark/shared'
+import { abortedError, type Clock, invalidArgument, KafkaError } from '@tidemark/shared'
 import { abortable, type CallOptions } from '../async/signals.ts'
 import { asKafkaError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import type { Serializer } from '../serde/serde.ts'
 import { type Tracing, tracingFor } from '../telemetry/tracing.ts'
-import type { ProducerOptions } from './producer-options.ts'
-import {
-  checkIsRecord,
-  checkRecord,
-  headerList,
-  type ProducerRecord,
-  refusal,
-  type WireRecord,
-} from './producer-record.ts'
+import { checkIsRecord, checkRecord, copyRecord, headerList, type WireRecord } from './producer-record.ts'
 import { type AnyReceipt, type Receiver, type Resolve, SendGroup } from './receiver.ts'
+import { type Input, isPending, RecordSerializer, type Serializers } from './record-serializer.ts'
 import type { Sender } from './sender.ts'
-
-type Input = ProducerRecord<unknown, unknown>
 
 // One executor serves every `send`, so that a record costs a promise and no closure.
 let captured: Resolve = () => undefined
@@ -31,34 +14,34 @@ function capture(resolve: Resolve): void {
   captured = resolve
 }
 
-/** Serializes and checks records, and hands them to the sender in call order. */
+/**
+ * Serializes and checks records, and hands them to the sender in call order. When a call returns, its records
+ * are in a batch or have been copied, so the caller may reuse them.
+ */
 export class Intake {
   readonly #sender: Sender
   readonly #clock: Clock
   readonly #maxRecordBytes: number
-  readonly #key: Serializer<unknown> | undefined
-  readonly #value: Serializer<unknown> | undefined
+  readonly #serializer: RecordSerializer | null
   readonly #tracing: Tracing | null
 
-  constructor(
-    cluster: Cluster,
-    sender: Sender,
-    maxRecordBytes: number,
-    serializers: Pick<ProducerOptions<never, never>, 'key' | 'value'>,
-  ) {
+  constructor(cluster: Cluster, sender: Sender, maxRecordBytes: number, serializers: Serializers) {
     this.#sender = sender
     this.#clock = cluster.clock
     this.#maxRecordBytes = maxRecordBytes
-    this.#key = serializers.key
-    this.#value = serializers.value
+    this.#serializer =
+      (serializers.key ?? serializers.value) === undefined
+        ? null
+        : new RecordSerializer(serializers, cluster.clock, sender.settings.deliveryTimeoutMs)
     this.#tracing = tracingFor(cluster)
   }
 
-  send(record: Input, options: CallOptions | undefined): Promise<AnyReceipt> {
+  send(given: Input, options: CallOptions | undefined): Promise<AnyReceipt> {
     const signal = options?.signal
     try {
       if (signal?.aborted) throw abortedError(signal)
       this.#sender.accumulator.checkRoomToWait()
+      const record = this.#serializer === null ? given : this.#serializer.serialize(given, false)
       if (this.#tracing === null) return watched(this.#sendOne(record, signal), signal)
       const sendTraced = ([traced]: Input[]): Promise<AnyReceipt> => this.#sendOne(traced as Input, signal)
       return watched(this.#tracing.send([withHeaderList(record)], sendTraced), signal)
@@ -69,21 +52,37 @@ export class Intake {
 
   sendMany(records: Iterable<Input>, options: CallOptions | undefined): Promise<AnyReceipt[]> {
     const signal = options?.signal
-    let list: Input[] = []
+    let count = Array.isArray(records) ? records.length : 1
     try {
       if (typeof records?.[Symbol.iterator] !== 'function' || typeof records === 'string')
         throw invalidArgument('sendMany takes an array or another iterable of records')
-      list = Array.from(records)
       if (signal?.aborted) throw abortedError(signal)
       this.#sender.accumulator.checkRoomToWait()
+      const list = this.#read(records)
+      count = list.length
       if (this.#tracing === null || list.length === 0) return watched(this.#sendAll(list, signal), signal)
       return watched(
         this.#tracing.send(list.map(withHeaderList), (traced) => this.#sendAll(traced, signal)),
         signal,
       )
     } catch (error) {
-      return this.#refuse(list.length, error)
+      return this.#refuse(count, error)
     }
+  }
+
+  /** Any iterable but an array may reuse a record or its bytes for the next one. */
+  #read(records: Iterable<Input>): Input[] {
+    const serializer = this.#serializer
+    const reuses = !Array.isArray(records)
+    if (serializer === null && !reuses) return Array.from(records)
+    return Array.from(records, (given, index) => {
+      try {
+        const record = serializer === null ? given : serializer.serialize(given, true)
+        return reuses ? copyRecord(record) : record
+      } catch (error) {
+        throw refusedAt(index, error)
+      }
+    })
   }
 
   #sendOne(record: Input, signal: AbortSignal | undefined): Promise<AnyReceipt> {
@@ -104,10 +103,9 @@ export class Intake {
         pending ||= one instanceof Promise
         prepared.push(one)
       }
-    } catch (thrown) {
+    } catch (error) {
       void Promise.allSettled(prepared)
-      const error = asKafkaError(thrown)
-      throw restate(error, `${error.message} (the record at index ${prepared.length}; none was sent)`)
+      throw refusedAt(prepared.length, error)
     }
     const group = new SendGroup(records.length)
     const { accumulator } = this.#sender
@@ -129,7 +127,7 @@ export class Intake {
     const places = records.map(({ topic }, slot) =>
       this.#sender.accumulator.reserve(topic, nowMs, receiver, slot, signal),
     )
-    void Promise.all(prepared)
+    void Promise.all(prepared.map((one) => (one instanceof Promise ? one : copyRecord(one))))
       .catch(asKafkaError)
       .then((outcome) => {
         for (const place of places) {
@@ -141,18 +139,13 @@ export class Intake {
   }
 
   #prepare(record: Input): WireRecord | Promise<WireRecord> {
-    if (this.#key === undefined && this.#value === undefined) return checkRecord(record, this.#maxRecordBytes)
-    checkIsRecord(record)
-    const { topic, partition, headers, timestampMs } = record
-    const complete = (key: unknown, value: unknown): WireRecord =>
-      checkRecord({ topic, key, value, partition, headers, timestampMs }, this.#maxRecordBytes)
-    if (typeof topic !== 'string' || record.value === undefined) return complete(null, undefined)
-    const key = serialize(this.#key, record.key, topic, 'key')
-    // If the value fails at once, nobody is left to hear of the key.
-    if (key instanceof Promise) key.catch(() => undefined)
-    const value = serialize(this.#value, record.value, topic, 'value')
-    if (!(key instanceof Promise || value instanceof Promise)) return complete(key, value)
-    return Promise.all([key, value]).then((both) => complete(...both))
+    if (this.#serializer === null || !isPending(record)) return checkRecord(record, this.#maxRecordBytes)
+    return this.#whenSerialized(record)
+  }
+
+  async #whenSerialized(record: Input): Promise<WireRecord> {
+    const [key, value] = await Promise.all([record.key, record.value])
+    return checkRecord({ ...record, key, value }, this.#maxRecordBytes)
   }
 
   #refuse(recordCount: number, error: unknown): Promise<never> {
@@ -161,29 +154,9 @@ export class Intake {
   }
 }
 
-function serialize(
-  serializer: Serializer<unknown> | undefined,
-  data: unknown,
-  topic: string,
-  role: 'key' | 'value',
-): unknown {
-  if (serializer === undefined || data === null || data === undefined) return data
-  try {
-    const bytes = serializer.serialize(data, { topic, role })
-    if (!isThenable(bytes)) return bytes
-    return Promise.resolve(bytes).catch((cause: unknown) =>
-      Promise.reject(unserializable(topic, role, cause)),
-    )
-  } catch (cause) {
-    throw unserializable(topic, role, cause)
-  }
-}
-
-function unserializable(topic: string, role: string, cause: unknown): KafkaError {
-  const error = refusal(topic, `its ${role} could not be serialized: ${messageOf(cause)}`, cause)
-  return cause instanceof KafkaError
-    ? restate(cause, error.message, { topic, cause, outcomeUnknown: false })
-    : error
+function refusedAt(index: number, thrown: unknown): KafkaError {
+  const error = asKafkaError(thrown)
+  return restate(error, `${error.message} (the record at index ${index}; none was sent)`)
 }
 
 function withHeaderList(record: Input): Input & Pick<WireRecord, 'headers'> {

@@ -33,15 +33,26 @@ export class Ledger implements ProducerMetrics {
   round = 0
   /** The first failure since this was last cleared; it dooms a transaction. */
   failure: KafkaError | undefined
+  /** The failures since closing began, which `close` reports. */
+  unflushed: { recordCount: number; first?: KafkaError; outcomeUnknown: boolean } | undefined
   readonly spareBuffers: SpareBuffers = new SpareBuffers()
 
   failed(recordCount: number, error: KafkaError): void {
     this.recordsFailed += recordCount
     this.failure ??= error
+    // ABORTED means that the caller withdrew the record.
+    if (this.unflushed === undefined || error.code === 'ABORTED') return
+    this.unflushed.recordCount += recordCount
+    this.unflushed.first ??= error
+    this.unflushed.outcomeUnknown ||= error.outcomeUnknown
+  }
+
+  beginClosing(): void {
+    this.unflushed ??= { recordCount: 0, outcomeUnknown: false }
   }
 
   metrics(): ProducerMetrics {
-    const { round, failure, waitingBytes, spareBuffers, ...metrics } = this
+    const { round, failure, unflushed, waitingBytes, spareBuffers, ...metrics } = this
     return metrics
   }
 }

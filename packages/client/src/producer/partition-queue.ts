@@ -5,8 +5,13 @@
 // | cautious  | the oldest batch, alone   | pipelined on an acknowledgement                                    |
 // | pipelined | up to five, to one leader | cautious on a failure, a new epoch, or after a quiet minute        |
 // | gap       | nothing                   | cautious once nothing is in flight and the sequence is mended      |
+// | trial     | the oldest part, alone    | gap on an acknowledgement or a doubt; cautious if every part fails |
 //
-// A gap opens, from either other state, when a batch that holds sequence numbers is given up.
+// A gap opens, from any other state, when a batch that holds sequence numbers is given up.
+//
+// A broker checks a batch's size and records before it looks for a duplicate, and its limits can change. So a
+// refusal does not prove that an earlier attempt, whose answer was lost, is not in the log. A trial finds out:
+// a part of the batch goes under the batch's first sequence number, which the broker accepts only if it is unused.
 //
 // Invariants:
 // - A broker with no record of a producer accepts any sequence number, so a second batch could pass a
@@ -27,8 +32,20 @@ export interface ProducerIdentity {
 /** Only its coordinator can give a transactional producer a new epoch. An idempotent one takes its own. */
 export type Sequencing = 'none' | 'idempotent' | 'transactional'
 
-/** Whether the batch that was given up is not in the log, may be, or had a sequence that the broker has lost. */
-type GapCause = 'refused' | 'lost' | 'unknown'
+/**
+ * Whether the batch that was given up lives on whole in its parts, is not in the log, had a sequence that the
+ * broker has lost, or may be in the log.
+ */
+type GapCause = 'split' | 'refused' | 'lost' | 'unknown'
+
+interface Trial {
+  readonly sequence: number
+  readonly parts: Set<PendingBatch>
+  /** The sizes of the attempts that may hold `sequence`. The broker would take a part of such a size for a duplicate. */
+  readonly recordCounts: Set<number>
+  readonly error: KafkaError
+  whole: boolean
+}
 
 export const MAX_IN_FLIGHT = 5
 const PIPELINED_FOR_MS = 60_000
@@ -45,6 +62,8 @@ export class PartitionQueue implements TopicPartition {
   retryAt = 0
   /** The size of the last batch that was sealed, as a guess at the next one's. */
   typicalBytes = 0
+  /** A failed batch has left its numbers unused, unless it is in the log. The answer to the next one tells which. */
+  expectsGap = false
   readonly #sequencing: Sequencing
   readonly #ledger: Ledger
   #identity: ProducerIdentity | undefined
@@ -53,6 +72,7 @@ export class PartitionQueue implements TopicPartition {
   #leader: unknown
   #pipelinedUntil = Number.NEGATIVE_INFINITY
   #gap: { cause: GapCause; sequence: number; error: KafkaError } | undefined
+  #trial: Trial | undefined
 
   constructor(place: TopicPartition, sequencing: Sequencing, ledger: Ledger) {
     this.topic = place.topic
@@ -86,7 +106,7 @@ export class PartitionQueue implements TopicPartition {
     if (batch.sequence === null) {
       const stamp = identity && this.#stamp(identity)
       batch.seal(compression, stamp)
-      this.#nextSequence = (this.#nextSequence + batch.recordCount) % SEQUENCE_MODULUS
+      if (this.#trial === undefined) this.#nextSequence = after(this.#nextSequence, batch)
       this.typicalBytes = batch.sizeBytes
     }
     if (batch.failures > 0) this.#ledger.retries++
@@ -99,7 +119,14 @@ export class PartitionQueue implements TopicPartition {
   /** Ends an attempt that the broker stored. */
   acknowledge(batch: PendingBatch, baseOffset: bigint | null, now: number): void {
     const index = this.#endAttempt(batch)
-    if (this.#gap !== undefined) this.#gap.cause = 'unknown'
+    const trial = this.#trial
+    this.expectsGap = false
+    if (trial?.parts.has(batch)) {
+      const cause = trial.whole ? 'split' : 'refused'
+      this.#gap = { cause, sequence: after(trial.sequence, batch), error: trial.error }
+      this.#trial = undefined
+    } else if (trial !== undefined) this.#giveUpTrial(trial)
+    else if (this.#gap !== undefined) this.#gap.cause = 'unknown'
     else if (this.#sequencing !== 'none') this.#pipelinedUntil = now + PIPELINED_FOR_MS
     if (index < 0) return
     for (const earlier of this.batches.slice(0, index)) {
@@ -135,6 +162,7 @@ export class PartitionQueue implements TopicPartition {
   abandon(error: KafkaError): void {
     const batch = this.batches[0]
     if (batch === undefined) return
+    if (this.#trial !== undefined) this.#giveUpTrial(this.#trial)
     const outcomeUnknown = batch.maybeWritten || batch.inFlight
     this.#openGap(batch, outcomeUnknown ? 'unknown' : 'refused', error)
     this.#fail(batch, error, outcomeUnknown)
@@ -144,13 +172,47 @@ export class PartitionQueue implements TopicPartition {
   /** Replaces the oldest batch, which the broker refused, by parts of it. The records in `bad` fail. */
   divide(parts: number[][], bad: number[], error: KafkaError): void {
     const batch = this.batches[0] as PendingBatch
-    const [failed, ...kept] = batch.divide(this, [bad, ...parts]) as [PendingBatch, ...PendingBatch[]]
-    this.#openGap(batch, 'refused', error)
+    if (batch.overtaken) {
+      this.abandon(error)
+      return
+    }
+    const [failed, ...rest] = batch.divide(this, [bad, ...parts]) as [PendingBatch, ...PendingBatch[]]
+    const kept = rest.filter((part) => part.recordCount > 0)
+    const doubtful = batch.maybeWritten || this.#trial !== undefined
     this.#remove(batch)
     for (const part of [failed, ...kept]) this.#ledger.bufferedBytes += part.sizeBytes
-    this.batches.unshift(...[failed, ...kept].filter((part) => part.recordCount > 0))
-    if (bad.length > 0) this.#fail(failed, error, false)
+    this.batches.unshift(...(bad.length > 0 ? [failed, ...kept] : kept))
+    if (bad.length > 0) this.#fail(failed, error, doubtful)
     this.retryAt = 0
+    if (this.#sequencing === 'none') for (const part of kept) part.maybeWritten = doubtful
+    else if (doubtful) this.#putOnTrial(batch, kept, bad.length === 0, error)
+    else this.#openGap(batch, bad.length === 0 ? 'split' : 'refused', error)
+  }
+
+  #putOnTrial(batch: PendingBatch, parts: PendingBatch[], whole: boolean, error: KafkaError): void {
+    this.#trial ??= {
+      sequence: batch.sequence as number,
+      parts: new Set(),
+      recordCounts: new Set(),
+      error,
+      whole,
+    }
+    const trial = this.#trial
+    trial.whole &&= whole
+    if (batch.maybeWritten) trial.recordCounts.add(batch.recordCount)
+    trial.parts.delete(batch)
+    for (const part of parts) trial.parts.add(part)
+    const next = trial.parts.size === 0 ? undefined : this.batches[0]
+    if (next === undefined && this.#sequencing === 'idempotent') {
+      this.#trial = undefined
+      this.expectsGap = true
+    } else if (next === undefined || trial.recordCounts.has(next.recordCount)) this.#giveUpTrial(trial)
+  }
+
+  #giveUpTrial({ sequence, parts, error }: Trial): void {
+    for (const part of parts) part.maybeWritten = true
+    this.#gap = { cause: 'unknown', sequence, error }
+    this.#trial = undefined
   }
 
   /** The broker does not know the oldest batch's place in the sequence, so the sequence starts anew. */
@@ -159,11 +221,13 @@ export class PartitionQueue implements TopicPartition {
     // "Out of order" also says that the batch is not in the log. "Unknown producer" does not.
     const mayBeInLog =
       batch.overtaken || (batch.maybeWritten && error.code !== 'OUT_OF_ORDER_SEQUENCE_NUMBER')
-    if (mayBeInLog) this.abandon(error)
+    if (this.#trial !== undefined) this.#giveUpTrial(this.#trial)
+    else if (mayBeInLog) this.abandon(error)
     else this.#openGap(batch, 'lost', error)
   }
 
   #openGap({ sequence }: PendingBatch, cause: GapCause, error: KafkaError): void {
+    if (this.#gap?.cause === 'split') this.#gap.cause = 'refused'
     if (sequence === null || this.#sequencing === 'none') return
     this.#gap ??= { cause, sequence, error }
     if (cause === 'unknown') this.#gap.cause = cause
@@ -176,12 +240,16 @@ export class PartitionQueue implements TopicPartition {
     this.#gap = undefined
     this.#pipelinedUntil = Number.NEGATIVE_INFINITY
     const doubtful = this.batches.filter((batch) => batch.maybeWritten)
-    if (gap.cause === 'refused' && doubtful.length === 0) this.#nextSequence = gap.sequence
-    else if (this.#sequencing === 'transactional') {
+    const transactional = this.#sequencing === 'transactional'
+    // After a split every record keeps its number, so an old attempt that is still on its way does no harm.
+    const safe = doubtful.length === 0 || (transactional && gap.cause === 'split')
+    if (safe && (gap.cause === 'split' || gap.cause === 'refused')) this.#nextSequence = gap.sequence
+    else if (transactional) {
       for (const batch of [...this.batches]) this.#fail(batch, gap.error, batch.maybeWritten)
     } else {
       // The new epoch also shuts out any old attempt that is still on its way.
       this.#epoch++
+      this.expectsGap = false
       this.#nextSequence = 0
       if (gap.cause === 'unknown') for (const batch of doubtful) this.#fail(batch, gap.error, true)
     }
@@ -203,7 +271,7 @@ export class PartitionQueue implements TopicPartition {
     return {
       producerId: this.#identity.producerId,
       producerEpoch: this.#epoch,
-      baseSequence: this.#nextSequence,
+      baseSequence: this.#trial?.sequence ?? this.#nextSequence,
       transactional,
     }
   }
@@ -226,4 +294,8 @@ export class PartitionQueue implements TopicPartition {
     this.batches.splice(this.batches.indexOf(batch), 1)
     this.#ledger.bufferedBytes -= batch.sizeBytes
   }
+}
+
+function after(sequence: number, { recordCount }: PendingBatch): number {
+  return (sequence + recordCount) % SEQUENCE_MODULUS
 }

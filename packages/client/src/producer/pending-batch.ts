@@ -54,6 +54,7 @@ export class PendingBatch {
   /** Only until it is sealed. */
   loan: Loan | undefined
   #builder: BatchBuilder | undefined
+  #firstTimeMs = Number.NaN
   #sealed: RecordBatch | undefined
   readonly #receivers: Receiver[] = []
   readonly #slots: number[] = []
@@ -94,7 +95,10 @@ export class PendingBatch {
   ): number {
     const builder = this.#builder
     if (builder === undefined || this.full) return 0
-    if (!builder.append(record.key ?? null, record.value, record.headers, timestampMs, maxBytes)) {
+    if (this.sizeBytes === 0) this.#firstTimeMs = timestampMs
+    // A part of a divided batch has no limit, and takes any of that batch's records.
+    const apart = !canShareBatch(this.#firstTimeMs, timestampMs) && Number.isFinite(maxBytes)
+    if (apart || !builder.append(record.key ?? null, record.value, record.headers, timestampMs, maxBytes)) {
       this.full = true
       return 0
     }
@@ -155,4 +159,12 @@ export class PendingBatch {
     for (const [index, receiver] of this.#receivers.entries())
       tellFailure(receiver, this.#slots[index] as number, error)
   }
+}
+
+/**
+ * A batch holds times as differences, which must stay exact. And a broker that recompresses refuses a whole
+ * batch for one time before 1970, with an error that names no record.
+ */
+function canShareBatch(firstMs: number, nextMs: number): boolean {
+  return Math.abs(nextMs - firstMs) <= 2 ** 52 && firstMs < -1 === nextMs < -1
 }

@@ -21,6 +21,7 @@ import type { PendingBatch } from './pending-batch.ts'
 import type { ProducerSettings } from './producer-options.ts'
 import type { ProducerSession } from './producer-session.ts'
 import type { TopicLane } from './topic-lane.ts'
+import type { UnansweredWrites } from './unanswered-writes.ts'
 
 export interface Attempt {
   topic: string
@@ -34,6 +35,7 @@ export interface ProduceContext {
   settings: ProducerSettings
   session: ProducerSession
   pool: ConnectionPool
+  unanswered: UnansweredWrites
 }
 
 const codes = (...names: KafkaErrorCode[]): ReadonlySet<string> => new Set(names)
@@ -90,7 +92,7 @@ export async function produce(context: ProduceContext, leader: Broker, attempts:
 }
 
 async function request(
-  { cluster, settings, session, pool }: ProduceContext,
+  { cluster, settings, session, pool, unanswered }: ProduceContext,
   leader: Broker,
   attempts: Attempt[],
 ): Promise<ProduceResponse | null> {
@@ -115,6 +117,7 @@ async function request(
   }
   const connection = pool.connection(leader)
   if (settings.acks !== 0) return connection.request(apis.Produce, body, options)
+  unanswered.wrote(leader, connection, body.topicData)
   await connection.requestWithoutResponse(apis.Produce, body, options)
   return null
 }
@@ -144,35 +147,30 @@ function failed(
   const retryAt = cluster.clock.monotonic() + backoffMs(cluster.runtime.random, batch.failures + 1)
   if (!queue.attemptFailed(batch, error, retryAt)) return
   const fields = { topic: queue.topic, partition: queue.partition, code: error.code }
-  const divisible = batch.recordCount > 1 && !batch.maybeWritten
   if (error.retriable) {
     cluster.logger.debug(fields, `${error.message}; trying again`)
     cluster.invalidate(queue.topic)
   } else if (session.sequencing === 'idempotent' && SEQUENCE_LOST.has(error.code)) {
-    cluster.logger.warn(
-      fields,
-      `${error.message}. The broker may have lost earlier records; starting a new sequence`,
-    )
+    if (!queue.expectsGap)
+      cluster.logger.warn(
+        fields,
+        `${error.message}. The broker may have lost earlier records; starting a new sequence`,
+      )
     queue.resequence(error)
-  } else if (divisible && TOO_LARGE.has(error.code)) {
-    lane.maxBatchBytes = Math.min(lane.maxBatchBytes, Math.max(MIN_BATCH_BYTES, batch.sizeBytes >> 1))
-    queue.divide(halves(batch), [], error)
-  } else if (divisible && BAD_RECORD.has(error.code)) {
-    const named = new Set(answer?.recordErrors.map((each) => each.batchIndex))
-    const bad = indexesOf(batch).filter((index) => named.has(index))
-    queue.divide(
-      bad.length === 0 ? halves(batch) : [indexesOf(batch).filter((index) => !named.has(index))],
-      bad,
-      error,
-    )
-  } else queue.abandon(error)
+  } else if (TOO_LARGE.has(error.code)) {
+    if (batch.recordCount > 1)
+      lane.maxBatchBytes = Math.min(lane.maxBatchBytes, Math.max(MIN_BATCH_BYTES, batch.sizeBytes >> 1))
+    divide(queue, batch, new Set(), error)
+  } else if (BAD_RECORD.has(error.code))
+    divide(queue, batch, new Set(answer?.recordErrors.map((each) => each.batchIndex)), error)
+  else queue.abandon(error)
 }
 
-function indexesOf(batch: PendingBatch): number[] {
-  return Array.from({ length: batch.recordCount }, (_, index) => index)
-}
-
-function halves(batch: PendingBatch): number[][] {
-  const indexes = indexesOf(batch)
-  return [indexes.slice(0, indexes.length >> 1), indexes.slice(indexes.length >> 1)]
+/** Fails the records that the broker named. If it named none, halving finds them. */
+function divide(queue: PartitionQueue, batch: PendingBatch, named: Set<number>, error: KafkaError): void {
+  const all = Array.from({ length: batch.recordCount }, (_, index) => index)
+  const bad = all.filter((index) => named.has(index) || all.length === 1)
+  const half = all.length >> 1
+  if (bad.length === 0) queue.divide([all.slice(0, half), all.slice(half)], [], error)
+  else queue.divide([all.filter((index) => !named.has(index) && all.length > 1)], bad, error)
 }

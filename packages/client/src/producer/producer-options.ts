@@ -23,7 +23,7 @@ export interface ProducerOptions<K = Bytes, V = Bytes> {
   lingerMs?: number
   /** How long a send may take, waiting and retries included. Default 60000. */
   deliveryTimeoutMs?: number
-  /** How long `close` goes on flushing while nothing is acknowledged. Default 3000. */
+  /** Makes `close` give up after this long with no acknowledgement. By default each send gets its whole `deliveryTimeoutMs`. */
   closeTimeoutMs?: number
   /** The size of a full batch, before compression. A larger record travels alone. Default 256 KiB. */
   maxBatchBytes?: number
@@ -42,7 +42,8 @@ export interface ProducerOptions<K = Bytes, V = Bytes> {
 }
 
 export interface ProducerSettings
-  extends Required<Omit<ProducerOptions, 'acks' | 'partitioner' | 'key' | 'value'>> {
+  extends Required<Omit<ProducerOptions, 'acks' | 'closeTimeoutMs' | 'partitioner' | 'key' | 'value'>> {
+  closeTimeoutMs: number | undefined
   acks: -1 | 1 | 0
   partitioner: Partitioner
 }
@@ -86,7 +87,7 @@ export function producerSettings(
     compression: options.compression ?? 'none',
     lingerMs,
     deliveryTimeoutMs,
-    closeTimeoutMs: options.closeTimeoutMs ?? 3000,
+    closeTimeoutMs: options.closeTimeoutMs,
     maxBatchBytes: options.maxBatchBytes ?? 256 * 1024,
     maxBufferedBytes: options.maxBufferedBytes ?? 32 * 1024 * 1024,
     whenFull: options.whenFull ?? 'wait',

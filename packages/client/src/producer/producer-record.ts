@@ -1,7 +1,9 @@
 import {
   type Bytes,
+  copyBytes,
   type HeaderInput,
   invalidArgument,
+  isBytes,
   KafkaError,
   type TopicPartition,
 } from '@tidemark/shared'
@@ -9,7 +11,7 @@ import {
 /** Headers in order, where keys may repeat, or as an object. */
 export type ProducerHeaders = readonly HeaderInput[] | Readonly<Record<string, Bytes>>
 
-/** A record to send. Leave its bytes unchanged until the send has settled. */
+/** A record to send. It and its bytes may be reused as soon as the call returns. */
 export interface ProducerRecord<K = Bytes, V = Bytes> {
   topic: string
   /** `null` is a tombstone. */
@@ -18,7 +20,7 @@ export interface ProducerRecord<K = Bytes, V = Bytes> {
   /** Overrides the partitioner. */
   partition?: number
   headers?: ProducerHeaders
-  /** Default: the time of the call. */
+  /** Default: the time of the call. -1 means that the record has no time. */
   timestampMs?: number
 }
 
@@ -53,8 +55,8 @@ export function checkRecord(record: ProducerRecord<unknown, unknown>, maxBytes: 
   if (key !== undefined) units += unitsOf(topic, 'key', key)
   if (partition !== undefined && !(Number.isInteger(partition) && partition >= 0))
     throw refusal(topic, '"partition" must be a whole number from 0')
-  if (timestampMs !== undefined && !(Number.isSafeInteger(timestampMs) && timestampMs >= 0))
-    throw refusal(topic, '"timestampMs" must be a whole number of milliseconds from 0')
+  if (timestampMs !== undefined && !(Number.isInteger(timestampMs) && Math.abs(timestampMs) < 2 ** 63))
+    throw refusal(topic, '"timestampMs" must be a whole number of milliseconds that fits in 64 bits')
   let checked = record as WireRecord
   if (headers !== undefined) {
     const list = headerList(topic, headers)
@@ -69,6 +71,26 @@ export function checkRecord(record: ProducerRecord<unknown, unknown>, maxBytes: 
   return checked
 }
 
+/** A record that shares no bytes or headers with this one. What is malformed stays so, for `checkRecord` to name. */
+export function copyRecord(record: WireRecord): WireRecord
+export function copyRecord(record: ProducerRecord<unknown, unknown>): ProducerRecord<unknown, unknown>
+export function copyRecord(record: ProducerRecord<unknown, unknown>): ProducerRecord<unknown, unknown> {
+  checkIsRecord(record)
+  const { topic, key, value, partition, headers, timestampMs } = record as ProducerRecord
+  return {
+    topic,
+    key: copyBytes(key),
+    value: copyBytes(value),
+    partition,
+    headers: headers === undefined ? undefined : headerList(topic, headers).map(copyHeader),
+    timestampMs,
+  }
+}
+
+function copyHeader(header: HeaderInput): HeaderInput {
+  return { key: header?.key, value: copyBytes(header?.value) }
+}
+
 export function headerList(topic: string, headers: ProducerHeaders | undefined): readonly HeaderInput[] {
   if (headers === undefined) return []
   if (Array.isArray(headers)) return headers
@@ -81,10 +103,8 @@ export function headerList(topic: string, headers: ProducerHeaders | undefined):
 }
 
 function unitsOf(topic: string, field: string, bytes: unknown): number {
-  if (typeof bytes === 'string' || bytes instanceof Uint8Array) return bytes.length
+  if (typeof bytes === 'string' || isBytes(bytes)) return bytes.length
   if (bytes === null) return 0
-  // Under Jest, Node's buffers come from another realm and fail `instanceof`.
-  if (ArrayBuffer.isView(bytes) && kindOf(bytes) === 'a Uint8Array') return bytes.byteLength
   const hint =
     field === 'headers' || bytes === undefined
       ? ''

@@ -27,7 +27,7 @@ export interface Producer<K = Bytes, V = Bytes, Offset extends bigint | null = b
   /** Sends what lingers, and resolves when every earlier send has settled. Failures go to those sends. */
   flush(options?: CallOptions): Promise<void>
   metrics(): ProducerMetrics
-  /** Flushes and closes. Sends that cannot finish reject with CLOSED. */
+  /** Waits for every send, and closes. It then rejects if one of those sends has failed. */
   close(): Promise<void>
 }
 
@@ -43,10 +43,14 @@ export function createProducer<K = Bytes, V = Bytes>(
   const sender = new Sender(cluster, settings, session)
   let closing: Promise<void> | undefined
   const close = (): Promise<void> => {
-    closing ??= sender.close().finally(unregister)
+    closing ??= sender.close().finally(() => {
+      unregister()
+      // A failure is reported once, so that a later call in a clean-up does not throw it again.
+      closing = Promise.resolve()
+    })
     return closing
   }
-  const unregister = cluster.register('producer', close)
+  const unregister = cluster.register('producer', close, () => sender.ledger.beginClosing())
   const intake = new Intake(cluster, sender, settings.maxBufferedBytes, options)
   const closed = (): Promise<never> => Promise.reject(closedError('producer'))
   // Offsets are null only with `acks: 0`, for which `Client.producer` declares them so.

@@ -1,5 +1,5 @@
 import { KafkaError, partitionKey, setDeadline, type Timer } from '@tidemark/shared'
-import { asKafkaError, brokerError } from '../cluster/broker-error.ts'
+import { asKafkaError, brokerError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { Accumulator } from './accumulator.ts'
@@ -10,6 +10,7 @@ import { type Attempt, type ProduceContext, produce } from './produce-request.ts
 import type { ProducerSettings } from './producer-options.ts'
 import type { ProducerSession, SessionHost } from './producer-session.ts'
 import type { TopicLane } from './topic-lane.ts'
+import { UnansweredWrites } from './unanswered-writes.ts'
 
 /** A request takes no more batches once it holds this much. */
 const FULL_REQUEST_BYTES = 2 * 1024 * 1024
@@ -33,13 +34,18 @@ export class Sender implements SessionHost {
   #nextDueAt = Number.POSITIVE_INFINITY
 
   constructor(cluster: Cluster, settings: ProducerSettings, session: ProducerSession) {
-    this.#context = { cluster, settings, session, pool: cluster.openPool() }
+    const unanswered = new UnansweredWrites(cluster, () => this.wake())
+    this.#context = { cluster, settings, session, unanswered, pool: cluster.openPool() }
     this.#compressor = new PoolCompressor(settings.compression, cluster.clock, () => this.wake())
     this.accumulator = new Accumulator(cluster, settings, session.sequencing, this.ledger, () => this.wake())
   }
 
   get signal(): AbortSignal {
     return this.#lifetime.signal
+  }
+
+  get settings(): ProducerSettings {
+    return this.#context.settings
   }
 
   wake(): void {
@@ -64,21 +70,15 @@ export class Sender implements SessionHost {
     this.wake()
   }
 
-  /** Flushes for as long as records keep being acknowledged, and then stops. */
+  /** Flushes and stops. It rejects if a record that was unsettled is not known to be stored. */
   async close(): Promise<void> {
-    const { cluster, settings } = this.#context
-    let watchdog: Timer | undefined
-    const watch = (sentBefore: number): void => {
-      watchdog = setDeadline(cluster.clock, settings.closeTimeoutMs, () => {
-        if (this.ledger.recordsSent > sentBefore) return watch(this.ledger.recordsSent)
-        const message = `The producer was closed, and no record was acknowledged within ${settings.closeTimeoutMs} ms`
-        this.stop(new KafkaError('CLOSED', message))
-      })
-    }
-    watch(this.ledger.recordsSent)
-    if (Number.isFinite(this.accumulator.oldest().at)) await this.flush()
-    watchdog?.cancel()
+    this.ledger.beginClosing()
+    if (Number.isFinite(this.accumulator.oldest().at)) await this.#flushWhileAcknowledged()
     this.stop(new KafkaError('CLOSED', 'The producer is closed'))
+    const { first, recordCount, outcomeUnknown } = this.ledger.unflushed ?? {}
+    if (first === undefined) return
+    const message = `The producer has closed, but ${recordCount} of its last records failed. ${first.message}`
+    throw restate(first, message, { cause: first, outcomeUnknown, retriable: false })
   }
 
   /** Fails what is left with `error`, and releases everything. */
@@ -90,6 +90,21 @@ export class Sender implements SessionHost {
     this.#timer?.cancel()
     for (const waiter of this.#waiters) waiter.resolve()
     this.#waiters.clear()
+  }
+
+  async #flushWhileAcknowledged(): Promise<void> {
+    const { closeTimeoutMs } = this.settings
+    let watchdog: Timer | undefined
+    const watch = (timeoutMs: number, sentBefore: number): void => {
+      watchdog = setDeadline(this.#context.cluster.clock, timeoutMs, () => {
+        if (this.ledger.recordsSent > sentBefore) return watch(timeoutMs, this.ledger.recordsSent)
+        const message = `No record was acknowledged within the ${timeoutMs} ms that "closeTimeoutMs" allows a closing producer`
+        this.stop(new KafkaError('CLOSED', message))
+      })
+    }
+    if (closeTimeoutMs !== undefined) watch(closeTimeoutMs, this.ledger.recordsSent)
+    await this.flush()
+    watchdog?.cancel()
   }
 
   #until(done: (oldestRound: number) => boolean): Promise<void> {
@@ -169,10 +184,11 @@ export class Sender implements SessionHost {
   }
 
   #start(lane: TopicLane, queue: PartitionQueue, leader: Broker, now: number): Attempt | undefined {
-    const { settings, session } = this.#context
+    const { settings, session, unanswered } = this.#context
     if (queue.retryAt > now) this.#dueAt(queue.retryAt)
     const batch = queue.next(leader, now)
     if (batch === undefined || !session.admits(queue, this)) return undefined
+    if (settings.acks === 0 && !unanswered.trusts(leader)) return undefined
     const hurry =
       batch.full || this.#waiters.size > 0 || this.ledger.bufferedBytes >= settings.maxBufferedBytes
     if (!hurry && now < batch.arrival.at + settings.lingerMs) {

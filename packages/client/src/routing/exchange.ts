@@ -3,7 +3,7 @@ import * as v from 'valibot'
 import type { CallOptions } from '../async/signals.ts'
 import { checkTopicName } from '../cluster/cluster.ts'
 import type { RecordSink } from '../producer/producer.ts'
-import { headerList, type ProducerRecord, type Receipt } from '../producer/producer-record.ts'
+import { checkIsRecord, headerList, type ProducerRecord, type Receipt } from '../producer/producer-record.ts'
 import { matchesPattern, wordsOf } from './topic-pattern.ts'
 
 /** Sends the messages whose routing key matches `key` to `topic`. A fan-out binding has no key. */
@@ -68,6 +68,7 @@ export function createExchange(defaultSink: () => RecordSink, options: ExchangeO
     message: RoutedMessage,
     call: CallOptions & { via?: RecordSink } = {},
   ): Promise<Receipt[]> {
+    checkIsRecord(message ?? {})
     const { routingKey, key, value, headers: given, timestampMs } = message ?? {}
     const topics = route(routingKey)
     if (topics.length === 0) {

@@ -50,6 +50,10 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
     return this.#state === 'open'
   }
 
+  get isCommitting(): boolean {
+    return this.#state === 'committing'
+  }
+
   /** Settles as the first `commit` or `abort` does. */
   get ended(): Promise<void> | undefined {
     return this.#ending

@@ -40,7 +40,7 @@ export interface TransactionalProducer<K = Bytes, V = Bytes> extends AsyncDispos
   /** Takes the id now, not at the first transaction. That fences its last user and aborts what that one left open. */
   init(options?: CallOptions): Promise<void>
   metrics(): ProducerMetrics
-  /** Lets a commit finish, aborts a transaction that is still open, and closes. */
+  /** Lets a commit finish, aborts a transaction that is still open, and closes. It rejects if that commit fails. */
   close(): Promise<void>
 }
 
@@ -53,12 +53,15 @@ const schema = v.strictObject({
 /** After any of these the producer's epoch is not the coordinator's, and taking a new one could fence its successor. */
 const FENCED = new Set(['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH', 'INVALID_PRODUCER_ID_MAPPING'])
 
+/** An abort that `close` gives up on loses nothing: the broker ends the transaction at its time-out. */
+const ABORT_ON_CLOSE_MS = 3000
+
 class Transactor<K, V> implements TransactionalProducer<K, V> {
   readonly #cluster: Cluster
   readonly #coordinator: TransactionCoordinator
   readonly #host: TransactionHost
   readonly #turns: Turns
-  readonly #closeTimeoutMs: number
+  readonly #closeTimeoutMs: number | undefined
   readonly #unregister: () => void
   #current: OpenTransaction<K, V> | undefined
   #closing: Promise<void> | undefined
@@ -122,7 +125,9 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#close()
+    this.#closing ??= this.#close().finally(() => {
+      this.#closing = Promise.resolve()
+    })
     return this.#closing
   }
 
@@ -170,12 +175,18 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   async #close(): Promise<void> {
     const reason = closedError('producer')
     this.#turns.refuseAll(reason)
-    const deadline = setDeadline(this.#cluster.clock, this.#closeTimeoutMs, () => this.#stop(reason))
+    const commit = this.#current?.isCommitting ? this.#current.ended : undefined
+    const timeoutMs = this.#closeTimeoutMs ?? (commit ? undefined : ABORT_ON_CLOSE_MS)
+    const deadline =
+      timeoutMs === undefined
+        ? undefined
+        : setDeadline(this.#cluster.clock, timeoutMs, () => this.#stop(reason))
     // The transaction's own caller hears how it ended.
     await this.#current?.abort().catch(() => undefined)
-    deadline.cancel()
+    deadline?.cancel()
     this.#stop(reason)
     this.#unregister()
+    await commit
   }
 }
 

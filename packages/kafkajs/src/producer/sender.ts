@@ -1,7 +1,13 @@
-import type { ProducerRecord as EngineRecord, Receipt } from '@tidemark/client'
+import {
+  type ProducerRecord as EngineRecord,
+  KafkaError,
+  type Receipt,
+  SendManyError,
+} from '@tidemark/client'
+import { snapshot } from '@tidemark/shared'
+import type { PartitionMetadata } from '../admin/shapes.ts'
 import { checkList, checkName, checkPartition, demand } from '../errors/arguments.ts'
-import { KafkaJSProtocolError } from '../errors/classes.ts'
-import { exhausted, translated } from '../errors/translate.ts'
+import { translate } from '../errors/translate.ts'
 import type { PartitionCache } from './partition-cache.ts'
 import type { ICustomPartitioner } from './partitioners.ts'
 import type { IHeaders, Message, ProducerBatch, RecordMetadata, Sender } from './shapes.ts'
@@ -73,21 +79,38 @@ function messagesByTopic({ topicMessages = [] }: ProducerBatch): Map<string, Mes
   return merged
 }
 
-/** In kafkajs a send to a missing topic ends by using up its retries. */
-function asSendFailure(error: unknown): never {
-  throw error instanceof KafkaJSProtocolError && error.type === 'UNKNOWN_TOPIC_OR_PARTITION'
-    ? exhausted(error)
-    : error
+function missesPartition(error: unknown): boolean {
+  const results = error instanceof SendManyError ? error.results : []
+  return results.some(
+    (result) => result instanceof KafkaError && result.code === 'UNKNOWN_TOPIC_OR_PARTITION',
+  )
 }
 
 export function createSender({ partitions, partitioner, writerFor, inFlight }: SenderParts): Sender {
+  /** The caller may reuse its messages at once, so those that have to wait are copied. */
   async function sendToTopic(write: Write, topic: string, messages: Message[]): Promise<RecordMetadata[]> {
-    const partitionMetadata = await partitions.get(topic).catch(asSendFailure)
+    const known = partitions.known(topic)
+    if (known !== undefined) return place(write, topic, messages, known)
+    const copies = snapshot(messages)
+    return partitions.whenKnown(topic, (found) => place(write, topic, copies, found))
+  }
+
+  async function place(
+    write: Write,
+    topic: string,
+    messages: Message[],
+    partitionMetadata: PartitionMetadata[],
+  ): Promise<RecordMetadata[]> {
     const records = messages.map((message) => {
       const partition = partitioner({ topic, partitionMetadata, message })
       return toRecord(topic, Number.isInteger(partition) ? partition : checkPartition(partition), message)
     })
-    return firstOfEachPartition(await translated(() => write(records)))
+    try {
+      return firstOfEachPartition(await write(records))
+    } catch (error) {
+      if (missesPartition(error)) partitions.forget(topic, partitionMetadata)
+      throw translate(error)
+    }
   }
 
   async function sendBatch(batch: ProducerBatch): Promise<RecordMetadata[]> {
