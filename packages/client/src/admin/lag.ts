@@ -10,7 +10,7 @@ import * as v from 'valibot'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
-import { deadLetterTopicName, retryTopicPattern } from '../retry/topic-names.ts'
+import { copyTopicNames, retryTopicPattern } from '../retry/topic-names.ts'
 import type { StoredPosition } from '../stores/offset-store.ts'
 import { checkCall, topicNames } from './arguments.ts'
 import { describeGroup, type GroupDescription, type GroupMemberDescription, listGroups } from './groups.ts'
@@ -117,7 +117,7 @@ function rowsOf(
 ): PartitionLag[] {
   const { groupId, members } = description
   const retryTopic = retryTopicPattern(groupId)
-  const deadLetters = deadLetterTopicName(groupId)
+  const deadLetters = copyTopicNames(groupId, null).findLast((name) => cluster.metadata.topic(name)) ?? ''
   const commits = new Map(
     positions.map((each) => [partitionKey(each), each.topicRecreated ? null : each.nextOffset]),
   )

@@ -11,9 +11,9 @@ import { listOffsets } from '../cluster/list-offsets.ts'
 import { createPullConsumer, type PullConsumer } from '../consumer/pull/pull-consumer.ts'
 import { createProducer } from '../producer/producer.ts'
 import { memoryOffsetStore } from '../stores/memory-store.ts'
+import { copyOf } from './copies.ts'
 import { readRetryHeaders, userHeaders } from './headers.ts'
-import { copyOf } from './retry-topics.ts'
-import { deadLetterTopicName, REPLAY_DELAY_MS, retryTopicName } from './topic-names.ts'
+import { copyTopicNames, REPLAY_DELAY_MS } from './topic-names.ts'
 
 const POLL_MS = 100
 
@@ -98,7 +98,7 @@ async function replayTopic(
   groupId: string,
   signal: AbortSignal | undefined,
 ): Promise<string> {
-  const topic = retryTopicName(groupId, REPLAY_DELAY_MS)
+  const topic = copyTopicNames(groupId, REPLAY_DELAY_MS)[0]
   try {
     await cluster.requireTopics([topic], { signal, autoCreate: false })
     return topic
@@ -123,7 +123,7 @@ async function* readPages(
   groupId: string,
   options: ListDeadLettersOptions,
 ): AsyncGenerator<Page> {
-  const { topic = deadLetterTopicName(groupId), signal } = options
+  const { topic = copyTopicNames(groupId, null)[0], signal } = options
   let wanted = options.limit ?? Infinity
   const [metadata] = await cluster.requireTopics([topic], { signal, autoCreate: false, fresh: true })
   const partitions = metadata?.partitions.map(({ partition }) => ({ topic, partition })) ?? []

@@ -2,6 +2,9 @@ import { type ConsumerRecord, type RecordHeader, topicNameProblem } from '@tidem
 
 const PREFIX = 'tidemark.retry.'
 const VERSION = '1'
+/** A record's own headers under `PREFIX` gain a `kept.` in a copy, and so do those that already have some. */
+const TO_KEEP = /^tidemark\.(?=(?:kept\.)*retry\.)/
+const KEPT = /^tidemark\.kept\.(?=(?:kept\.)*retry\.)/
 const MAX_ERROR_BYTES = 256
 const COUNT = /^(?:0|[1-9]\d{0,14})$/
 const OFFSET = /^(?:0|[1-9]\d{0,18})$/
@@ -26,11 +29,19 @@ export interface RetryState {
   readonly error: string
 }
 
-/** The user's headers in their order, without those that an earlier failure added. */
+/** From the headers of a copy, those that its record had, in their order. */
 export function userHeaders(headers: readonly RecordHeader[]): RecordHeader[] {
-  return headers.filter(({ key }) => !key.startsWith(PREFIX))
+  return headers
+    .filter(({ key }) => !key.startsWith(PREFIX))
+    .map(({ key, value }) => ({ key: key.replace(KEPT, 'tidemark.'), value }))
 }
 
+/** The group that wrote a copy of any version, or null for another record. */
+export function groupInHeaders(headers: readonly RecordHeader[]): string | null {
+  return headers.find(({ key }) => key === `${PREFIX}group`)?.value?.toString() ?? null
+}
+
+/** The headers for the copy of a record that has `headers`. */
 export function withRetryHeaders(headers: readonly RecordHeader[], state: RetryState): RecordHeader[] {
   const fields = {
     version: VERSION,
@@ -47,7 +58,8 @@ export function withRetryHeaders(headers: readonly RecordHeader[], state: RetryS
     key: PREFIX + name,
     value: Buffer.from(String(value)),
   }))
-  return [...userHeaders(headers), ...added]
+  const kept = headers.map(({ key, value }) => ({ key: key.replace(TO_KEEP, 'tidemark.kept.'), value }))
+  return [...kept, ...added]
 }
 
 /** Returns null unless the headers are complete, well formed and of this version. */

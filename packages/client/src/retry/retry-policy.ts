@@ -24,8 +24,10 @@ export interface RetryOptions {
   deadLetterTopic?: string
   /** The partition count of the retry and dead-letter topics that the consumer creates. The default is 3. */
   partitions?: number
-  /** Their replication factor. The default is the broker's. */
+  /** Their replication factor. The default is the highest of the topics that the consumer reads. */
   replicationFactor?: number
+  /** How long copies must be kept. By default dead letters never expire, and retries last as long as their source. */
+  retentionMs?: number
 }
 
 export type RetryPolicy = Required<Pick<RetryOptions, 'via' | 'delaysMs' | 'whenExhausted'>>

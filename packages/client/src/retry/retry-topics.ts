@@ -1,117 +1,219 @@
-import type { ConsumerRecord } from '@tidemark/shared'
+import { type Compression, type ConsumerRecord, ErrorCode, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type ConsumerSettings, joinsGroup } from '../consumer/api/consumer-options.ts'
-import type { OwnTopics } from '../consumer/partition/delivery.ts'
+import { matches, type OwnTopics } from '../consumer/group/subscription.ts'
 import { createProducer, type Producer } from '../producer/producer.ts'
-import type { ProducerRecord } from '../producer/producer-record.ts'
-import { originOf, withRetryHeaders } from './headers.ts'
-import type { RetryPolicy } from './retry-policy.ts'
-import { deadLetterTopicName, REPLAY_DELAY_MS, retryTopicName, retryTopicPattern } from './topic-names.ts'
+import { COPY_PRODUCER, copyOf, type Failure, sendToFit, sizeOf } from './copies.ts'
+import { isUsers, prepareTopics } from './prepare-topics.ts'
+import type { RetryOptions, RetryPolicy } from './retry-policy.ts'
+import { StrayCopies } from './stray-copies.ts'
+import {
+  copyTopicNames,
+  delayInName,
+  isReplayLog,
+  looksLikeCopyTopic,
+  REPLAY_DELAY_MS,
+  retryTopicPattern,
+} from './topic-names.ts'
+import { TopicSurvey } from './topic-survey.ts'
 
-/** How long a copy is kept once it is due: what an outage of the group may last. */
-const RETENTION_MS = 14 * 24 * 3_600_000
-/** Well above Kafka's default of 1 MiB, so that a record which only just fitted has room for its headers. */
-const MAX_MESSAGE_BYTES = 8 * 1024 * 1024
-
-/** One failure of a record. */
-export interface Failure {
-  readonly attempts: number
-  /** Null for a dead letter. */
-  readonly delayMs: number | null
-  readonly error: string
+/** What of a push consumer's settings concerns its retry topics. */
+interface RetrySettings {
+  readonly consumer: ConsumerSettings
+  readonly retry: RetryPolicy
+  /** Whether the policy writes copies. */
+  readonly copies: boolean
+  readonly atMostOnce: boolean
 }
 
-/** A topic that must exist before the consumer joins. */
-export interface RequiredTopic {
-  readonly topic: string
-  readonly config: Record<string, string | number>
+/**
+ * Null for a consumer that neither writes copies nor can be left any. A member whose policy writes none still
+ * has retry topics to drain if an earlier policy did.
+ */
+export async function openRetryTopics(
+  cluster: Cluster,
+  settings: RetrySettings,
+  options: RetryOptions = {},
+): Promise<RetryTopics | null> {
+  const { consumer, copies, atMostOnce } = settings
+  if (!copies && (atMostOnce || !joinsGroup(consumer))) return null
+  const topics = new RetryTopics(cluster, settings, options)
+  if (copies) await topics.prepare(consumer.signal)
+  return topics
 }
 
 /** A group's retry and dead-letter topics, as one consumer reads and writes them. */
-export class RetryTopics {
+export class RetryTopics implements OwnTopics {
   readonly groupId: string
-  readonly subscription: OwnTopics
+  readonly strays: StrayCopies
   readonly #cluster: Cluster
-  readonly #sources: readonly (string | RegExp)[]
-  readonly #deadLetterTopic: string
-  readonly #delaysMs: readonly number[]
-  readonly #producer: Producer
+  readonly #options: RetryOptions
+  readonly #member: boolean
+  readonly #listed: readonly string[]
+  readonly #patterns: readonly RegExp[]
+  /** Null stands for the dead letters. */
+  readonly #delaysMs: readonly (number | null)[]
+  readonly #closed = new AbortController()
+  readonly #producers = new Map<Compression, Producer>()
+  /** The retry topics that it reads. */
+  readonly #read = new Set<string>()
+  /** The topics that it writes, by delay, as they were when last checked against `#checkedSources`. */
+  #written = new Map<number | null, { topic: string; id: string | null | undefined }>()
+  #checkedSources: ReadonlySet<string> = new Set()
+  #checking: Promise<void> | null = null
+  #onChange: (() => void) | undefined
+  #stopReading: (() => void) | undefined
 
-  constructor(cluster: Cluster, consumer: ConsumerSettings, policy: RetryPolicy, deadLetterTopic?: string) {
-    const { groupId } = consumer
-    const member = joinsGroup(consumer)
-    this.groupId = groupId
+  constructor(cluster: Cluster, { consumer, retry }: RetrySettings, options: RetryOptions) {
+    const sources = [consumer.topics ?? consumer.partitions?.map(({ topic }) => topic) ?? []].flat()
+    const delaysMs = [REPLAY_DELAY_MS, ...(retry.via === 'topic' ? retry.delaysMs : [])]
+    this.groupId = consumer.groupId
+    this.strays = new StrayCopies(cluster, this.groupId, (topic) => this.delayOf(topic), this.#closed.signal)
     this.#cluster = cluster
-    this.#sources = [consumer.topics ?? []].flat()
-    this.#deadLetterTopic = deadLetterTopic ?? deadLetterTopicName(groupId)
-    this.#delaysMs = member
-      ? [...new Set([REPLAY_DELAY_MS, ...(policy.via === 'topic' ? policy.delaysMs : [])])]
-      : []
-    this.#producer = createProducer(cluster, { autoCreateTopics: false, closeTimeoutMs: 0 })
-    this.subscription = {
-      names: this.#delaysMs.map((delayMs) => this.topicFor(delayMs)),
-      // The pattern keeps a delay's topic draining after the delay has left the options.
-      pattern: member ? retryTopicPattern(groupId) : null,
-      excluded: [this.#deadLetterTopic],
-    }
+    this.#options = options
+    this.#member = joinsGroup(consumer)
+    this.#listed = sources.filter((source) => typeof source === 'string')
+    this.#patterns = sources.filter((source) => typeof source !== 'string')
+    this.#delaysMs = [...new Set(this.#member ? delaysMs : []), null]
   }
 
-  required(): RequiredTopic[] {
-    return [...this.#delaysMs, null].map((delayMs) => ({
-      topic: this.topicFor(delayMs),
-      config: {
-        'cleanup.policy': 'delete',
-        'retention.ms': (delayMs ?? 0) + RETENTION_MS,
-        'max.message.bytes': MAX_MESSAGE_BYTES,
-      },
-    }))
+  /** Creates or checks the topics that the policy writes to. */
+  async prepare(signal: AbortSignal | undefined): Promise<void> {
+    // A mistyped topic or address is reported before anything is created.
+    await this.#cluster.requireTopics(this.#listed, { signal })
+    await this.#check(null, signal)
+  }
+
+  /** Starts to look for retry topics that earlier options, or other members' options, have left copies in. */
+  async start(signal: AbortSignal, onChange: () => void): Promise<void> {
+    if (!this.#member) return
+    const cluster = this.#cluster
+    const { metadata } = cluster
+    const ofGroup = retryTopicPattern(this.groupId)
+    const isCandidate = (topic: string): boolean => ofGroup.test(topic) && !this.#read.has(topic)
+    const survey = new TopicSurvey(cluster, isCandidate, () => {
+      for (const { name } of metadata.topics()) {
+        const contents = isCandidate(name) ? survey.contentsOf(name) : null
+        const holdsCopies = contents === 'copies' || contents === 'mixed'
+        if (holdsCopies && !isUsers(contents, this.#listed.includes(name))) this.#read.add(name)
+      }
+      onChange()
+    })
+    // Every member that writes copies makes the topic for replays, so other groups never list the whole cluster.
+    const replays = copyTopicNames(this.groupId, REPLAY_DELAY_MS)
+    const watched = (): 'all' | string[] =>
+      this.#read.size > 0 || replays.some((name) => metadata.topic(name) !== undefined)
+        ? 'all'
+        : replays.filter((name) => metadata.topicError(name) !== ErrorCode.TOPIC_AUTHORIZATION_FAILED)
+    if (watched() !== 'all') await cluster.reload(replays, { signal })
+    if (watched() === 'all') await cluster.reload('all', { signal })
+    signal.throwIfAborted()
+    const unwatch = cluster.watch(watched, () => void survey.look())
+    this.#onChange = onChange
+    this.#stopReading = (): void => {
+      unwatch()
+      survey.stop()
+    }
+    await survey.look(signal)
+  }
+
+  stop(): void {
+    this.#onChange = undefined
+    this.#stopReading?.()
+  }
+
+  names(): string[] {
+    return [...this.#read].filter((topic) => this.#cluster.metadata.topic(topic) !== undefined)
+  }
+
+  has(topic: string): boolean {
+    return this.#read.has(topic)
+  }
+
+  excludes(topic: string): boolean {
+    return topic === this.#written.get(null)?.topic
   }
 
   /** The dead-letter topic for null. */
   topicFor(delayMs: number | null): string {
-    return delayMs === null ? this.#deadLetterTopic : retryTopicName(this.groupId, delayMs)
+    return this.#written.get(delayMs)?.topic ?? copyTopicNames(this.groupId, delayMs)[0]
   }
 
   /** Null unless `topic` is one of this group's retry topics, the only place where retry headers are trusted. */
   delayOf(topic: string): number | null {
-    const digits = this.subscription.pattern?.exec(topic)?.[1]
-    return digits === undefined ? null : Number(digits)
+    return this.#read.has(topic) ? delayInName(topic) : null
   }
 
   /** Whether this consumer's handler is meant for records of `topic`. */
   isSource(topic: string): boolean {
-    if (this.delayOf(topic) !== null) return false
-    return this.#sources.some((source) =>
-      typeof source === 'string' ? source === topic : topic.search(source) >= 0,
-    )
+    if (this.#read.has(topic)) return false
+    return this.#listed.includes(topic) || this.#patterns.some((pattern) => matches(pattern, topic))
   }
 
-  /** Resolves once every in-sync replica has the copy. */
-  async write(record: ConsumerRecord, failure: Failure): Promise<void> {
-    const copy = copyOf(record, this.groupId, failure, this.#cluster.clock.now())
-    await this.#producer.send({ ...copy, topic: this.topicFor(failure.delayMs) })
+  /** Resolves once every in-sync replica has the copy. It goes to the topic for its delay, unless `to` says. */
+  async write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<void> {
+    const { signal } = this.#closed
+    const source = this.isSource(record.topic) ? record.topic : null
+    while (!this.#isChecked(source)) {
+      const mine = this.#checking === null
+      this.#checking ??= this.#check(source, signal).finally(() => {
+        this.#checking = null
+      })
+      await this.#checking
+      if (mine) break
+    }
+    const topic = to?.topic ?? this.topicFor(failure.delayMs)
+    const copy = { ...copyOf(record, this.groupId, failure, this.#cluster.clock.now()), topic, ...to }
+    const send = (compression: Compression): Promise<unknown> => this.#producer(compression).send(copy)
+    await sendToFit(this.#cluster, topic, () => sizeOf(record), send, { signal })
   }
 
   /** Copies still unsent belong to unfinished records, which will be delivered again. */
   async close(): Promise<void> {
-    await this.#producer.close().catch(() => undefined)
+    this.stop()
+    this.#closed.abort()
+    await Promise.allSettled([...this.#producers.values()].map((producer) => producer.close()))
   }
-}
 
-/** The copy gets a fresh timestamp from the producer: an old one could put it past retention at once. */
-export function copyOf(
-  record: ConsumerRecord,
-  groupId: string,
-  { attempts, delayMs, error }: Failure,
-  nowMs: number,
-): Omit<ProducerRecord, 'topic'> {
-  const dueAtMs = delayMs === null ? null : nowMs + delayMs
-  const headers = withRetryHeaders(record.headers, {
-    groupId,
-    origin: originOf(record),
-    attempts,
-    dueAtMs,
-    error,
-  })
-  return { key: record.key, value: record.value, headers }
+  /** False for a source that a pattern has matched since, and once a topic is gone or was made anew. */
+  #isChecked(source: string | null): boolean {
+    if (this.#written.size === 0 || (source !== null && !this.#checkedSources.has(source))) return false
+    for (const { topic, id } of this.#written.values()) {
+      if (this.#cluster.metadata.topic(topic)?.id !== id) return false
+    }
+    return true
+  }
+
+  async #check(source: string | null, signal: AbortSignal | undefined): Promise<void> {
+    const cluster = this.#cluster
+    if (this.#patterns.length > 0) await cluster.reload('all', { signal })
+    const matched = cluster.metadata
+      .topics()
+      .filter(({ name, internal }) => !internal && !looksLikeCopyTopic(name) && !isReplayLog(name))
+      .map(({ name }) => name)
+      .filter((name) => name !== this.#options.deadLetterTopic && this.isSource(name))
+    const sources = new Set([
+      ...this.#listed,
+      ...matched,
+      ...this.#checkedSources,
+      ...(source ? [source] : []),
+    ])
+    const needs = { groupId: this.groupId, delaysMs: this.#delaysMs, sources: [...sources] }
+    const topics = await prepareTopics(cluster, { ...needs, options: this.#options }, signal)
+    this.#checkedSources = sources
+    this.#written = new Map(
+      [...topics].map(([delayMs, topic]) => [delayMs, { topic, id: cluster.metadata.topic(topic)?.id }]),
+    )
+    for (const [delayMs, topic] of topics) if (delayMs !== null) this.#read.add(topic)
+    this.#onChange?.()
+  }
+
+  #producer(compression: Compression): Producer {
+    this.#closed.signal.throwIfAborted()
+    const producer =
+      this.#producers.get(compression) ??
+      createProducer(this.#cluster, { ...COPY_PRODUCER, compression, closeTimeoutMs: 0 })
+    this.#producers.set(compression, producer)
+    return producer
+  }
 }

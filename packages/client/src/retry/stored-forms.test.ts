@@ -3,8 +3,15 @@ import { topicNameProblem } from '@tidemark/shared'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
-import { readRetryHeaders, withRetryHeaders } from './headers.ts'
-import { deadLetterTopicName, retryTopicName, retryTopicPattern, withoutRetryTopics } from './topic-names.ts'
+import { readRetryHeaders, userHeaders, withRetryHeaders } from './headers.ts'
+import {
+  copyTopicNames,
+  delayInName,
+  isReplayLog,
+  looksLikeCopyTopic,
+  replayLogName,
+  retryTopicPattern,
+} from './topic-names.ts'
 
 const fixture = JSON.parse(readFileSync(new URL('fixtures/retry-v1.json', import.meta.url), 'utf8'))
 const toHeaders = (pairs) =>
@@ -25,12 +32,12 @@ test('the headers of version 1 do not change', () => {
 
 test('the topic names of version 1 do not change', () => {
   for (const { groupId, retry, deadLetter } of fixture.names) {
-    expect([retryTopicName(groupId, 10_000), deadLetterTopicName(groupId)]).toEqual([retry, deadLetter])
+    expect([10_000, null].map((delayMs) => copyTopicNames(groupId, delayMs)[0])).toEqual([retry, deadLetter])
   }
 })
 
 test('a second failure replaces the headers of the first', () => {
-  const again = withRetryHeaders(stored, { ...state, attempts: 4, dueAtMs: null })
+  const again = withRetryHeaders(userHeaders(stored), { ...state, attempts: 4, dueAtMs: null })
   expect(again).toHaveLength(stored.length - 1)
   expect(readRetryHeaders(again)).toEqual({ ...state, attempts: 4, dueAtMs: null })
 })
@@ -68,11 +75,15 @@ test('any group id gives legal names that belong to it alone', () => {
   )
   fc.assert(
     fc.property(ids, ids, fc.maxSafeNat(), (groupId, other, delayMs) => {
-      const name = retryTopicName(groupId, delayMs)
-      expect([name, deadLetterTopicName(groupId)].map(topicNameProblem)).toEqual([null, null])
-      expect(withoutRetryTopics(/./).test(name)).toBe(false)
-      expect(retryTopicPattern(groupId).exec(name)[1]).toBe(String(delayMs))
-      expect(retryTopicPattern(other).test(name)).toBe(other === groupId)
+      const names = copyTopicNames(groupId, delayMs)
+      const all = [...names, ...copyTopicNames(groupId, null)]
+      expect([...all, replayLogName(groupId)].map(topicNameProblem)).toEqual(Array(5).fill(null))
+      expect(all.every(looksLikeCopyTopic) && isReplayLog(replayLogName(groupId))).toBe(true)
+      for (const name of names) {
+        expect(delayInName(name)).toBe(delayMs)
+        expect(retryTopicPattern(groupId).test(name)).toBe(true)
+        expect(retryTopicPattern(other).test(name)).toBe(other === groupId)
+      }
     }),
     { seed: 1, numRuns: 300 * FUZZ_FACTOR },
   )

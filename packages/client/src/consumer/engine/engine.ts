@@ -34,8 +34,8 @@ import { ClassicMembership } from '../group/classic-membership.ts'
 import { ConsumerMembership } from '../group/consumer-membership.ts'
 import type { Membership, MembershipListener } from '../group/membership.ts'
 import { SelfAssignment } from '../group/self-assignment.ts'
-import { matches, Subscription } from '../group/subscription.ts'
-import type { Delivery, OwnTopics } from '../partition/delivery.ts'
+import { type OwnTopics, Subscription } from '../group/subscription.ts'
+import type { Delivery } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 import { CLOSING_COMMIT_MS, Handover } from './handover.ts'
 import { Holdings, notAssigned, placesOf } from './holdings.ts'
@@ -69,7 +69,7 @@ export class ConsumerEngine implements EngineContext {
   state: 'starting' | 'running' | 'closing' | 'closed' = 'starting'
   failure: KafkaError | null = null
   rebalances = 0
-  readonly #ownTopics: OwnTopics
+  readonly #ownTopics: OwnTopics | null
   readonly #subscription: Subscription
   readonly #closing = new AbortController()
   readonly #hurry = new AbortController()
@@ -79,7 +79,7 @@ export class ConsumerEngine implements EngineContext {
   /** Set while the member has left its group until the program polls again. */
   #standingDown: Promise<void> | null = null
 
-  constructor(cluster: Cluster, settings: ConsumerSettings, ownTopics?: OwnTopics) {
+  constructor(cluster: Cluster, settings: ConsumerSettings, ownTopics: OwnTopics | null = null) {
     this.cluster = cluster
     this.settings = settings
     this.clock = cluster.clock
@@ -87,17 +87,12 @@ export class ConsumerEngine implements EngineContext {
     this.events = new Emitter(cluster.logger, CONSUMER_EVENTS)
     this.deserialize = recordDeserializer(settings)
     this.finished = this.changed.until(() => this.state === 'closed')
-    this.#ownTopics = ownTopics ?? { names: [], pattern: null, excluded: [] }
-    const { names, pattern, excluded } = this.#ownTopics
-    const chosen = [
-      settings.topics ?? settings.partitions?.map(({ topic }) => topic) ?? [],
-      names,
-      pattern ?? [],
-    ].flat()
+    this.#ownTopics = ownTopics
+    const chosen = [settings.topics ?? settings.partitions?.map(({ topic }) => topic) ?? []].flat()
     this.#subscription = new Subscription(cluster, {
       names: [...new Set(chosen.filter((entry) => typeof entry === 'string'))],
       patterns: chosen.filter((entry) => typeof entry !== 'string'),
-      excluded,
+      own: ownTopics,
     })
     this.fetcher = new Fetcher(cluster, settings, {
       arrived: (lease) => this.parts.holdings.wake(this.parts.holdings.of(lease)),
@@ -141,8 +136,7 @@ export class ConsumerEngine implements EngineContext {
   }
 
   isOwnTopic(topic: string): boolean {
-    const { names, pattern } = this.#ownTopics
-    return names.includes(topic) || (pattern !== null && matches(pattern, topic))
+    return this.#ownTopics?.has(topic) ?? false
   }
 
   assignmentCovers(place: TopicPartition): boolean {

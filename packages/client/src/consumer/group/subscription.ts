@@ -1,11 +1,24 @@
 import { KafkaError, partitionKey, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
+import { isReplayLog, looksLikeCopyTopic } from '../../retry/topic-names.ts'
+import { TopicSurvey } from '../../retry/topic-survey.ts'
+
+/** Topics that a delivery layer reads for itself, beside the program's. They start and reset at earliest. */
+export interface OwnTopics {
+  /** Finds them, and from then on calls `onChange` when there may be more. */
+  start(signal: AbortSignal, onChange: () => void): Promise<void>
+  /** Those that exist now. */
+  names(): readonly string[]
+  has(topic: string): boolean
+  /** Whether the program's patterns must not match the topic: the dead-letter topic, for example. */
+  excludes(topic: string): boolean
+  stop(): void
+}
 
 export interface TopicChoice {
   names: readonly string[]
   patterns: readonly RegExp[]
-  /** Topics that `patterns` must not match. */
-  excluded: readonly string[]
+  own: OwnTopics | null
 }
 
 /** Turns names and patterns into the topics that exist now, and tells when they change. */
@@ -17,6 +30,7 @@ export class Subscription {
   /** The topics of other members, which a group's leader must watch too. */
   alsoWatched: readonly string[] = []
   #unwatch: (() => void) | undefined
+  #survey: TopicSurvey | undefined
 
   constructor(cluster: Cluster, choice: TopicChoice) {
     this.#cluster = cluster
@@ -26,9 +40,14 @@ export class Subscription {
   /** Throws if the cluster cannot be reached or a named topic does not exist. */
   async start(signal: AbortSignal, onChange: () => void): Promise<void> {
     const cluster = this.#cluster
-    const { names, patterns } = this.#choice
+    const { names, patterns, own } = this.#choice
     await cluster.requireTopics(names, { signal, fresh: true })
     if (patterns.length > 0) await cluster.reload('all', { signal })
+    await own?.start(signal, onChange)
+    signal.throwIfAborted()
+    if (patterns.length > 0)
+      this.#survey = new TopicSurvey(cluster, (topic) => this.#match(topic) === 'unless-copies', onChange)
+    await this.#survey?.look(signal)
     signal.throwIfAborted()
     for (const name of this.topics()) {
       const topic = cluster.metadata.topic(name)
@@ -36,7 +55,10 @@ export class Subscription {
     }
     this.#unwatch = cluster.watch(
       () => (patterns.length > 0 ? 'all' : [...names, ...this.alsoWatched]),
-      onChange,
+      () => {
+        void this.#survey?.look()
+        onChange()
+      },
     )
   }
 
@@ -52,12 +74,11 @@ export class Subscription {
 
   /** Sorted. A named topic stays in the list while it is missing. */
   topics(): string[] {
-    const { names, patterns, excluded } = this.#choice
+    const { names, patterns, own } = this.#choice
     const matched = (patterns.length === 0 ? [] : this.#cluster.metadata.topics())
-      .filter(({ name, internal }) => !internal && !excluded.includes(name))
+      .filter(({ name, internal }) => !internal && this.#takes(name))
       .map(({ name }) => name)
-      .filter((name) => patterns.some((pattern) => matches(pattern, name)))
-    return [...new Set([...names, ...matched])].sort()
+    return [...new Set([...names, ...matched, ...(own?.names() ?? [])])].sort()
   }
 
   partitions(): TopicPartition[] {
@@ -76,6 +97,27 @@ export class Subscription {
 
   stop(): void {
     this.#unwatch?.()
+    this.#survey?.stop()
+    this.#choice.own?.stop()
+  }
+
+  /** An empty topic joins with its first record, and is then new, so it is read from its start. */
+  #takes(topic: string): boolean {
+    const match = this.#match(topic)
+    if (match !== 'unless-copies') return match === 'yes'
+    const contents = this.#survey?.contentsOf(topic)
+    return contents === 'others' || contents === 'mixed'
+  }
+
+  /** Some group's copies would reach the program as new records. Only a pattern that says "dlq" wants any. */
+  #match(topic: string): 'yes' | 'no' | 'unless-copies' {
+    const { names, patterns, own } = this.#choice
+    const matching = patterns.filter((pattern) => matches(pattern, topic))
+    if (matching.length === 0 || own?.has(topic) || own?.excludes(topic) || isReplayLog(topic)) return 'no'
+    if (!looksLikeCopyTopic(topic) || names.includes(topic)) return 'yes'
+    return topic.endsWith('.dlq') && matching.some(({ source }) => /dlq/i.test(source))
+      ? 'yes'
+      : 'unless-copies'
   }
 }
 

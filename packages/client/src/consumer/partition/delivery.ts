@@ -38,13 +38,3 @@ export interface Delivery {
   /** Releases what the layer holds, after the last commit and before `closed` settles. */
   close?(): void | Promise<void>
 }
-
-/** Topics that a delivery layer reads for itself, beside the program's. They start and reset at earliest. */
-export interface OwnTopics {
-  /** Subscribed to by name. They must exist before the engine starts. */
-  readonly names: readonly string[]
-  /** Existing topics that match are subscribed to as well, and count as own even if `topics` matches them. */
-  readonly pattern: RegExp | null
-  /** Never matched by the program's pattern: the dead-letter topic, for example. */
-  readonly excluded: readonly string[]
-}

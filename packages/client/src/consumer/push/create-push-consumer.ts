@@ -1,11 +1,10 @@
 import { comparePartitions } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
-import { RetryTopics } from '../../retry/retry-topics.ts'
+import { openRetryTopics } from '../../retry/retry-topics.ts'
 import { tracingFor } from '../../telemetry/tracing.ts'
 import { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
 import { Dispatcher } from './dispatch/dispatcher.ts'
-import { prepareTopics } from './failure/prepare-topics.ts'
 import { HandlerPipeline } from './handler-pipeline.ts'
 import type {
   PartitionProgress,
@@ -54,23 +53,10 @@ export async function createPushConsumer<K, V>(
   const options = typedOptions as AnyPushOptions
   const settings = pushSettings(options)
   const handlers = traced(cluster, options)
-  const { retry: policy, consumer: consumerSettings } = settings
-  const topics = settings.copies
-    ? new RetryTopics(cluster, consumerSettings, policy, options.retry?.deadLetterTopic)
-    : null
+  const topics = await openRetryTopics(cluster, settings, options.retry)
   let unregister: (() => void) | undefined
   try {
-    if (topics !== null) {
-      // A mistyped topic or address is reported before anything is created.
-      const { signal } = options
-      const named = [options.topics ?? options.partitions?.map(({ topic }) => topic)].flat()
-      await cluster.requireTopics(
-        named.filter((topic) => typeof topic === 'string'),
-        { signal },
-      )
-      await prepareTopics(cluster, topics, options.retry ?? {}, signal)
-    }
-    const engine = new ConsumerEngine(cluster, consumerSettings, topics?.subscription)
+    const engine = new ConsumerEngine(cluster, settings.consumer, topics)
     const pipeline = new HandlerPipeline(handlers, engine.deserialize, engine.clock)
     const dispatcher = new Dispatcher(engine, settings, pipeline, topics)
     const consumer = new RunningPushConsumer(dispatcher)

@@ -7,7 +7,7 @@ import {
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type RetryOptions, type RetryPolicy, retryPolicy } from '../../retry/retry-policy.ts'
-import { deadLetterTopicName, retryTopicPattern, withoutRetryTopics } from '../../retry/topic-names.ts'
+import { copyTopicNames, retryTopicPattern } from '../../retry/topic-names.ts'
 import { handlerStoreConflict } from '../../stores/store-reader.ts'
 import {
   type ConsumerOptions,
@@ -102,6 +102,7 @@ const entries: v.ObjectEntries = {
       deadLetterTopic: v.optional(topicNameSchema),
       partitions: optionalInteger(1),
       replicationFactor: optionalInteger(1, 32_767),
+      retentionMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
     }),
   ),
   filter: v.optional(
@@ -130,14 +131,8 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
     handlerConflict(options) ?? retryConflict(options, retry, ordering) ?? handlerStoreConflict(options)
   if (problem !== null) throw invalidOption(OWNER, problem)
   const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
-  const topics =
-    copies && options.topics !== undefined
-      ? [options.topics]
-          .flat()
-          .map((topic) => (typeof topic === 'string' ? topic : withoutRetryTopics(topic)))
-      : options.topics
   return {
-    consumer: { ...consumer, topics },
+    consumer,
     copies,
     ordering,
     concurrency: options.concurrency ?? 20,
@@ -171,14 +166,14 @@ function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: O
     return `option "retry.via" can be 'topic' only with ordering: 'none', since later records overtake a retry`
   }
   if (policy.via === 'in-place' && policy.whenExhausted !== 'dead-letter') {
-    const idle = (['deadLetterTopic', 'partitions', 'replicationFactor'] as const).find(
+    const idle = (['deadLetterTopic', 'partitions', 'replicationFactor', 'retentionMs'] as const).find(
       (name) => retry[name] !== undefined,
     )
     return idle === undefined
       ? null
       : `option "retry.${idle}" needs via: 'topic' or whenExhausted: 'dead-letter'`
   }
-  const { deadLetterTopic = deadLetterTopicName(groupId) } = retry
+  const { deadLetterTopic = copyTopicNames(groupId, null)[0] } = retry
   const read =
     retryTopicPattern(groupId).test(deadLetterTopic) ||
     (Array.isArray(topics) && topics.includes(deadLetterTopic)) ||

@@ -236,7 +236,7 @@ describe('through topics', () => {
     ['has no headers', { topic: 'billing.retry.100', value: 'copy' }, /retry headers/],
     ['belongs to another group', copy('billing.retry.100', { groupId: 'audit' }), /retry headers/],
     [
-      'comes from an unknown topic',
+      'comes from a topic that no member consumes',
       copy('billing.retry.100', { origin: { topic: 'other', partition: 0, offset: 1n, timestampMs: 1 } }),
       /"other"/,
     ],

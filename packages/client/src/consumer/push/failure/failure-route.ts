@@ -1,5 +1,6 @@
-import { type ConsumerRecord, KafkaError, messageOf } from '@tidemark/shared'
+import { type ConsumerRecord, KafkaError, messageOf, type TopicPartition } from '@tidemark/shared'
 import type { Emitter } from '../../../async/emitter.ts'
+import type { Failure } from '../../../retry/copies.ts'
 import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import { DeserializationError } from '../../api/deserialize.ts'
@@ -43,6 +44,8 @@ export class FailureRouter {
       this.#report(task, error, { action: 'retry', delayMs: DECODE_AGAIN_MS }, 'warn')
       return { to: 'wait', delayMs: DECODE_AGAIN_MS }
     }
+    const stray = task.rejection === null ? null : this.#routeStray(task)
+    if (stray !== null) return stray
     const step: NextStep =
       task.rejection === null ? nextStep(this.#policy, task.attempt, error) : { action: 'dead-letter' }
     this.#report(task, error, step, step.action === 'retry' || step.action === 'stop' ? 'info' : 'warn')
@@ -82,22 +85,40 @@ export class FailureRouter {
     this.#events.emit('recordFailed', { record, error, attempt, action, delayMs })
   }
 
-  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<boolean> {
-    // A policy that copies always comes with its topics.
+  /** A sound copy from a topic that this member does not consume has not failed. Null if no member can take it. */
+  #routeStray({ record, attempt }: Task): Route | null {
     const topics = this.#topics as RetryTopics
-    const topic = topics.topicFor(delayMs)
+    // A malformed copy was not restored to its record, so it still names the retry topic.
+    if (topics.has(record.topic)) return null
+    const step = topics.strays.next(record)
+    if (step.action === 'dead-letter') return null
+    if (step.action === 'wait') return { to: 'wait', delayMs: step.delayMs }
+    const failure = { attempts: attempt - 1, delayMs: 0, error: '' }
+    return { to: 'copy', write: () => this.#write(record, failure, step.to) }
+  }
+
+  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<boolean> {
+    const stored = await this.#write(record, { attempts: attempt, delayMs, error: messageOf(error) })
+    if (!stored || delayMs !== null) return stored
+    this.#counts.deadLettered++
+    const deadLetterTopic = (this.#topics as RetryTopics).topicFor(null)
+    this.#events.emit('deadLettered', { record, error, attempt, deadLetterTopic })
+    return true
+  }
+
+  async #write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<boolean> {
+    // Whatever can lead to a copy comes with its topics.
+    const topics = this.#topics as RetryTopics
     try {
-      await topics.write(record, { attempts: attempt, delayMs, error: messageOf(error) })
+      await topics.write(record, failure, to)
+      return true
     } catch (cause) {
+      const topic = to?.topic ?? topics.topicFor(failure.delayMs)
       const message = `Cannot copy the record at ${place(record)} to "${topic}", so it stays unfinished`
       this.#engine.logger.error({ ...this.#fields(record), err: cause }, `${message}: ${messageOf(cause)}`)
       this.#events.emit('copyFailed', { record, topic, error: cause as KafkaError })
       return false
     }
-    if (delayMs !== null) return true
-    this.#counts.deadLettered++
-    this.#events.emit('deadLettered', { record, error, attempt, deadLetterTopic: topic })
-    return true
   }
 
   #fatal({ record, attempt }: Task, error: unknown): KafkaError {
