@@ -95,7 +95,7 @@ test('ui is read-only, and takes a token from the environment', async () => {
   const running = launch('ui --interval 50ms', { env: { ...env, TIDEMARK_UI_TOKEN: 'secret' } })
   const [url] = await running.waitFor(/http:\S+/)
   const headers = { authorization: 'Bearer secret' }
-  expect(url).toMatch(/#token=secret$/)
+  expect(url).not.toContain('secret')
   expect(await viewOf(url)).toMatchObject({ error: { code: 'ACCESS_DENIED' } })
   await expectSoon(() => viewOf(url, headers)).toMatchObject({
     mock: null,

@@ -205,12 +205,12 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
   })
 
   test('with a token, the page carries it from link to link, and says when it is missing', async () => {
-    const { inspector, commit } = await scene({ orders: 1 }, { token: 'secret' })
+    const { inspector, commit } = await scene({ orders: 1 }, { token: 'se+cret' })
     await commit('g', 0n)
-    const page = await open(inspector.url)
+    const page = await open(`${inspector.url}#token=se+cret`)
     await page.getByRole('heading', { name: 'g', exact: true }).waitFor()
     await page.reload()
     await page.getByRole('heading', { name: 'g', exact: true }).waitFor()
-    await (await open(inspector.url.split('#')[0])).getByText('with its token').waitFor()
+    await (await open(inspector.url)).getByText('with its token').waitFor()
   })
 })

@@ -1,4 +1,4 @@
-import { printableLines } from '@tidemark/shared'
+import { nameOnly, printableLines } from '@tidemark/shared'
 import { Command, CommanderError } from 'commander'
 import manifest from '../package.json' with { type: 'json' }
 import { addBroker } from './commands/broker.ts'
@@ -41,11 +41,7 @@ export function buildProgram(terminal: Terminal): Command {
     .configureOutput({
       writeOut: (text) => terminal.write(text),
       writeErr: (text) => terminal.writeError(text),
-      outputError(text) {
-        // The value of a mistyped option may be a password.
-        const safe = text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")
-        terminal.writeError(printableLines(safe))
-      },
+      outputError: (text) => terminal.writeError(printableLines(withoutValues(text))),
     })
     .addHelpText(
       'after',
@@ -54,6 +50,18 @@ export function buildProgram(terminal: Terminal): Command {
     .addHelpText('after', EXIT_STATUSES)
   for (const add of COMMANDS) add(program, terminal)
   return program
+}
+
+/** Commander quotes the word that it refuses, and a mistyped word may hold a password. */
+function withoutValues(message: string): string {
+  return message
+    .replace(
+      /(unknown (?:option|command) ')(.*)'/s,
+      (_, start, word) =>
+        // A short option may have its value joined on, as in -pPASSWORD.
+        `${start}${/^-[^-]/.test(word) ? word.slice(0, 2) : nameOnly(word)}'`,
+    )
+    .replace(/(option '[^']*') argument '.*' is invalid\./s, '$1 has an invalid value.')
 }
 
 /** Runs one command line and gives its exit status. */

@@ -3,6 +3,7 @@ import {
   checkOptions,
   nonEmptyText,
   oauthBearerMechanism,
+  optionalTls,
   passwordMechanism,
   SASL_MECHANISMS,
   type SaslMechanism,
@@ -47,7 +48,7 @@ export const DEFAULT_PREFIX = 'tidemark-conformance'
 /** The schema entries that both suites share. */
 export const CLUSTER_OPTIONS: v.ObjectEntries = {
   brokers: v.union([v.string(), v.array(v.string())]),
-  tls: v.optional(v.union([v.boolean(), v.looseObject({})])),
+  tls: optionalTls,
   sasl: v.optional(SASL),
   prefix: v.optional(
     v.pipe(

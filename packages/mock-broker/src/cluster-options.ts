@@ -10,6 +10,7 @@ import {
   nonEmptyText,
   optionalInteger,
   type Runtime,
+  tlsSchema,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { BrokerConfigInput } from './cluster/broker-config.ts'
@@ -91,7 +92,7 @@ const clusterSchema = v.strictObject({
   advertisedHost: v.optional(text),
   advertisedPort: optionalInteger(1, MAX_PORT),
   clusterId: v.optional(text),
-  tls: v.optional(v.looseObject({})),
+  tls: v.optional(tlsSchema),
   sasl: v.optional(saslSchema),
   control: v.optional(controlSchema),
   restore: v.optional(

@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest'
+import { writeFileSync } from 'node:fs'
+import { describe, expect, test } from 'vitest'
 import { scratch, withMock } from '../testing/commands.ts'
 import { SAVED_FORMS } from '../testing/saved-forms.ts'
 import { readClientProperties } from './client-properties.ts'
@@ -22,6 +23,68 @@ test.each(SAVED_FORMS)('reads a file saved with %s', async (_name, save) => {
 test('follows continued lines and escapes', async () => {
   const text = `${SASL}sasl.jaas.config=a.B required \\ \n   username='ann' \\\n   password="a\\\\"b\\u00e9";`
   expect(await read(text)).toMatchObject({ username: 'ann', password: 'a"bé' })
+})
+
+test.each([';', '//x";', '#x";', '[x]\\\n";'])('a continued line may start with %j', async (start) => {
+  const text = `${SASL}; a comment \\\nsasl.jaas.config=a.B required username="ann" password="p${start === ';' ? '"' : ''}\\\n  ${start}\nclient.id=c`
+  const password = `p${start.replace(/\\\n|"?;$/g, '')}`
+  expect(await read(text)).toMatchObject({ password, clientId: 'c' })
+})
+
+test('reads past a comment in Latin-1, and names the line of a value in it', async () => {
+  expect(await read(Buffer.from('# Zürich\nclient.id=a', 'latin1'))).toMatchObject({ clientId: 'a' })
+  await expect(read(Buffer.from(SASL + jaas('sé'), 'latin1'))).rejects.toThrow('line 3: this is not UTF-8')
+})
+
+describe("Strimzi's options", () => {
+  const CLIENT =
+    'oauth.token.endpoint.uri="https://idp.invalid/t" oauth.client.id="i" oauth.client.secret="s"'
+  const file = (options) =>
+    `${SASL.replace('=PLAIN', '=OAUTHBEARER')}sasl.jaas.config=a.B required ${options};`
+  async function readOptions(options) {
+    const warnings = []
+    const access = await read(file(options), (text) => warnings.push(text.replace(/^.*?: /, '')))
+    return { ...access, warnings }
+  }
+
+  test('give a token endpoint, and those with no equivalent are named without their values', async () => {
+    const more =
+      'oauth.scope=k oauth.audience=a oauth.sasl.extension.pool=p oauth.client.credentials.grant.type=client_credentials'
+    expect(
+      await readOptions(`${CLIENT} ${more} oauth.ssl.truststore.password=pw oauth.http.retries=1`),
+    ).toMatchObject({
+      oauth: {
+        tokenEndpoint: 'https://idp.invalid/t',
+        clientId: 'i',
+        clientSecret: 's',
+        scope: 'k',
+        parameters: { audience: 'a' },
+      },
+      extensions: { pool: 'p' },
+      warnings: ['not used in sasl.jaas.config: oauth.ssl.truststore.password, oauth.http.retries'],
+    })
+  })
+
+  test.each(['oauth.refresh.token', 'oauth.password.grant.username', 'oauth.client.credentials.grant.type'])(
+    'never log in as the client when %s asks for another grant',
+    async (name) => {
+      expect(await readOptions(`${CLIENT} ${name}=x`)).toMatchObject({
+        oauth: undefined,
+        warnings: [expect.stringContaining(name)],
+      })
+    },
+  )
+
+  test('give a token, or a file that is read at each login', async () => {
+    const { cli } = await withMock({ sasl: { tokens: ['tok'] } })
+    const config = scratch('c.properties', file('oauth.access.token="tok"'))
+    expect(await cli(['lag', '--command-config', config])).toMatchObject({ status: 0 })
+    const path = scratch('token', 'first\n')
+    const { oauth } = await readOptions(`oauth.access.token="tok" oauth.access.token.location="${path}"`)
+    expect(await oauth.token()).toBe('first')
+    writeFileSync(path, 'second')
+    expect(await oauth.token()).toBe('second')
+  })
 })
 
 test("reads librdkafka's names and an OAuth endpoint", async () => {
@@ -59,6 +122,10 @@ test.each([
   [
     'security.protocol=SSL\nssl.truststore.location=absent.pem',
     'line 2: ssl.truststore.location: Cannot read absent.pem',
+  ],
+  [
+    'ssl.keystore.key=-----BEGIN PRIVATE KEY-----\nhunter2\n-----END PRIVATE KEY-----',
+    'line 1: PEM text follows',
   ],
   ['\n', 'has no connection settings'],
 ])('refuses %j without showing a secret', async (text, message) => {

@@ -31,7 +31,7 @@ export function addConnectionFlags(command: Command): Command {
     .option('-b, --brokers <list>', 'host:port of one or more brokers, with commas')
     .option('--command-config <file>', "a client.properties file, as for Kafka's tools")
     .option('--tls', 'connect with TLS')
-    .option('--tls-ca <file>', 'trust these certificates (PEM)')
+    .option('--tls-ca <file>', 'trust these certificates (PEM: a file or its text)')
     .option('--tls-cert <file>', 'the client certificate (PEM)')
     .option('--tls-key <file>', 'its private key (PEM)')
     .option('--sasl-mechanism <name>', 'PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER')

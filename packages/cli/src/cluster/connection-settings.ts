@@ -4,7 +4,8 @@ import type { ClientOptions, SaslOptions } from '@tidemark/client'
 import { messageOf } from '@tidemark/shared'
 import { UsageError } from '../terminal/exit-status.ts'
 import type { Streams, Terminal } from '../terminal/terminal.ts'
-import { type Access, readClientProperties, saslMechanismOf } from './client-properties.ts'
+import { type Access, saslMechanismOf } from './access.ts'
+import { readClientProperties } from './client-properties.ts'
 import type { ConnectionFlags } from './connection-flags.ts'
 import { readCertificates, readPem } from './key-stores.ts'
 
@@ -20,7 +21,7 @@ export async function connectionSettings(
   const { env } = terminal.streams
   const path = flags.commandConfig ?? (env.TIDEMARK_COMMAND_CONFIG || undefined)
   const layers: Access[] = [
-    { ...(await fromFlags(environmentFlags(env))), password: env.TIDEMARK_SASL_PASSWORD || undefined },
+    await fromEnvironment(env),
     path === undefined ? {} : await readClientProperties(path, terminal.warn.bind(terminal)),
     await fromFlags(flags),
   ]
@@ -33,36 +34,50 @@ export async function connectionSettings(
   return { brokers, clientId, requestTimeoutMs, tls: tlsOf(access), sasl: saslOf(access, env) }
 }
 
-function environmentFlags(env: Streams['env']): ConnectionFlags {
-  const read = (name: string): string | undefined => env[`TIDEMARK_${name}`]?.trim() || undefined
-  const tls = read('TLS')
-  if (tls !== undefined && !/^(1|0|true|false)$/i.test(tls))
-    throw new UsageError('TIDEMARK_TLS must be true or false')
-  return {
-    brokers: read('BROKERS'),
-    tls: tls === undefined ? undefined : /^(1|true)$/i.test(tls),
-    tlsCa: read('TLS_CA'),
-    tlsCert: read('TLS_CERT'),
-    tlsKey: read('TLS_KEY'),
-    saslMechanism: read('SASL_MECHANISM'),
-    saslUsername: read('SASL_USERNAME'),
-  }
+async function fromEnvironment(env: Streams['env']): Promise<Access> {
+  const read = <T>(name: string, use: Reader<T>): Promise<T | undefined> =>
+    readNamed(name, env[name]?.trim() || undefined, use)
+  return withImpliedTls({
+    brokers: await read('TIDEMARK_BROKERS', String),
+    tls: await read('TIDEMARK_TLS', (text) => {
+      if (/^(1|0|true|false)$/i.test(text)) return /^(1|true)$/i.test(text)
+      throw new Error('must be true or false')
+    }),
+    ca: await read('TIDEMARK_TLS_CA', readCertificates),
+    cert: await read('TIDEMARK_TLS_CERT', readCertificates),
+    key: await read('TIDEMARK_TLS_KEY', readPem),
+    mechanism: await read('TIDEMARK_SASL_MECHANISM', saslMechanismOf),
+    username: await read('TIDEMARK_SASL_USERNAME', String),
+    password: env.TIDEMARK_SASL_PASSWORD || undefined,
+  })
 }
 
 async function fromFlags(flags: ConnectionFlags): Promise<Access> {
-  const { brokers, tls, tlsCa, tlsCert, tlsKey, saslMechanism, saslUsername } = flags
-  return {
-    brokers,
-    tls: tls ?? ((tlsCa ?? tlsCert ?? tlsKey) === undefined ? undefined : true),
-    ca: tlsCa === undefined ? undefined : await readCertificates(tlsCa),
-    cert: tlsCert === undefined ? undefined : await readCertificates(tlsCert),
-    key: tlsKey === undefined ? undefined : await readPem(tlsKey),
-    mechanism:
-      saslMechanism === undefined
-        ? undefined
-        : saslMechanismOf(saslMechanism, (problem) => new UsageError(`The SASL mechanism ${problem}`)),
-    username: saslUsername,
+  return withImpliedTls({
+    brokers: flags.brokers,
+    tls: flags.tls,
+    ca: await readNamed('--tls-ca', flags.tlsCa, readCertificates),
+    cert: await readNamed('--tls-cert', flags.tlsCert, readCertificates),
+    key: await readNamed('--tls-key', flags.tlsKey, readPem),
+    mechanism: await readNamed('--sasl-mechanism', flags.saslMechanism, saslMechanismOf),
+    username: flags.saslUsername,
+  })
+}
+
+type Reader<T> = (text: string) => T | Promise<T>
+
+/** A failure names the flag or variable, since it cannot show the value. */
+async function readNamed<T>(name: string, text: string | undefined, use: Reader<T>): Promise<T | undefined> {
+  try {
+    return text === undefined ? undefined : await use(text)
+  } catch (error) {
+    throw new UsageError(`${name}: ${messageOf(error)}`)
   }
+}
+
+function withImpliedTls(access: Access): Access {
+  const { tls, ca, cert, key } = access
+  return { ...access, tls: tls ?? ((ca ?? cert ?? key) === undefined ? undefined : true) }
 }
 
 function tlsOf({ tls, ca, cert, key, pfx, passphrase, checkHostName }: Access): TlsOptions | undefined {
@@ -91,7 +106,9 @@ function saslOf(access: Access, env: Streams['env']): SaslOptions | undefined {
     if (oauth !== undefined) return { mechanism, extensions, ...oauth }
     const token = env.TIDEMARK_SASL_TOKEN
     if (token) return { mechanism, extensions, token: () => token }
-    throw new UsageError('OAUTHBEARER needs TIDEMARK_SASL_TOKEN, or a token endpoint in --command-config')
+    throw new UsageError(
+      "OAUTHBEARER needs TIDEMARK_SASL_TOKEN, or in --command-config a token, or a token endpoint with a client's id and secret",
+    )
   }
   if (username && password) return { mechanism, username, password }
   throw new UsageError(

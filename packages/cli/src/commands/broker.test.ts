@@ -54,7 +54,7 @@ test.each([
   ['b.json', '{"config": {\n"num.partition": 1}}', 'line 2: config "num.partition" is not a setting'],
   ['b.json', '{\n"seed": 5}', 'line 2: "seed" must be'],
   ['b.properties', '\nnum.partitions=3;', 'line 2: config "num.partitions" must be a whole number'],
-  ['b.properties', 'My settings\nnum.partitions=3', 'line 1: config "my" is not a setting'],
+  ['b.properties', 'My settings\nnum.partitions=3', 'line 1: expected NAME=VALUE'],
 ])('refuses %s with %j', async (name, content, message) => {
   expect(await tidemark(['broker', '--port', '0', '-c', scratch(name, content)])).toEqual({
     status: 2,

@@ -8,6 +8,7 @@ import { UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
 import { jsonLine } from '../terminal/wording.ts'
+import { inspectorAddress } from '../views/inspector-address.ts'
 
 interface Flags
   extends Pick<
@@ -192,7 +193,7 @@ function announce(
     `Mock Kafka is listening on ${terminal.paint(brokers.join(','), 'bold')}`,
     ...topics.map(([topic, partitions]) => `  ${topic}: ${counted(partitions, 'partition')}`),
     ...(controlUrl === null ? [] : [`Its control port is ${controlUrl}`]),
-    ...(uiUrl === undefined ? [] : [`The inspector is at ${terminal.paint(uiUrl, 'bold')}`]),
+    ...(uiUrl === undefined ? [] : [inspectorAddress(uiUrl, terminal)]),
     'Ctrl-C stops it.',
   ])
 }

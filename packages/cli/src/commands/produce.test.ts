@@ -18,6 +18,16 @@ test('sends lines with keys and headers, and prints where they went', async () =
   expect(cluster.records('orders')[0].headers).toEqual([{ key: 'a', value: Buffer.from('b=c') }])
 })
 
+test('sends the bytes of each line as they are', async () => {
+  const { cli, cluster } = await withMock({ topics: { orders: 1 } })
+  const lines = ['k\0value1', 'j\0value2', 'caf\xe9\xff']
+  await cli('produce -t orders', { stdin: Buffer.from(`${lines.join('\n')}\n`, 'latin1') })
+  await cli('produce -t orders --key-separator §', { stdin: 'é§1' })
+  const records = cluster.records('orders')
+  expect(records.map(({ value }) => value.toString('latin1'))).toEqual([...lines, '1'])
+  expect(String(records[3].key)).toBe('é')
+})
+
 test.each([
   ['{"value":', 'line 20001: this is not JSON'],
   ['{"value":1,"partition":1}', 'line 20001: topic "orders" has no partition 1'],

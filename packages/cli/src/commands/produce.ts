@@ -4,8 +4,9 @@ import type { Client, Producer, Receipt } from '@tidemark/client'
 import { COMPRESSIONS, type Compression, messageOf } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
+import { type Line, splitLines } from '../files/lines.ts'
 import type { InputRecord, RecordLine } from '../files/record-lines.ts'
-import { decodeLines, fileError, type Line, lineError } from '../files/text.ts'
+import { fileError, lineError } from '../files/text.ts'
 import { assignment, each, examples, name, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
@@ -121,15 +122,15 @@ async function parserFor(format: 'text' | 'json', source: string, flags: Flags):
   }
   if (topic === undefined) throw new UsageError('Lines of text need --topic')
   const separator = keySeparator?.replace('\\t', '\t')
-  const recordOf = ({ text, number }: Line): InputRecord => {
-    if (separator === undefined) return { topic, value: text }
-    const at = text.indexOf(separator)
+  const recordOf = ({ bytes, number }: Line): InputRecord => {
+    if (separator === undefined) return { topic, value: bytes }
+    const at = bytes.indexOf(separator)
     if (at < 0) throw lineError(source, number, `there is no "${keySeparator}" between a key and a value`)
-    return { topic, key: text.slice(0, at), value: text.slice(at + separator.length) }
+    return { topic, key: bytes.subarray(0, at), value: bytes.subarray(at + Buffer.byteLength(separator)) }
   }
   return (lines) =>
     lines
-      .filter(({ text }) => text !== '')
+      .filter(({ bytes }) => bytes.length > 0)
       .map((line) => ({ record: complete(recordOf(line)), line: line.number }))
 }
 
@@ -145,7 +146,7 @@ async function* readInput(
   if ('isTTY' in input && input.isTTY) terminal.note('Type one record a line. Ctrl-D ends.')
   const held: RecordLine[][] = []
   try {
-    for await (const lines of decodeLines(source, addAbortSignal(terminal.signal, input.chunks))) {
+    for await (const lines of splitLines(addAbortSignal(terminal.signal, input.chunks))) {
       if (!input.isFile) yield parse(lines)
       else {
         held.push(parse(lines))

@@ -4,6 +4,7 @@ import { addConnectionFlags, type ConnectionFlags } from '../cluster/connection-
 import { each, examples, interval, name, wholeNumber } from '../terminal/arguments.ts'
 import type { Terminal } from '../terminal/terminal.ts'
 import { jsonLine } from '../terminal/wording.ts'
+import { inspectorAddress } from '../views/inspector-address.ts'
 
 interface Flags extends ConnectionFlags {
   port?: number
@@ -60,7 +61,7 @@ async function ui(flags: Flags, terminal: Terminal): Promise<void> {
     terminal.show(
       flags.json
         ? [jsonLine({ uiUrl: url, pid: process.pid })]
-        : [`The inspector is at ${terminal.paint(url, 'bold')}`, 'It only reads. Ctrl-C stops it.'],
+        : [inspectorAddress(url, terminal), 'It only reads. Ctrl-C stops it.'],
     )
     if (!signal.aborted) await once(signal, 'abort')
   } finally {

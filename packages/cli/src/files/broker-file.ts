@@ -3,9 +3,10 @@ import { dirname, resolve } from 'node:path'
 import type { MockClusterOptions } from '@tidemark/mock-broker'
 import { MAX_INT32, messageOf } from '@tidemark/shared'
 import { getNodeValue, type Node } from 'jsonc-parser'
+import { isPem, readCertificates, readKeyStore, readPem } from '../cluster/key-stores.ts'
 import { JsonTree } from './json-tree.ts'
 import { parseProperties } from './properties.ts'
-import { lineError, readBytes, readText } from './text.ts'
+import { decodeLoosely, decodeText, lineError, readSecretFile } from './text.ts'
 
 export interface Seed {
   path: string
@@ -21,7 +22,7 @@ export interface BrokerFile {
 }
 
 const NUMBERS = ['nodes', 'port', 'advertisedPort']
-const FIELDS = [
+export const FIELDS = [
   ...NUMBERS,
   'host',
   'advertisedHost',
@@ -33,19 +34,27 @@ const FIELDS = [
   'sasl',
   'seed',
 ]
-const TLS_FILES = ['key', 'cert', 'ca', 'pfx']
+/** How each TLS option that names a file is read. PEM text may stand in place of the path. */
+export const TLS_FILES: ReadonlyMap<string, (given: string) => Promise<object>> = new Map(
+  Object.entries({
+    key: async (given: string) => ({ key: await readPem(given) }),
+    cert: async (given: string) => ({ cert: await readCertificates(given) }),
+    ca: async (given: string) => ({ ca: await readCertificates(given) }),
+    pfx: async (given: string) => ({ pfx: undefined, ...(await readKeyStore(given)) }),
+  }),
+)
 /** Settings of a real broker's disks, threads and quorum, which a mock has no use for. */
 const DEPLOYMENT =
   /^(process\.roles|(node|broker)\.id|(advertised\.)?listeners|log\.dirs?|inter\.broker\.listener\.name|listener\.security\.protocol\.map|(controller|zookeeper|share\.coordinator)\..*|num\..*threads.*|socket\..*\.buffer\.bytes)$/
 
 export async function readBrokerFile(path: string, warn: (message: string) => void): Promise<BrokerFile> {
-  const text = await readText(path)
-  const isJson = /\.jsonc?$/i.test(path) || /^\s*\{/.test(text)
-  return isJson ? fromJson(path, text) : fromProperties(path, text, warn)
+  const bytes = await readSecretFile(path)
+  const isJson = /\.jsonc?$/i.test(path) || /^\s*\{/.test(decodeLoosely(bytes))
+  return isJson ? fromJson(path, decodeText(path, bytes)) : fromProperties(path, bytes, warn)
 }
 
-function fromProperties(path: string, text: string, warn: (message: string) => void): BrokerFile {
-  const properties = parseProperties(path, text, warn)
+function fromProperties(path: string, bytes: Buffer, warn: (message: string) => void): BrokerFile {
+  const properties = parseProperties(path, bytes, warn)
   const ignored = [...properties.keys()].filter((name) => DEPLOYMENT.test(name))
   if (ignored.length > 0) warn(`${path}: the mock has no use for ${ignored.join(', ')}`)
   const settings = [...properties].filter(([name]) => !ignored.includes(name))
@@ -55,7 +64,14 @@ function fromProperties(path: string, text: string, warn: (message: string) => v
     locate(error) {
       const { name, problem } = refusalOf(error)
       const property = properties.get(name)
-      return property ? lineError(path, property.line, problem) : error
+      if (property === undefined) return error
+      // A password that slipped onto a line of its own is read as a name.
+      const isSetting = name.includes('.') && property.value !== ''
+      return lineError(
+        path,
+        property.line,
+        isSetting ? problem : 'expected NAME=VALUE, such as num.partitions=3',
+      )
     },
   }
 }
@@ -80,8 +96,13 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
   // As text, a setting such as Long.MAX_VALUE keeps every digit.
   options.config = Object.fromEntries(entriesOf('config').map(([name, node]) => [name, tree.text(node)]))
   for (const [name, node] of entriesOf('tls')) {
-    if (TLS_FILES.includes(name))
-      Object.assign(options.tls as object, { [name]: await readBytes(beside(node, name)) })
+    const read = TLS_FILES.get(name)
+    if (read === undefined) continue
+    const given = tree.string(node, name)
+    const material = await read(isPem(given) ? given : beside(node, name)).catch((error: unknown) => {
+      throw tree.error(node, `"tls.${name}": ${messageOf(error)}`)
+    })
+    Object.assign(options.tls as object, material)
   }
   const seed = fields.get('seed')
   const seeds: Seed[] =

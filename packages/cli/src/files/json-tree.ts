@@ -1,3 +1,4 @@
+import { nameOnly } from '@tidemark/shared'
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser'
 import { lineError } from './text.ts'
 
@@ -35,9 +36,12 @@ export class JsonTree {
     const fields = new Map<string, Node>()
     for (const property of node.children ?? []) {
       const [{ value: name }, value] = property.children as [Node, Node]
-      if (fields.has(name)) throw this.error(property, `${what} has "${name}" twice`)
+      if (fields.has(name)) throw this.error(property, `${what} has "${nameOnly(name)}" twice`)
       if (known !== undefined && !known.includes(name))
-        throw this.error(property, `${what} has no field "${name}"; its fields are ${known.join(', ')}`)
+        throw this.error(
+          property,
+          `${what} has no field "${nameOnly(name)}"; its fields are ${known.join(', ')}`,
+        )
       fields.set(name, value)
     }
     return fields

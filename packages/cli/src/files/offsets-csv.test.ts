@@ -13,9 +13,9 @@ const EXPECTED = [
 const parse = (text, note = () => undefined) =>
   parseOffsetsCsv('f.csv', text, note).map(({ line, ...row }) => row)
 
-test.each(SAVED_FORMS)('reads a file saved with %s', async (_name, save) => {
+test.each(SAVED_FORMS)('reads a file saved with %s', (_name, save) => {
   for (const text of [PLAIN, HEADED])
-    expect(parse(await decodeText('f', [Buffer.from(save(text))]))).toEqual(EXPECTED)
+    expect(parse(decodeText('f', Buffer.from(save(text))))).toEqual(EXPECTED)
 })
 
 test.each([

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
 import { SAVED_FORMS } from '../testing/saved-forms.ts'
+import { splitLines } from './lines.ts'
 import { parseRecordLines } from './record-lines.ts'
-import { decodeLines } from './text.ts'
 
 async function parse(content, topic = 't') {
   const records = []
-  for await (const lines of decodeLines('f', [Buffer.from(content)]))
+  for await (const lines of splitLines([Buffer.from(content)]))
     records.push(...parseRecordLines('f', lines, topic ?? undefined).map(({ record }) => record))
   return records
 }
@@ -51,4 +51,11 @@ test('takes the topic from the line only when the command names none', async () 
   expect(await parse('{"topic":"a","value":1}', null)).toMatchObject([{ topic: 'a' }])
   expect(await parse('{"topic":"a","value":1}', 'b')).toMatchObject([{ topic: 'b' }])
   await expect(parse('{"value":1}', null)).rejects.toThrow('the record has no "topic"')
+})
+
+test('refuses a record in Latin-1, and not a comment', async () => {
+  expect(await parse(Buffer.from('# café\n{"value":"a"}', 'latin1'))).toHaveLength(1)
+  await expect(parse(Buffer.from('\n{"value":"café"}', 'latin1'))).rejects.toThrow(
+    'line 2: this is not UTF-8',
+  )
 })

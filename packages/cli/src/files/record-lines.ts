@@ -1,8 +1,10 @@
 // Records as JSON Lines, which `produce` and `broker --seed` read.
+import { isUtf8 } from 'node:buffer'
 import { MAX_INT32, topicNameProblem } from '@tidemark/shared'
 import type { Node } from 'jsonc-parser'
 import { JsonTree } from './json-tree.ts'
-import { type Line, lineError } from './text.ts'
+import type { Line } from './lines.ts'
+import { lineError, NOT_TEXT } from './text.ts'
 
 type Bytes = Buffer | string | null
 
@@ -35,9 +37,10 @@ const FIELDS = [
 
 /** Skips blank lines and comments. `topic` replaces the topic that a line names. */
 export function parseRecordLines(source: string, lines: readonly Line[], topic?: string): RecordLine[] {
-  return lines.flatMap(({ text, number }) => {
-    const json = text.trim()
+  return lines.flatMap(({ bytes, number }) => {
+    const json = bytes.toString().trim()
     if (json === '' || json.startsWith('#') || json.startsWith('//')) return []
+    if (!isUtf8(bytes) || bytes.includes(0)) throw lineError(source, number, NOT_TEXT)
     if (!json.startsWith('{') || json === '{')
       throw lineError(source, number, 'expected one JSON object a line, such as {"key":"a","value":"1"}')
     return { record: recordOf(new JsonTree(source, json, { firstLine: number }), topic), line: number }

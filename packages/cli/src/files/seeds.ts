@@ -2,15 +2,16 @@ import type { MockCluster } from '@tidemark/mock-broker'
 import { groupByTopic, messageOf } from '@tidemark/shared'
 import { UsageError } from '../terminal/exit-status.ts'
 import type { Seed } from './broker-file.ts'
+import { splitLines } from './lines.ts'
 import { parseRecordLines, type RecordLine } from './record-lines.ts'
-import { decodeLines, lineError, readBytes } from './text.ts'
+import { lineError, readBytes } from './text.ts'
 
 /** Reads and checks the files now, before any port opens, and gives the step that appends their records. */
 export async function readSeeds(seeds: readonly Seed[]): Promise<(cluster: MockCluster) => Promise<void>> {
   const files: { path: string; lines: RecordLine[] }[] = []
   for (const { path, topic } of seeds) {
     const pages: RecordLine[][] = []
-    for await (const lines of decodeLines(path, [await readBytes(path)]))
+    for await (const lines of splitLines([await readBytes(path)]))
       pages.push(parseRecordLines(path, lines, topic))
     files.push({ path, lines: pages.flat() })
   }

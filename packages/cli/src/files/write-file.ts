@@ -1,7 +1,5 @@
-import { randomBytes } from 'node:crypto'
-import { access, constants, realpath, rm, stat, writeFile } from 'node:fs/promises'
+import { access, constants, stat, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
-import { replaceFile, systemClock } from '@tidemark/shared'
 import { fileError } from './text.ts'
 
 /** Finds out before long work that its result could not be saved. */
@@ -16,15 +14,12 @@ export async function checkWritable(path: string): Promise<void> {
 /** Replaces a file whole or not at all. A device or a pipe is written in place. */
 export async function writeWhole(path: string, text: string): Promise<void> {
   const existing = await stat(path).catch(() => null)
-  let temporary: string | undefined
+  const { default: writeFileAtomic } = await import('write-file-atomic')
   try {
-    if (existing !== null && !existing.isFile()) return await writeFile(path, text)
-    const target = existing ? await realpath(path) : path
-    temporary = `${target}.${randomBytes(4).toString('hex')}.tmp`
-    await writeFile(temporary, text, { flag: 'wx', flush: true, mode: existing?.mode })
-    await replaceFile(temporary, target, systemClock)
+    if (existing !== null && !existing.isFile()) await writeFile(path, text)
+    // The library's own write stops short, and reports success, when the disk fills.
+    else await writeFileAtomic(path, '', { tmpfileCreated: (temporary) => writeFile(temporary, text) })
   } catch (cause) {
-    if (temporary !== undefined) await rm(temporary, { force: true }).catch(() => undefined)
     throw fileError('write', path, cause)
   }
 }

@@ -25,7 +25,7 @@ export interface InspectorOptions {
   connection: ClientOptions
   /** The cluster behind `connection`, if this process runs it. It adds the buttons. */
   mock?: MockCluster
-  /** `127.0.0.1` by default. On any host but loopback, the URL carries a token. */
+  /** `127.0.0.1` by default. Any host but loopback needs a token. */
   host?: string
   /** A free one by default. */
   port?: number
@@ -41,6 +41,7 @@ export interface InspectorOptions {
 }
 
 export interface Inspector extends AsyncDisposable {
+  /** Carries a token that the inspector made, and never one that it was given. */
   readonly url: string
   close(): Promise<void>
 }
@@ -81,13 +82,14 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
 
   try {
     if (mock === undefined) await client.admin.describeCluster({ signal: options.signal })
-    const token = options.token ?? (isLoopbackHost(host) ? undefined : randomBytes(24).toString('base64url'))
+    const made =
+      options.token !== undefined || isLoopbackHost(host) ? undefined : randomBytes(24).toString('base64url')
     const server = await serveHttp(
       {
         name: 'the inspector',
         host,
         port,
-        token,
+        token: options.token ?? made,
         allowedHosts,
         publicPaths: [...page.keys()],
         maxBodyBytes: MAX_ACTION_BYTES,
@@ -101,7 +103,7 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
     }
     // A browser does not send the fragment, so the token stays out of proxies' logs.
     return {
-      url: `${server.url}/${token ? `#${new URLSearchParams({ token })}` : ''}`,
+      url: `${server.url}/${made ? `#token=${made}` : ''}`,
       close,
       [Symbol.asyncDispose]: close,
     }

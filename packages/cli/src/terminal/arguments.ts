@@ -1,4 +1,4 @@
-// Parsers for the values of flags. Commander puts the flag and the value before their messages.
+// Parsers for the values of flags. Commander puts the flag before their messages.
 import { MAX_INT32, MAX_OFFSET, topicNameProblem } from '@tidemark/shared'
 import { InvalidArgumentError } from 'commander'
 

@@ -15,5 +15,4 @@ export const SAVED_FORMS: [name: string, save: (text: string) => string | Buffer
   ['stray spaces', (text) => text.replace(/^.+$/gm, '  $& \t')],
   ["PowerShell's UTF-16", (text) => utf16(BOM + crlf(text))],
   ['big-endian UTF-16', (text) => utf16(BOM + text).swap16()],
-  ['UTF-16 without a mark', utf16],
 ]

@@ -4,6 +4,7 @@ import {
   ENVIRONMENT_OPTIONS,
   type Logger,
   optionalInteger,
+  optionalTls,
   type Runtime,
 } from '@tidemark/shared'
 import * as v from 'valibot'
@@ -66,7 +67,7 @@ const schema = v.strictObject({
     "must be a list such as ['127.0.0.1:9092'], or a string",
   ),
   clientId: v.optional(v.pipe(v.string(), v.maxBytes(0x7fff))),
-  tls: v.optional(v.union([v.boolean(), v.looseObject({})])),
+  tls: optionalTls,
   sasl: v.optional(saslSchema),
   connectTimeoutMs: optionalInteger(1),
   bootstrapTimeoutMs: optionalInteger(0),

@@ -56,8 +56,10 @@ export function parseReport(json: string): ConformanceReport {
   let data: Partial<ConformanceReport> | null
   try {
     data = JSON.parse(json)
-  } catch (cause) {
-    throw new Error(`The report is not JSON: ${(cause as Error).message}`, { cause })
+  } catch (error) {
+    // The parser's message quotes the text, which may be that of another file, with a password.
+    const [place = ''] = / at position \d+/.exec((error as Error).message) ?? []
+    throw new Error(`The report is not JSON${place}`)
   }
   if (!Array.isArray(data?.results)) throw new Error('The report has no "results" list')
   if ((data.formatVersion ?? 1) !== 1) {

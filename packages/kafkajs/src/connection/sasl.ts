@@ -1,5 +1,5 @@
 import type { SaslMechanism, SaslOptions } from '@tidemark/client'
-import { oauthBearerMechanism } from '@tidemark/shared'
+import { nameOnly, oauthBearerMechanism } from '@tidemark/shared'
 import { KafkaJSSASLAuthenticationError } from '../errors/classes.ts'
 import { unsupported } from '../errors/translate.ts'
 import type { Logger } from './logger.ts'
@@ -81,6 +81,8 @@ function bearerMechanism(provider: () => Promise<OauthbearerProviderResponse>): 
 }
 
 export function engineSasl(sasl: SASLOptions | Mechanism, logger: Logger): SaslOptions {
+  // The `in` operator would quote a string, password and all.
+  if (typeof sasl !== 'object') throw unsupported('a "sasl" option that is not an object')
   if ('authenticationProvider' in sasl) return customMechanism(sasl, logger)
   const mechanism = String(sasl.mechanism).toUpperCase()
   if (mechanism === 'OAUTHBEARER' && 'oauthBearerProvider' in sasl) {
@@ -91,5 +93,5 @@ export function engineSasl(sasl: SASLOptions | Mechanism, logger: Logger): SaslO
     return { mechanism, username, password }
   }
   const provider = mechanism === 'OAUTHBEARER' ? 'oauthBearerProvider' : 'authenticationProvider'
-  throw unsupported(`the SASL mechanism "${sasl.mechanism}" without an ${provider}`)
+  throw unsupported(`the SASL mechanism "${nameOnly(String(sasl.mechanism))}" without an ${provider}`)
 }

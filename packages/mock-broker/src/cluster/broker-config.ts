@@ -1,4 +1,4 @@
-import { invalidOption, MAX_INT32 } from '@tidemark/shared'
+import { invalidOption, MAX_INT32, nameOnly } from '@tidemark/shared'
 import {
   flag,
   formatSetting,
@@ -150,5 +150,5 @@ function parse<T extends SettingValue>(name: string, setting: Setting<T>, given:
 }
 
 function refusal(name: string, problem: string): Error {
-  return invalidOption('startMockCluster', `config "${name}" ${problem}`)
+  return invalidOption('startMockCluster', `config "${nameOnly(name)}" ${problem}`)
 }

@@ -1,4 +1,4 @@
-import { readFile, realpath, rm } from 'node:fs/promises'
+import { readFile, realpath, writeFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import {
@@ -6,11 +6,8 @@ import {
   KafkaError,
   makeFolder,
   messageOf,
-  replaceFile,
   syncFolder,
   systemErrorCode,
-  systemRuntime,
-  writeSynced,
 } from '@tidemark/shared'
 import { decodeSnapshot, restoreError, type Snapshot } from './snapshot-format.ts'
 
@@ -33,16 +30,13 @@ export async function writeSnapshotFile(file: string | URL, take: () => Promise<
   const path = pathOf('saveSnapshot', file)
   const bytes = await take()
   const target = await realpath(path).catch(() => resolve(path))
-  // The disk is real even when the cluster's runtime is virtual.
-  const { clock, random } = systemRuntime
-  const temporary = `${target}.${random.bytes(6).toString('hex')}.tmp`
+  const { default: writeFileAtomic } = await import('write-file-atomic')
   try {
     await makeFolder(dirname(target))
-    await writeSynced(temporary, bytes)
-    await replaceFile(temporary, target, clock)
+    // The library's own write stops short, and reports success, when the disk fills.
+    await writeFileAtomic(target, '', { tmpfileCreated: (temporary) => writeFile(temporary, bytes) })
     await syncFolder(dirname(target))
   } catch (cause) {
-    await rm(temporary, { force: true }).catch(() => undefined)
     const reason = systemErrorCode(cause) === 'EISDIR' ? 'it is a folder' : messageOf(cause)
     throw new KafkaError('SNAPSHOT_FAILED', `Cannot write the snapshot "${path}": ${reason}`, { cause })
   }

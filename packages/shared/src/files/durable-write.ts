@@ -9,17 +9,11 @@ export function systemErrorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? ''
 }
 
-export async function writeSynced(path: string, data: string | Uint8Array): Promise<void> {
-  const file = await open(path, 'w')
-  try {
-    await file.writeFile(data)
-    await file.sync()
-  } finally {
-    await file.close()
-  }
-}
-
-/** Windows refuses a rename while another program, such as a virus scanner, has the target open. */
+/**
+ * Renames, and waits out Windows's refusal while another program, such as a virus scanner, has the target open.
+ * The offset store uses this and not a library for atomic writes, because those listen for signals while they
+ * write, and then kill a program whose own `process.once('SIGTERM')` had begun to close its consumer.
+ */
 export async function replaceFile(from: string, to: string, clock: Clock): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {

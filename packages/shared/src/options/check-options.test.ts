@@ -12,6 +12,8 @@ it.each([
   [{ groupId: 'g', groupID: 'g' }, 'option "groupID" is not known'],
   [{ groupId: 'g', retry: { attempts: 0 } }, 'option "retry.attempts" must be >=1, not 0'],
   [{ groupId: 'g', retry: { attempts: 'hunter2' } }, 'option "retry.attempts" must be number'],
+  [{ groupId: 123456 }, 'option "groupId" must be string'],
+  [{ groupId: 'g', 'password=hunter2': 1 }, 'option "password" is not known'],
   [undefined, 'the options must be given'],
 ])('refuses %j by name', (options, problem) => {
   expect(() => checkOptions('consumer', schema, options)).toThrow(

@@ -54,6 +54,46 @@ export const optionalSignal: v.GenericSchema = v.optional(havingMethod('addEvent
 
 export const optionalLogger: v.GenericSchema = v.optional(withMethods('debug', 'info', 'warn', 'error'))
 
+/** Node quotes a TLS option of the wrong type, so those that hold secrets are checked first. It ignores falsy ones. */
+const passphrase = v.custom((input) => !input || typeof input === 'string', 'must be a string')
+const bytes = v.custom((input) => !input || ArrayBuffer.isView(input), 'must be a Buffer')
+const textOrBytes = v.union([passphrase, bytes])
+const keyMaterial = v.optional(
+  v.union(
+    [
+      textOrBytes,
+      v.array(
+        v.union([
+          textOrBytes,
+          v.looseObject({
+            pem: v.optional(textOrBytes),
+            buf: v.optional(textOrBytes),
+            passphrase: v.optional(passphrase),
+          }),
+        ]),
+      ),
+    ],
+    'must be a string, a Buffer or a list of them, and a passphrase must be a string',
+  ),
+)
+
+/** The options of Node's TLS. */
+export const tlsSchema: v.GenericSchema = v.looseObject({
+  key: keyMaterial,
+  cert: keyMaterial,
+  ca: keyMaterial,
+  pfx: keyMaterial,
+  passphrase: v.optional(passphrase),
+  ticketKeys: v.optional(bytes),
+})
+
+/** A client's `tls`: a switch, or the options of Node's TLS. */
+export const optionalTls: v.GenericSchema = v.optional(
+  v.lazy((input) =>
+    typeof input === 'object' ? tlsSchema : v.boolean('must be true, or the options of tls.connect'),
+  ),
+)
+
 /** The options through which the client and the mock take their log, time, randomness and sockets. */
 export const ENVIRONMENT_OPTIONS: v.ObjectEntries = {
   logger: optionalLogger,

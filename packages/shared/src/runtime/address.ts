@@ -30,8 +30,13 @@ function parseAddress(text: string): Address {
   const host = bracketed ?? plain
   const port = Number(digits)
   if (host !== undefined && port >= 1 && port <= 65_535) return { host, port }
+  // A query, a connection string or `user:password` may follow the part that looks like an address.
+  const shown = text.replace(
+    /^((?:\w+:\/\/|…@)?(?:\[[\da-f:.]*\]|[\w.-]*)(?::\d{0,5}(?!\w))?)(.*)$/is,
+    (_, start, rest) => start + (rest && '…'),
+  )
   throw new KafkaError(
     'INVALID_OPTION',
-    `Option "brokers": "${text}" is not host:port with a port from 1 to 65535`,
+    `Option "brokers": "${shown}" is not host:port with a port from 1 to 65535`,
   )
 }

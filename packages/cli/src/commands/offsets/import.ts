@@ -1,4 +1,5 @@
 import { addAbortSignal } from 'node:stream'
+import { buffer } from 'node:stream/consumers'
 import type { Admin } from '@tidemark/client'
 import { messageOf, partitionKey } from '@tidemark/shared'
 import type { Command } from 'commander'
@@ -50,9 +51,10 @@ export function addImport(offsets: Command, terminal: Terminal): void {
 async function importOffsets(file: string, flags: Flags, terminal: Terminal): Promise<void> {
   const { signal } = terminal
   const source = file === '-' ? 'standard input' : file
-  const text = await (file === '-'
-    ? decodeText(source, addAbortSignal(signal, terminal.streams.stdin().chunks))
-    : readText(file))
+  const text =
+    file === '-'
+      ? decodeText(source, await buffer(addAbortSignal(signal, terminal.streams.stdin().chunks)))
+      : await readText(file)
   const { parseOffsetsCsv } = await import('../../files/offsets-csv.ts')
   const rows = selectGroups(source, parseOffsetsCsv(source, text, terminal.warn.bind(terminal)), flags.group)
   const groupIds = [...new Set(rows.map(({ groupId }) => groupId))]

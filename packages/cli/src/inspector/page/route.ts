@@ -13,7 +13,8 @@ function choice(): Choice {
 }
 
 export function token(): string | null {
-  return fragment().get('token')
+  // A token has no spaces, so one that appears was typed as a plus sign.
+  return fragment().get('token')?.replaceAll(' ', '+') ?? null
 }
 
 export function linkTo(groupId: string | null): string {

@@ -33,7 +33,9 @@ async function call<Reply>(path: string, action?: Action): Promise<Reply> {
   })
   if (response.ok) return response.json()
   if (response.status === 401)
-    throw new Error('Open the whole address that the command printed, with its token.')
+    throw new Error(
+      'Open the whole address that the command printed, with its token. If TIDEMARK_UI_TOKEN is set, add #token= and its value.',
+    )
   const refusal = (await response.json().catch(() => null)) as { error?: { message?: string } } | null
   throw new Error(refusal?.error?.message ?? `The inspector answered with status ${response.status}.`)
 }

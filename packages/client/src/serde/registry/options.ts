@@ -1,5 +1,5 @@
 import type { ConnectionOptions } from 'node:tls'
-import { dictionary, integer, nonEmptyText, optionalInteger } from '@tidemark/shared'
+import { dictionary, integer, nonEmptyText, optionalInteger, tlsSchema } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { SerdeContext } from '../serde.ts'
 
@@ -63,7 +63,7 @@ export const registryOptions: v.GenericSchema = v.strictObject({
     ),
   ),
   headers: v.optional(dictionary(v.string(), "{ 'x-tenant': 'shop' }")),
-  tls: v.optional(v.looseObject({})),
+  tls: v.optional(tlsSchema),
   timeoutMs: optionalInteger(1),
   cacheSize: optionalInteger(1),
 })

@@ -1,8 +1,8 @@
 // The backup is a second copy of the same save, not the save before. An older backup could lack a
 // partition, or predate a seek backwards, and recovering from it would then skip records.
-import { readdir, readFile, rename, rm } from 'node:fs/promises'
+import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { messageOf, replaceFile, syncFolder, systemErrorCode, writeSynced } from '@tidemark/shared'
+import { messageOf, replaceFile, syncFolder, systemErrorCode } from '@tidemark/shared'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import type { Entries } from '../position-table.ts'
 import { storeError } from '../store-error.ts'
@@ -59,7 +59,9 @@ export class OffsetFiles {
     const text = encodeFile(this.#owner, entries)
     const paths = COPIES.map((name) => join(this.#folder, name))
     const temporary = (path: string): string => `${path}.${lock.number}.tmp`
-    const written = await Promise.allSettled(paths.map((path) => writeSynced(temporary(path), text)))
+    const written = await Promise.allSettled(
+      paths.map((path) => writeFile(temporary(path), text, { flush: true })),
+    )
     try {
       await lock.assertHeld()
       for (const result of written) if (result.status === 'rejected') throw result.reason
