@@ -136,8 +136,8 @@ function withValue(options, [name, ...rest], value) {
   return { ...options, [name]: rest.length === 0 ? value : withValue(options?.[name], rest, value) }
 }
 
-/** Names that the search below finds, and that no user gives. */
-const NOT_OPTIONS = ['mock-broker controlUrl', 'kafkajs tls']
+/** Names that the search below finds, and that are switches or are not options. */
+const NOT_SECRETS = ['client urlEncodeCredentials', 'mock-broker controlUrl', 'kafkajs tls']
 
 const places = Object.entries(ENTRIES).flatMap(([entry, { cases }]) =>
   cases('').flatMap(([, names], index) => names.map((place) => ({ entry, index, place }))),
@@ -177,7 +177,7 @@ test.each(['client', 'mock-broker', 'conformance', 'kafkajs'])(
       .flatMap(({ place }) => place.split(/\W+/))
     expect(suspects).not.toEqual([])
     expect(
-      suspects.filter((option) => !tested.includes(option) && !NOT_OPTIONS.includes(`${name} ${option}`)),
+      suspects.filter((option) => !tested.includes(option) && !NOT_SECRETS.includes(`${name} ${option}`)),
     ).toEqual([])
   },
 )

@@ -23,6 +23,7 @@ export interface Access {
         clientId: string
         clientSecret: string
         scope?: string
+        urlEncodeCredentials?: boolean
         parameters?: Record<string, string>
       }
   extensions?: Record<string, string>

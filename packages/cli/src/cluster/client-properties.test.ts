@@ -59,6 +59,7 @@ describe("Strimzi's options", () => {
         clientSecret: 's',
         scope: 'k',
         parameters: { audience: 'a' },
+        urlEncodeCredentials: true,
       },
       extensions: { pool: 'p' },
       warnings: ['not used in sasl.jaas.config: oauth.ssl.truststore.password, oauth.http.retries'],
@@ -91,9 +92,16 @@ test("reads librdkafka's names and an OAuth endpoint", async () => {
   const plain = 'security.protocol=sasl_ssl\nsasl.mechanisms=PLAIN\nsasl.username=ann\nsasl.password=pw'
   expect(await read(plain)).toMatchObject({ tls: true, username: 'ann', password: 'pw' })
   const oauth = `security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\nsasl.oauthbearer.token.endpoint.url=https://idp.invalid/t
+sasl.oauthbearer.header.urlencode=true
 sasl.jaas.config=a.B required clientId="i" clientSecret="s" scope="k" extension_pool="p";`
   expect(await read(oauth)).toMatchObject({
-    oauth: { tokenEndpoint: 'https://idp.invalid/t', clientId: 'i', clientSecret: 's', scope: 'k' },
+    oauth: {
+      tokenEndpoint: 'https://idp.invalid/t',
+      clientId: 'i',
+      clientSecret: 's',
+      scope: 'k',
+      urlEncodeCredentials: true,
+    },
     extensions: { pool: 'p' },
   })
 })

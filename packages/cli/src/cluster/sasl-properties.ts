@@ -46,7 +46,8 @@ function kafkaOauth(settings: Settings, jaas: Settings): Promise<Access['oauth']
       jaas.get('clientSecret')
     if (!clientId || !clientSecret) throw new Error('needs clientId and clientSecret in sasl.jaas.config')
     const scope = settings.get('sasl.oauthbearer.scope') ?? jaas.get('scope')
-    return { tokenEndpoint, clientId, clientSecret, scope }
+    const urlEncodeCredentials = settings.get('sasl.oauthbearer.header.urlencode')?.toLowerCase() === 'true'
+    return { tokenEndpoint, clientId, clientSecret, scope, urlEncodeCredentials }
   })
 }
 
@@ -68,7 +69,9 @@ async function strimziOauth(jaas: Settings): Promise<Access['oauth']> {
     if (!tokenEndpoint || !clientId) throw new Error('needs oauth.token.endpoint.uri and oauth.client.id')
     const audience = jaas.get('oauth.audience')
     const scope = jaas.get('oauth.scope') || undefined
-    return { tokenEndpoint, clientId, clientSecret, scope, parameters: audience ? { audience } : undefined }
+    const parameters = audience ? { audience } : undefined
+    // Strimzi's handler always encodes them, where Kafka's own does so only when told to.
+    return { tokenEndpoint, clientId, clientSecret, scope, parameters, urlEncodeCredentials: true }
   })
 }
 
