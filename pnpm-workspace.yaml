@@ -3,7 +3,6 @@ packages:
   - e2e
   - e2e/compatibility/drop-in/nest
   - bench
-  - examples
 verifyDepsBeforeRun: install
 # No dependency compiles or downloads at install time.
 allowBuilds:
@@ -13,3 +12,7 @@ allowBuilds:
   cpu-features: false
   msgpackr-extract: false
   protobufjs: false
+# The plugin is given declarations that tsc has emitted, and never loads TypeScript. package.json tells npm the same.
+peerDependencyRules:
+  allowedVersions:
+    rolldown-plugin-dts>typescript: "7"

@@ -1,15 +1,32 @@
-// Packs every built package, and the root one, into a folder. Usage: pack.ts FOLDER
+// Packs the build into a folder of tarballs, each of which installs alone. Usage: pack.ts FOLDER
 import { execFileSync } from 'node:child_process'
-import { readdirSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { listTarballs } from './build/tarballs.ts'
 
-const root = fileURLToPath(new URL('..', import.meta.url))
 const destination = resolve(process.argv[2] ?? 'tarballs')
-const folders = [root, ...readdirSync(join(root, 'packages')).map((name) => join(root, 'packages', name))]
+mkdirSync(destination, { recursive: true })
 
-for (const cwd of folders) {
-  // pnpm, unlike npm, turns `workspace:*` into a version and adds the workspace's licence.
-  execFileSync('pnpm', ['pack', '--config.ignore-scripts=true', '--pack-destination', destination], { cwd })
+const staging = mkdtempSync(join(tmpdir(), 'tidemark-pack-'))
+try {
+  const tarballs = listTarballs()
+  for (const { fileName, manifest, files } of tarballs) {
+    const folder = join(staging, fileName.replace('.tgz', ''))
+    for (const [path, source] of files)
+      if (existsSync(source)) cpSync(source, join(folder, path), { recursive: true })
+    writeFileSync(join(folder, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`)
+  }
+  const folders = readdirSync(staging)
+  const printed = execFileSync('npm', ['pack', '--silent', ...folders.map((name) => `./${name}`)], {
+    cwd: staging,
+    encoding: 'utf8',
+    shell: process.platform === 'win32',
+  })
+  for (const [index, packed] of printed.trim().split(/\r?\n/).entries()) {
+    cpSync(join(staging, packed), join(destination, `${folders[index]}.tgz`))
+    console.log(`${folders[index]}.tgz`)
+  }
+} finally {
+  rmSync(staging, { recursive: true })
 }
-console.log(readdirSync(destination).join('\n'))

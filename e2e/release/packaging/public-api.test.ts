@@ -7,11 +7,11 @@ import { Extractor, ExtractorConfig } from '@microsoft/api-extractor'
 import { expect, onTestFinished, test } from 'vitest'
 import { repository } from './commands.ts'
 
-function describeApi(name, entry) {
+function describeApi(name) {
   const output = mkdtempSync(join(tmpdir(), 'tidemark-api-'))
   onTestFinished(() => rmSync(output, { recursive: true }))
-  const projectFolder = join(repository, 'packages', name)
-  const declarations = join(projectFolder, 'dist', entry)
+  const projectFolder = repository
+  const declarations = join(projectFolder, 'dist/types', `${name}.d.ts`)
   const compilerOptions = {
     module: 'nodenext',
     target: 'es2023',
@@ -25,7 +25,6 @@ function describeApi(name, entry) {
     configObject: {
       projectFolder,
       mainEntryPointFilePath: declarations,
-      bundledPackages: ['@tidemark/shared'],
       newlineKind: 'lf',
       compiler: { overrideTsconfig: { compilerOptions, files: [declarations] } },
       apiReport: {
@@ -48,7 +47,7 @@ function describeApi(name, entry) {
 test.each(['client', 'mock-broker', 'conformance', 'kafkajs'])(
   '@tidemark/%s matches its record',
   async (name) => {
-    const api = describeApi(name, 'index.d.ts')
+    const api = describeApi(name)
     expect(api.match(/^.*(?<![\w'-])any(?![\w'-]).*$/gm)).toBeNull()
     await expect(api).toMatchFileSnapshot(join(repository, 'api', `${name}.txt`))
   },

@@ -10,7 +10,7 @@ import { createClient, type PushConsumer } from '@tidemark/client'
 import { startMockCluster } from '@tidemark/mock-broker'
 import { seededRandom, silentLogger } from '@tidemark/shared'
 import { startInspector } from '../../../packages/cli/src/inspector/start-inspector.ts'
-import { buildInspectorPage } from '../../../scripts/build-inspector-page.ts'
+import { buildInspectorPage } from '../../../scripts/build/inspector-page.ts'
 import { launchChromium } from './testing/chromium.ts'
 
 const folder = process.argv[2]

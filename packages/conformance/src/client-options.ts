@@ -61,8 +61,8 @@ export function launchFor(adapter: AdapterSource, options: ClientConformanceOpti
       `runClientConformance: option "directory" names no folder: ${directory}`,
     )
   // The host is always the built one, so that a client's process needs no TypeScript loader.
-  const folder = import.meta.url.endsWith('.ts') ? '../dist' : '.'
-  const hostPath = fileURLToPath(new URL(`${folder}/client-host.js`, import.meta.url))
+  const host = import.meta.url.endsWith('.ts') ? '../dist/client-host.cjs' : './client-host.cjs'
+  const hostPath = fileURLToPath(new URL(host, import.meta.url))
   if (!statSync(hostPath, { throwIfNoEntry: false }))
     throw new Error(`${hostPath} is missing. Build the package first`)
   return { hostPath, source: sourceOf(adapter, directory), directory, execPath, execArgv }

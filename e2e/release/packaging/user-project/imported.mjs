@@ -7,6 +7,6 @@ import roundTrip from './round-trip.cjs'
 
 const require = createRequire(import.meta.url)
 assert.strictEqual(client.KafkaError, require('tidemark/client').KafkaError)
-assert.strictEqual(client.KafkaError, mock.KafkaError)
+assert.ok(new mock.KafkaError('ABORTED', '') instanceof client.KafkaError)
 assert.strictEqual(runConformance, require('tidemark/conformance').runConformance)
 console.log(await roundTrip(client, mock))

@@ -10,7 +10,7 @@ import {
   type InspectorOptions,
   startInspector,
 } from '../../../../packages/cli/src/inspector/start-inspector.ts'
-import { buildInspectorPage } from '../../../../scripts/build-inspector-page.ts'
+import { buildInspectorPage } from '../../../../scripts/build/inspector-page.ts'
 import { describeUnless } from '../../../support/describe-unless.ts'
 import { chromiumPath, launchChromium } from './chromium.ts'
 

@@ -41,6 +41,6 @@ export async function readPageFiles(directory: string = builtPage()): Promise<Ma
 
 /** The page lies beside the bundle in `dist`, which is also where this file looks when it runs as source. */
 function builtPage(): string {
-  const dist = import.meta.url.endsWith('.ts') ? '../../dist' : '.'
-  return fileURLToPath(new URL(`${dist}/inspector-page`, import.meta.url))
+  const folder = import.meta.url.endsWith('.ts') ? '../../dist/inspector-page' : './inspector-page'
+  return fileURLToPath(new URL(folder, import.meta.url))
 }

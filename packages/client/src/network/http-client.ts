@@ -1,10 +1,10 @@
 // HTTP for the services beside Kafka: token endpoints and schema registries.
 
 import type { ConnectionOptions } from 'node:tls'
-import { type Clock, messageOf } from '@tidemark/shared'
+import { type Clock, loadLibrary, messageOf } from '@tidemark/shared'
 import type * as Undici from 'undici'
 import { abortable } from '../async/signals.ts'
-import { loadLibrary } from '../libraries/load-library.ts'
+import undici from '../libraries/undici.cjs'
 
 export interface HttpRequest {
   origin: string
@@ -54,7 +54,7 @@ export class HttpClient {
   }
 
   async request(request: HttpRequest): Promise<HttpReply> {
-    const { EnvHttpProxyAgent, interceptors } = loadLibrary<typeof Undici>('undici')
+    const { EnvHttpProxyAgent, interceptors } = loadLibrary(undici, 'An HTTP request')
     this.#agent ??= new EnvHttpProxyAgent({
       connect: { ...this.#tls } as Undici.buildConnector.BuildOptions,
       connections: MAX_CONNECTIONS,

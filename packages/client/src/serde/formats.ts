@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
-import type * as Msgpackr from 'msgpackr'
-import { loadLibrary } from '../libraries/load-library.ts'
+import { loadLibrary } from '@tidemark/shared'
+import msgpackr from '../libraries/msgpackr.cjs'
 import type { Serde } from './serde.ts'
 
 const BYTE_ORDER_MARK = 0xfeff
@@ -46,7 +46,7 @@ export function jsonSerde<T = unknown>(): Serde<T> {
 
 /** Standard MessagePack, which other languages read. `T` is taken on trust; `validatedSerde` checks it. */
 export function msgpackSerde<T = unknown>(): Serde<T> {
-  const { Packr, C1 } = loadLibrary<typeof Msgpackr>('msgpackr')
+  const { Packr, C1 } = loadLibrary(msgpackr, 'The MessagePack serde')
   // Records are msgpackr's own extension, and its default for undefined is another.
   const packr = new Packr({
     useRecords: false,

@@ -4,10 +4,11 @@ import {
   formatAddress,
   type HeaderInput,
   isThenable,
+  loadLibrary,
   messageOf,
   type TopicPartition,
 } from '@tidemark/shared'
-import { loadPeer } from '../libraries/load-library.ts'
+import openTelemetry from '../libraries/opentelemetry.cjs'
 
 interface Outgoing {
   topic: string
@@ -48,7 +49,7 @@ function common<Item, T>(items: readonly Item[], pick: (item: Item) => T): T | u
 
 /** Spans for sending and handling, named by OpenTelemetry's messaging conventions. */
 export class Tracing {
-  readonly #api = loadPeer<typeof OpenTelemetry>('@opentelemetry/api', 'The "tracing" option')
+  readonly #api = loadLibrary(openTelemetry, 'The "tracing" option')
   readonly #tracer = this.#api.trace.getTracer('tidemark')
   readonly #clientId: string
   readonly #leaders: Leaders

@@ -67,13 +67,13 @@ async function startConsumer(
   return client.pushConsumer({ ...options, ...retries, onRecord: program.onRecord })
 }
 
-/** The client that was built along with this package: in the one `tidemark` package, or in a clone. */
+/** The client that was built along with this package. */
 function clientBeside(): { entry: string; manifest: string } | undefined {
   const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url))
-  return [
-    { entry: here('../client/index.js'), manifest: here('../../package.json') },
-    { entry: here('../../client/dist/index.js'), manifest: here('../../client/package.json') },
-  ].find(({ entry }) => existsSync(entry))
+  const built = import.meta.url.endsWith('.ts')
+    ? { entry: here('../../dist/client.cjs'), manifest: here('../../package.json') }
+    : { entry: here('./client.cjs'), manifest: here('../package.json') }
+  return existsSync(built.entry) ? built : undefined
 }
 
 export function tidemarkAdapter(): ClientAdapter {

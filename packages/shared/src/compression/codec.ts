@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module'
-
 /** One compression format, with the framing that Kafka clients put around it. */
 export interface Codec {
   /** The output in parts, so that it is copied only once. A part may be a view into `data`. */
@@ -7,18 +5,6 @@ export interface Codec {
   /** The same in Node's thread pool, where the library can. `data` must not change until it settles. */
   compressInPool?(data: Buffer): Promise<Buffer[]>
   decompress(data: Buffer, maxBytes: number): Buffer
-}
-
-/** Loads a library synchronously, so that a codec costs nothing until a batch needs it. */
-export const library: NodeJS.Require = createRequire(import.meta.url)
-
-/** Loads a native library, or returns `null` where it has no binary or add-ons are disabled. */
-export function nativeLibrary<T>(name: string): T | null {
-  try {
-    return library(name) as T
-  } catch {
-    return null
-  }
 }
 
 export function tooLarge(maxBytes: number): Error {

@@ -1,5 +1,5 @@
 import type * as Zlib from 'node:zlib'
-import { type Codec, library, tooLarge } from './codec.ts'
+import { type Codec, tooLarge } from './codec.ts'
 
 /** On text, zlib's default of 6 takes twice the time to save a tenth. */
 const LEVEL = 4
@@ -43,15 +43,15 @@ let zlib: typeof Zlib | undefined
 
 export const gzip: Codec = {
   compress(data) {
-    zlib ??= library('node:zlib') as typeof Zlib
+    zlib ??= process.getBuiltinModule('node:zlib')
     return [zlib.gzipSync(data, { level: LEVEL })]
   },
   async compressInPool(data) {
-    zlib ??= library('node:zlib') as typeof Zlib
+    zlib ??= process.getBuiltinModule('node:zlib')
     return [await encodeWithZlib(zlib.gzip, data, { level: LEVEL })]
   },
   decompress(data, maxBytes) {
-    zlib ??= library('node:zlib') as typeof Zlib
+    zlib ??= process.getBuiltinModule('node:zlib')
     if (data.length < 18) throw new Error('it is shorter than a gzip header and trailer')
     // The trailer states the size. It is only a hint: it covers the last member and may lie.
     const expectedBytes = Math.max(data.readUInt32LE(data.length - 4), data.length)

@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { nativeLibrary } from '../libraries/load-library.ts'
+import snappyjs from '../libraries/snappyjs.cjs'
+import { encodeBatch } from '../records/batch-builder.ts'
 import { FUZZ_FACTOR } from '../testing/fuzzing.ts'
-import { library } from './codec.ts'
 import { gzip } from './gzip.ts'
 import { COMPRESSIONS, compress, decompress } from './index.ts'
 import { loadLz4Blocks, portableLz4Blocks } from './lz4-block.ts'
@@ -110,7 +112,7 @@ function attempt(codec, data, maxBytes) {
 }
 
 describe.each(Object.entries(families.snappy))('snappy framing (%s)', (_, codec) => {
-  const raw = (data) => library('snappyjs').compress(data)
+  const raw = (data) => snappyjs.load().compress(data)
   const xerial = (data) => {
     const parts = [Buffer.from('82534e41505059000000000100000001', 'hex')]
     for (let at = 0; at < data.length; at += 32_768) {
@@ -165,7 +167,7 @@ describe.each(Object.entries(families.lz4))('LZ4 frames (%s)', (_, codec) => {
     const data = Buffer.alloc(size, sample)
     const frame = pack(codec, data)
     expect(frame.toString('hex', 0, 7)).toBe(header)
-    same(library('lz4-napi').decompressFrameSync(frame), data)
+    same(nativeLibrary('lz4-napi').decompressFrameSync(frame), data)
     const decoded = codec.decompress(frame, size)
     codec.decompress(pack(codec, Buffer.alloc(size)), size)
     same(decoded, data)
@@ -179,6 +181,19 @@ describe.each(Object.entries(families.zstd))('zstd frames (%s)', (_, codec) => {
     expect(() => codec.decompress(fixture('no-size-24-times.zst'), expected.length - 1)).toThrow(
       /past the limit/,
     )
+  })
+
+  test('reads a frame of many small blocks, whose headers alone would allow far more than the limit', () => {
+    // Each block is compressed, and holds the one literal "x" and no sequence.
+    const blocks = `${'1c0000087800'.repeat(299)}1d0000087800`
+    same(codec.decompress(Buffer.from(`28b52ffd0058${blocks}`, 'hex'), 300), Buffer.alloc(300, 'x'))
+  })
+
+  test('stops early in a frame that states no size and holds gigabytes', () => {
+    // Each block is compressed, and repeats one literal 128 Ki times.
+    const blocks = '2c00000d00207800'.repeat(50_000)
+    const frame = Buffer.from(`28b52ffd0058${blocks}010000`, 'hex')
+    expect(() => codec.decompress(frame, 1 << 20)).toThrow(/past the limit/)
   })
 
   test('reads several frames under one limit', () => {
@@ -200,6 +215,20 @@ test('an error names the codec and the cause', () => {
     /decompress gzip.*limit of 10 bytes/,
   )
   expect(() => compress('brotli', sample)).toThrow(/brotli.*not one of none, gzip, snappy, lz4, zstd/)
+})
+
+test('a codec whose library cannot load names it, and does not call the batch corrupt', () => {
+  const batch = encodeBatch([{ value: Buffer.from('paid') }], { compression: 'zstd' }).bytes.toString('hex')
+  const program = `
+    import { decodeRecords, readBatch } from '${new URL('../index.ts', import.meta.url)}'
+    delete process.getBuiltinModule('node:zlib').zstdCompressSync
+    delete globalThis.WebAssembly
+    try { decodeRecords(readBatch(Buffer.from('${batch}', 'hex'), 0), { topic: 'orders', partition: 0 }) }
+    catch (error) { console.log(error.code, error.message) }`
+  const flags = ['--import', 'tsx', '--input-type=module', '-e', program]
+  expect(execFileSync(process.execPath, flags, { encoding: 'utf8' })).toMatch(
+    /^MISSING_DEPENDENCY .*needs the package @dweb-browser\/zstd-wasm/,
+  )
 })
 
 test('every codec works in a process that cannot load add-ons', () => {

@@ -1,3 +1,4 @@
+import { KafkaError, messageOf } from '../errors/kafka-error.ts'
 import type { Codec } from './codec.ts'
 import { gzip } from './gzip.ts'
 import { loadLz4Blocks } from './lz4-block.ts'
@@ -30,8 +31,9 @@ function codecFor(compression: Compression): Codec {
   return codec
 }
 
+/** A library that does not load is no fault of the data, so its error stays as it is. */
 function failure(what: string, cause: unknown): Error {
-  return new Error(`${what}: ${(cause as Error).message}`, { cause })
+  return cause instanceof KafkaError ? cause : new Error(`${what}: ${messageOf(cause)}`, { cause })
 }
 
 /**

@@ -1,4 +1,5 @@
-import { nativeLibrary, need } from './codec.ts'
+import { nativeLibrary } from '../libraries/load-library.ts'
+import { need } from './codec.ts'
 
 /** Raw LZ4 blocks, without the frame. */
 export interface Lz4Blocks {

@@ -1,4 +1,6 @@
-import { type Codec, library, nativeLibrary, need, tooLarge } from './codec.ts'
+import { loadLibrary, nativeLibrary } from '../libraries/load-library.ts'
+import snappyjs from '../libraries/snappyjs.cjs'
+import { type Codec, need, tooLarge } from './codec.ts'
 
 /** Raw snappy: a varint of the decoded length, then literals and back-references. */
 export interface SnappyBlocks {
@@ -14,7 +16,7 @@ const XERIAL_MAGIC_BYTES = 8
 const MAX_EXPANSION = 22
 
 export function portableSnappyBlocks(): SnappyBlocks {
-  const { compress } = library('snappyjs') as { compress(data: Buffer): Buffer }
+  const { compress } = loadLibrary<{ compress(data: Buffer): Buffer }>(snappyjs, 'Snappy compression')
   return { compressSync: compress, uncompressSync: decodeBlock }
 }
 

@@ -1,104 +1,47 @@
-// Runs the libzstd build of @bokuweb/zstd-wasm without its JavaScript wrapper, which starts
-// asynchronously, shares one instance with the application and never gives memory back.
-// The one-letter names are that build's own, so package.json pins its exact version.
-import { readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { library } from './codec.ts'
-import type { ZstdEngine } from './zstd.ts'
-
-type Call = (...numbers: number[]) => number
-interface Memory {
-  buffer: ArrayBuffer
-  grow(pages: number): number
-}
-type Exports = { f: Memory } & Record<'g' | 'i' | 'j' | 'l' | 'n' | 'q' | 's' | 't', Call>
-
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object
-  Instance: new (module: object, imports: object) => { exports: Exports }
-}
-
-interface Libzstd {
-  memory: Memory
-  malloc: Call
-  free: Call
-  compressBound: Call
-  compress: Call
-  decompress: Call
-}
+// zstd where Node has none. Of the WebAssembly builds of libzstd, this one starts synchronously, as decoding a batch must.
+import { loadLibrary } from '../libraries/load-library.ts'
+import { copyOfLibzstd, type Libzstd } from './zstd-copy.ts'
+import { MAX_BLOCK_BYTES, startOfFrame, type ZstdEngine } from './zstd-frame.ts'
 
 const LEVEL = 3
-const PAGE_BYTES = 1 << 16
-const MAX_KEPT_BYTES = 32 << 20
-const MAX_ALLOCATION_BYTES = 2 ** 31 - 1
-const DESTINATION_TOO_SMALL = 70
-const REASONS: Record<number, string> = {
-  14: 'the frame uses an unsupported parameter',
-  16: 'the window of the frame is too large',
-  22: 'the checksum of the content is wrong',
-  32: 'the frame needs an external dictionary',
-  64: 'libzstd is out of memory',
-}
-
-function instantiate(module: object): Libzstd {
-  const abort = (): never => {
-    throw new Error('libzstd aborted')
-  }
-  const resizeHeap = (bytes: number): number => {
-    try {
-      wasm.f.grow(Math.ceil(((bytes >>> 0) - wasm.f.buffer.byteLength) / PAGE_BYTES))
-      return 1
-    } catch {
-      return 0
-    }
-  }
-  const imports = { a: { a: abort, b: abort, c: abort, d: abort, e: resizeHeap } }
-  const wasm: Exports = new WebAssembly.Instance(module, imports).exports
-  wasm.g()
-  const encoder = wasm.j()
-  const decoder = wasm.n()
-  return {
-    memory: wasm.f,
-    malloc: wasm.s,
-    free: wasm.t,
-    compressBound: wasm.i,
-    // Only the dictionary variants take a context to reuse; the dictionary here is empty.
-    compress: (target, capacity, source, size) =>
-      wasm.l(encoder, target, capacity, source, size, 0, 0, LEVEL),
-    decompress: (target, capacity, source, size) => wasm.q(decoder, target, capacity, source, size, 0, 0),
-  }
-}
+const MAX_KEPT_BYTES = 8 << 20
+const MIN_TRIAL_BYTES = 16 << 20
+const MAX_TRIALS = 8
 
 export function wasmZstdEngine(): ZstdEngine {
-  const binary = join(dirname(library.resolve('@bokuweb/zstd-wasm')), 'zstd.wasm')
-  const module = new WebAssembly.Module(readFileSync(binary))
-  let kept: Libzstd | null = null
+  const load = (): Libzstd =>
+    loadLibrary({ name: '@dweb-browser/zstd-wasm', load: copyOfLibzstd }, 'Before Node 22.15, zstd')
+  let kept: Libzstd | null = load()
 
-  function run(
-    operation: 'compress' | 'decompress',
-    input: Buffer,
-    room: (zstd: Libzstd) => number,
-  ): Buffer | null {
-    const zstd = kept ?? instantiate(module)
-    // An instance that traps or grows large is dropped, since its memory cannot shrink.
+  function run(input: Buffer, operation: (zstd: Libzstd) => Uint8Array): Buffer {
+    const zstd = kept ?? load()
+    // A copy that traps or grows large is dropped, since its memory cannot shrink.
     kept = null
-    const capacity = room(zstd)
-    const size = input.length + capacity + 1
-    const source = size > MAX_ALLOCATION_BYTES ? 0 : zstd.malloc(size)
-    if (source === 0) throw new Error(`libzstd cannot allocate ${size} bytes`)
-    const target = source + input.length
-    new Uint8Array(zstd.memory.buffer).set(input, source)
-    const result = zstd[operation](target, capacity, source, input.length)
-    const output = result < 0 ? null : Buffer.from(new Uint8Array(zstd.memory.buffer, target, result))
-    zstd.free(source)
-    if (zstd.memory.buffer.byteLength <= MAX_KEPT_BYTES) kept = zstd
-    if (result >= 0 || -result === DESTINATION_TOO_SMALL) return output
-    throw new Error(REASONS[-result] ?? `the frame is corrupt (libzstd error ${-result})`)
+    const output = operation(zstd)
+    if (input.length + output.length <= MAX_KEPT_BYTES) kept = zstd
+    return Buffer.from(output.buffer, output.byteOffset, output.length)
   }
 
+  const decode = (frame: Buffer): Buffer =>
+    run(frame, (zstd) => {
+      try {
+        return zstd.decompress(frame)
+      } catch (cause) {
+        throw new Error('a frame is corrupt, or fails its checksum', { cause })
+      }
+    })
+
   return {
-    // The bound is the worst case, so the output always fits.
-    encode: (data) => run('compress', data, (zstd) => zstd.compressBound(data.length)) as Buffer,
-    decode: (frame, capacity) => run('decompress', frame, () => capacity),
+    encode: (data) => run(data, (zstd) => zstd.compress(data, LEVEL)),
+    decode(frame, capacity, blockStarts) {
+      // The library takes no limit, so a frame that could hold far too much is first tried in growing parts.
+      const step = Math.ceil(Math.max(capacity, MIN_TRIAL_BYTES) / MAX_BLOCK_BYTES) + 1
+      for (let blocks = step; blocks < blockStarts.length; blocks += step) {
+        if (blocks > step * MAX_TRIALS) throw new Error(`a frame has more than ${blocks} blocks`)
+        if (decode(startOfFrame(frame, blockStarts, blocks)).length > capacity) return null
+      }
+      const output = decode(frame)
+      return output.length > capacity ? null : output
+    },
   }
 }

@@ -15,6 +15,8 @@ export interface KafkaErrorDetails {
   offset?: bigint
 }
 
+const BRAND = Symbol.for('tidemark.KafkaError')
+
 /** Every failure that Tidemark reports. Branch on `code`; the message is for people. */
 export class KafkaError extends Error {
   readonly code: KafkaErrorCode
@@ -36,6 +38,18 @@ export class KafkaError extends Error {
     this.retriable = retriable
     this.outcomeUnknown = outcomeUnknown
     Object.assign(this, subject)
+  }
+
+  static {
+    Object.defineProperty(KafkaError.prototype, BRAND, { value: true })
+    // Packages that are installed apart each hold this class, and `instanceof` must take the errors of all.
+    Object.defineProperty(KafkaError, Symbol.hasInstance, {
+      value(this: typeof KafkaError, value: unknown): boolean {
+        return this === KafkaError
+          ? BRAND in Object(value)
+          : Object.prototype.isPrototypeOf.call(this.prototype, value as object)
+      },
+    })
   }
 
   override get name(): string {

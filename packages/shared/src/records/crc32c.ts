@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module'
+import { nativeLibrary } from '../libraries/load-library.ts'
 
 /** Below this size a call into the native library costs more than it saves. */
 const NATIVE_FROM_BYTES = 512
@@ -16,7 +16,7 @@ let large: Checksum | undefined
 /** CRC-32C (Castagnoli) as an unsigned number. */
 export function crc32c(data: Uint8Array): number {
   if (data.length < NATIVE_FROM_BYTES) return portableCrc32c(data)
-  large ??= loadNative() ?? portableCrc32c
+  large ??= nativeLibrary<{ crc32c: Checksum }>('@node-rs/crc32')?.crc32c ?? portableCrc32c
   return large(data)
 }
 
@@ -25,13 +25,4 @@ export function portableCrc32c(data: Uint8Array): number {
   for (let at = 0; at < data.length; at++)
     crc = (table[(crc ^ (data[at] as number)) & 0xff] as number) ^ (crc >>> 8)
   return ~crc >>> 0
-}
-
-function loadNative(): Checksum | null {
-  try {
-    return (createRequire(import.meta.url)('@node-rs/crc32') as { crc32c: Checksum }).crc32c
-  } catch {
-    // The library has no binary for this platform.
-    return null
-  }
 }

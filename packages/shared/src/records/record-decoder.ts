@@ -1,5 +1,5 @@
 import { decompress } from '../compression/index.ts'
-import { messageOf } from '../errors/kafka-error.ts'
+import { KafkaError, messageOf } from '../errors/kafka-error.ts'
 import { type ConsumerRecord, PlainRecord, type RecordHeader } from './consumer-record.ts'
 import type { TopicPartition } from './position.ts'
 import { BATCH_HEADER_BYTES, corruptBatch, type RecordBatch } from './record-batch.ts'
@@ -196,6 +196,6 @@ function recordBytes(batch: RecordBatch, maxBytes: number): Buffer {
   try {
     return decompress(batch.compression, stored, maxBytes)
   } catch (cause) {
-    throw corruptBatch(messageOf(cause), cause)
+    throw cause instanceof KafkaError ? cause : corruptBatch(messageOf(cause), cause)
   }
 }

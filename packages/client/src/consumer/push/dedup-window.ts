@@ -1,6 +1,6 @@
-import type { Clock } from '@tidemark/shared'
+import { type Clock, loadLibrary } from '@tidemark/shared'
 import type { LRUCache } from 'lru-cache'
-import { loadLibrary } from '../../libraries/load-library.ts'
+import lruCache from '../../libraries/lru-cache.cjs'
 
 /** The ids of records that were handled lately. */
 export class DedupWindow {
@@ -12,7 +12,7 @@ export class DedupWindow {
     clock: Clock,
     { windowMs = 600_000, maxIds = 100_000 }: { windowMs?: number; maxIds?: number },
   ) {
-    const library = loadLibrary<typeof import('lru-cache')>('lru-cache')
+    const library = loadLibrary(lruCache, 'Deduplication')
     this.#expiries = new library.LRUCache({ max: maxIds })
     this.#clock = clock
     this.#windowMs = windowMs

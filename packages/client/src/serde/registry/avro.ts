@@ -1,12 +1,13 @@
+import { loadLibrary } from '@tidemark/shared'
 import type * as Avsc from 'avsc'
-import { loadPeer } from '../../libraries/load-library.ts'
+import avsc from '../../libraries/avsc.cjs'
 import { boundsCheck } from './avro-bounds.ts'
 import type { Format, SchemaSource } from './format.ts'
 
 type TypeOptions = Partial<Avsc.ForSchemaOptions>
 
 export function avroFormat(typeOptions: TypeOptions = {}): Format {
-  const { Type } = loadPeer<typeof Avsc>('avsc', 'The Avro serde')
+  const { Type } = loadLibrary(avsc, 'The Avro serde')
   const compile = ({ text, dependencies }: SchemaSource): Avsc.Type => {
     // avsc records named types in `registry`, and two versions of a schema share their names.
     const registry = { ...typeOptions.registry }

@@ -1,6 +1,6 @@
-import { invalidOption, KafkaError, messageOf } from '@tidemark/shared'
+import { invalidOption, KafkaError, loadLibrary, messageOf } from '@tidemark/shared'
 import type * as Undici from 'undici'
-import { loadLibrary } from '../../libraries/load-library.ts'
+import undici from '../../libraries/undici.cjs'
 import type { SchemaRegistryOptions } from './options.ts'
 
 interface Endpoint {
@@ -87,7 +87,7 @@ export class RegistryHttp {
   ): Promise<Reply> {
     if (this.#closed) throw new Error('closed')
     const { tls, headers, timeoutMs = 10_000 } = this.#options
-    this.#agent ??= new (loadLibrary<typeof Undici>('undici').Agent)({
+    this.#agent ??= new (loadLibrary(undici, 'Schema Registry').Agent)({
       connect: { ...tls, timeout: timeoutMs } as Undici.buildConnector.BuildOptions,
       connections: 8,
       maxResponseSize: MAX_RESPONSE_BYTES,

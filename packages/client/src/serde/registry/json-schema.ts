@@ -1,11 +1,13 @@
+import { loadLibrary } from '@tidemark/shared'
 import type { Ajv, Options } from 'ajv'
-import { loadPeer } from '../../libraries/load-library.ts'
+import ajvDialects from '../../libraries/ajv.cjs'
 import { readJson, writeJson } from '../formats.ts'
 import type { Format, SchemaSource } from './format.ts'
 
 function ajvFor(dialect: unknown): new (options: Options) => Ajv {
   const year = /draft\/(2019|2020)-/.exec(String(dialect))?.[1]
-  return loadPeer(year ? `ajv/dist/${year}` : 'ajv/dist/ajv', 'The JSON Schema serde')
+  const { draft7, draft2019, draft2020 } = loadLibrary(ajvDialects, 'The JSON Schema serde')
+  return year === undefined ? draft7 : year === '2019' ? draft2019 : draft2020
 }
 
 function compile({ text, dependencies }: SchemaSource): (data: unknown) => unknown {

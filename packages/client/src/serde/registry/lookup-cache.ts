@@ -1,5 +1,6 @@
+import { loadLibrary } from '@tidemark/shared'
 import type * as Lru from 'lru-cache'
-import { loadLibrary } from '../../libraries/load-library.ts'
+import lruCache from '../../libraries/lru-cache.cjs'
 
 /** Remembers the latest answers to a slow question. Callers share a look-up, and a failure is not kept. */
 export class LookupCache<Key extends string | number, Value extends object> {
@@ -8,7 +9,7 @@ export class LookupCache<Key extends string | number, Value extends object> {
   readonly #lookUp: (key: Key) => Promise<Value>
 
   constructor(maxEntries: number, lookUp: (key: Key) => Promise<Value>) {
-    const { LRUCache } = loadLibrary<typeof Lru>('lru-cache')
+    const { LRUCache } = loadLibrary(lruCache, 'Schema Registry')
     this.#ready = new LRUCache({ max: maxEntries })
     this.#lookUp = lookUp
   }

@@ -1,7 +1,9 @@
 // A Protobuf payload starts with the path of its message type in the schema's file: a count and that many
 // indexes, all zigzag varints. The path [0], the first message, is written as a single 0.
+
+import { loadLibrary } from '@tidemark/shared'
 import type * as Protobuf from 'protobufjs'
-import { loadPeer } from '../../libraries/load-library.ts'
+import protobufjs from '../../libraries/protobufjs.cjs'
 import type { Format, SchemaSource } from './format.ts'
 import { toMessage } from './protobuf-message.ts'
 
@@ -18,7 +20,7 @@ const AS_PLAIN_OBJECT = { longs: String, enums: String, defaults: true }
 const FIRST_TAG = 8
 
 export function protobufFormat(messageName: string | undefined): Format {
-  const library = loadPeer<Library>('protobufjs', 'The Protobuf serde')
+  const library = loadLibrary(protobufjs, 'The Protobuf serde') as Library
   return {
     type: 'PROTOBUF',
     encoder(schema) {

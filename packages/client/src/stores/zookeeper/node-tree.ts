@@ -1,5 +1,5 @@
-import { messageOf, sleep } from '@tidemark/shared'
-import { loadPeer } from '../../libraries/load-library.ts'
+import { loadLibrary, messageOf, sleep } from '@tidemark/shared'
+import zookeeper from '../../libraries/zookeeper.cjs'
 import type { OffsetStoreContext } from '../offset-store.ts'
 import { storeError } from '../store-error.ts'
 import { Connection, ConnectionLost, exceptionName, type Library, type Request } from './connection.ts'
@@ -13,7 +13,7 @@ const RECONNECT_PAUSE_MS = 200
 
 /** ZooKeeper's nodes, through whichever server answers. Each request here is safe to send twice. */
 export class NodeTree {
-  readonly #library = loadPeer<Library>('node-zookeeper-client', 'zookeeperOffsetStore')
+  readonly #library = loadLibrary(zookeeper, 'zookeeperOffsetStore') as Library
   readonly #servers: readonly string[]
   readonly #timeoutMs: number
   readonly #context: OffsetStoreContext

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module'
-import { messageOf } from '@tidemark/shared'
+import { loadLibrary, messageOf } from '@tidemark/shared'
 import { Refusal } from '../refusal.ts'
+import re2js from './re2js.cjs'
 
 /**
  * Compiles a subscription's regular expression as Kafka does: RE2 syntax, matching whole names in
@@ -8,7 +8,7 @@ import { Refusal } from '../refusal.ts'
  */
 export function compileTopicPattern(source: string): (topic: string) => boolean {
   // Loaded on first use, and synchronously, so that a virtual clock does not run on meanwhile.
-  const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof import('re2js')
+  const { RE2JS } = loadLibrary(re2js, 'A subscription by regular expression')
   try {
     const pattern = RE2JS.compile(source)
     return (topic) => pattern.matches(topic)

@@ -5,11 +5,10 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
-const cli = fileURLToPath(new URL('../packages/cli', import.meta.url))
+const cli = fileURLToPath(new URL('../../packages/cli', import.meta.url))
 
 export async function buildInspectorPage(outdir: string = join(cli, 'dist/inspector-page')): Promise<void> {
   const page = join(cli, 'src/inspector/page')
-  // An install from git builds with the root's dependencies alone, so Preact is listed there too.
   const manifest = createRequire(import.meta.url).resolve('preact/package.json')
   const licence = readFileSync(join(manifest, '../LICENSE'), 'utf8')
   await build({

@@ -1,0 +1,1 @@
+module.exports = { name: 'undici', load: () => require('undici') }

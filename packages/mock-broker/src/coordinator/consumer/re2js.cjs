@@ -1,0 +1,1 @@
+module.exports = { name: 're2js', load: () => require('re2js') }

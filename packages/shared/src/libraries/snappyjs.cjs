@@ -1,0 +1,1 @@
+module.exports = { name: 'snappyjs', load: () => require('snappyjs') }
