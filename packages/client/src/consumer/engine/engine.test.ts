@@ -83,7 +83,9 @@ describe('F20 close', () => {
       await w.run(hold.reached)
       if (how === 'client') void client.close()
       else controller.abort()
-      expect(await w.clock.run(outcome, 100)).toBe(how === 'client' ? 'CLOSED' : 'ABORTED')
+      expect(await w.clock.run(outcome, api === 'JoinGroup' ? 1100 : 100)).toBe(
+        how === 'client' ? 'CLOSED' : 'ABORTED',
+      )
     }
     expect(w.logs).toEqual([])
   })

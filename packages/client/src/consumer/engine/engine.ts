@@ -41,7 +41,7 @@ import { CLOSING_COMMIT_MS, Handover } from './handover.ts'
 import { Holdings, notAssigned, placesOf } from './holdings.ts'
 import { Positioner } from './positioner.ts'
 
-const LEAVE_TIMEOUT_MS = 2000
+const LEAVE_TIMEOUT_MS = 5000
 /** After these, the partitions may already be another member's. */
 const FENCED: ReadonlySet<string> = new Set(['FENCED_INSTANCE_ID', 'UNRELEASED_INSTANCE_ID'])
 
@@ -283,7 +283,11 @@ export class ConsumerEngine implements EngineContext {
       fail: (error) => this.fail(error),
     }
     if (!joinsGroup(settings)) {
-      return new SelfAssignment(() => settings.partitions ?? this.#subscription.partitions(), listener)
+      return new SelfAssignment(
+        this.clock,
+        () => settings.partitions ?? this.#subscription.partitions(),
+        listener,
+      )
     }
     const Protocol = settings.protocol === 'consumer' ? ConsumerMembership : ClassicMembership
     return new Protocol(cluster, settings, this.#subscription, listener)

@@ -13,13 +13,14 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import { Condition } from '../../async/condition.ts'
+import { abortable, within } from '../../async/signals.ts'
 import { asKafkaError, brokerError, isPassing } from '../../cluster/broker-error.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import { backoffMs } from '../../cluster/retry.ts'
 import { assignorFailed, type Plan, planAssignment, shapeOf } from './classic-leader.ts'
 import { ClassicState, isFencing } from './classic-state.ts'
 import { CoordinatorLink, sessionExpired } from './coordinator-link.ts'
-import { HeartbeatTimer } from './heartbeat-timer.ts'
+import { HeartbeatPort } from './heartbeat/heartbeat-port.ts'
 import type {
   GroupSettings,
   MemberIdentity,
@@ -33,6 +34,8 @@ import { type Subscription, without } from './subscription.ts'
 const PROTOCOL_TYPE = 'consumer'
 /** The coordinator may hold a join for the whole rebalance time-out; the request gets this much more. */
 const JOIN_SLACK_MS = 5000
+/** A coordinator answers a join with no member id at once, so a closing member waits only this long for it. */
+const NAMING_MS = 1000
 
 export class ClassicMembership implements Membership {
   readonly #cluster: Cluster
@@ -44,9 +47,12 @@ export class ClassicMembership implements Membership {
   readonly #changed = new Condition()
   readonly #lifetime = new AbortController()
   readonly #joins: CoordinatorLink
-  readonly #beats: CoordinatorLink
   readonly #session: Session
-  readonly #heartbeats: HeartbeatTimer
+  readonly #heartbeat: HeartbeatPort<'classic'>
+  /** Heartbeats with a tag from `joined` on speak for the present identity, and from `synced` on for its assignment. */
+  readonly #tags = { last: 0, joined: 0, synced: 0 }
+  /** Resolves once the coordinator has answered a join that was sent with no member id. */
+  #beingNamed: Promise<unknown> | null = null
   #joinedTopics: string | null = null
   #plan: Plan | null = null
   #losing: Promise<void> = Promise.resolve()
@@ -59,15 +65,17 @@ export class ClassicMembership implements Membership {
     subscription: Subscription,
     listener: MembershipListener,
   ) {
-    const { groupId, sessionTimeoutMs, heartbeatIntervalMs } = settings
+    const { groupId, sessionTimeoutMs } = settings
     this.#cluster = cluster
     this.#settings = settings
     this.#subscription = subscription
     this.#listener = listener
     this.#assignors = settings.assignors ?? [cooperativeStickyAssignor(), rangeAssignor()]
     this.#joins = new CoordinatorLink(cluster, groupId)
-    this.#beats = new CoordinatorLink(cluster, groupId)
-    this.#heartbeats = new HeartbeatTimer(cluster.clock, heartbeatIntervalMs, () => this.#heartbeat())
+    this.#heartbeat = new HeartbeatPort(cluster, 'classic', settings, {
+      answered: (tag, { rebalancing }, sentAtMs) => this.#beatAnswered(tag, rebalancing, sentAtMs),
+      failed: (tag, error) => this.#beatFailed(tag, error),
+    })
     this.#session = new Session(cluster.clock, sessionTimeoutMs, {
       expired: () => this.#lose(sessionExpired(groupId, sessionTimeoutMs, this.#lastError)),
       revived: () => listener.revived(),
@@ -129,26 +137,20 @@ export class ClassicMembership implements Membership {
   async leave(signal: AbortSignal): Promise<void> {
     this.retire()
     this.#lifetime.abort()
-    this.#heartbeats.stop()
+    this.#heartbeat.post({ kind: 'rest' })
     this.#session.end()
-    this.#joins.close()
-    const { memberId } = this.#state
-    this.#state.identity = null
-    try {
-      // A static member stays in the group, so that a restart finds its partitions waiting.
-      if (memberId === '' || this.#settings.instanceId !== undefined) return
-      const { groupId } = this.#settings
-      await this.#beats.depart(signal, () =>
-        this.#beats.call(
-          'leave',
-          apis.LeaveGroup,
-          (version) => (version >= 3 ? { groupId, members: [{ memberId }] } : { groupId, memberId }),
-          { maxVersion: 5, signal },
-        ),
+    const state = this.#state
+    state.identity = null
+    // A static member stays in the group, so that a restart finds its partitions waiting.
+    const stays = this.#settings.instanceId !== undefined
+    // The group waits for every id that the coordinator has handed out, so the goodbye must name it.
+    const named = stays ? null : this.#beingNamed
+    if (named !== null)
+      await within(this.#cluster.clock, NAMING_MS, [signal], (soon) => abortable(named, soon)).catch(
+        () => undefined,
       )
-    } finally {
-      this.#beats.close()
-    }
+    this.#joins.close()
+    await this.#heartbeat.leave(stays || state.memberId === '' ? null : state.memberId, signal)
   }
 
   async #run(): Promise<void> {
@@ -185,7 +187,7 @@ export class ClassicMembership implements Membership {
       throw brokerError(ErrorCode.INCONSISTENT_GROUP_PROTOCOL, `join group "${groupId}"`)
     const identity = { memberId, generation, instanceId }
     state.joined(identity)
-    this.#heartbeats.quicken()
+    this.#tags.joined = this.#beatAs(identity)
     const syncedFromMs = this.#cluster.clock.monotonic()
     const granted = await this.#sync(response, assignor)
     const partitions = this.#subscribedOf(granted)
@@ -197,7 +199,7 @@ export class ClassicMembership implements Membership {
     if (state.identity !== identity) return
     state.synced(partitions, generation, assignor.cooperative)
     if (!state.lost) this.#lastError = null
-    this.#heartbeats.quicken()
+    this.#tags.synced = this.#beatAs(identity)
     this.#listener.changed()
     if (this.#retired) return
 
@@ -235,18 +237,36 @@ export class ClassicMembership implements Membership {
       protocols: this.#protocols(),
       reason,
     }
-    const send = (tolerated?: number): Promise<JoinGroupResponse> =>
-      this.#joins.call(
+    const options = { ...this.#parked(), minVersion: instanceId === null ? 1 : 5, maxVersion: 9 }
+    const tolerated = ErrorCode.MEMBER_ID_REQUIRED
+    const { signal } = this.#lifetime
+    signal.throwIfAborted()
+    const first: Promise<JoinGroupResponse> = this.#joins
+      .call(
+        'join',
+        apis.JoinGroup,
+        () => {
+          if (state.memberId === '') this.#beingNamed = first
+          return { ...request, memberId: state.memberId }
+        },
+        // `leave` waits for this reply, and ends the call by closing the link.
+        { ...options, tolerated, signal: undefined },
+      )
+      .then((response) => {
+        state.memberId = response.memberId
+        return response
+      })
+    let response = await first.finally(() => {
+      this.#beingNamed = null
+    })
+    if (response.errorCode === tolerated)
+      response = await this.#joins.call(
         'join',
         apis.JoinGroup,
         { ...request, memberId: state.memberId },
-        { ...this.#parked(), minVersion: instanceId === null ? 1 : 5, maxVersion: 9, tolerated },
+        options,
       )
-    let response = await send(ErrorCode.MEMBER_ID_REQUIRED)
-    if (response.errorCode !== ErrorCode.NONE) {
-      state.memberId = response.memberId
-      response = await send()
-    }
+    signal.throwIfAborted()
     return response
   }
 
@@ -300,42 +320,34 @@ export class ClassicMembership implements Membership {
   }
 
   /** Heartbeats go on through a join, which keeps the session of a cooperative member provably alive. */
-  async #heartbeat(): Promise<void> {
+  #beatAs({ memberId, generation }: MemberIdentity): number {
+    const tag = ++this.#tags.last
+    this.#heartbeat.post({ kind: 'order', order: { memberId, generation }, tag })
+    this.#heartbeat.post({ kind: 'beat', when: 'soon' })
+    return tag
+  }
+
+  #beatAnswered(tag: number, rebalancing: boolean, sentAtMs: number): void {
     const state = this.#state
-    const { identity, phase } = state
-    if (identity === null) return
-    const { memberId, generation: generationId, instanceId: groupInstanceId } = identity
-    const { groupId, sessionTimeoutMs, heartbeatIntervalMs } = this.#settings
-    const sentAt = this.#cluster.clock.monotonic()
-    try {
-      const { errorCode } = await this.#beats.call(
-        'send a heartbeat to',
-        apis.Heartbeat,
-        { groupId, generationId, memberId, groupInstanceId },
-        {
-          maxVersion: 4,
-          timeoutMs: Math.max(heartbeatIntervalMs, sessionTimeoutMs / 3),
-          signal: this.#lifetime.signal,
-          tolerated: ErrorCode.REBALANCE_IN_PROGRESS,
-        },
-      )
-      if (state.identity !== identity) return
-      this.#session.confirm(sentAt)
-      this.#lastError = null
-      state.lost = false
-      this.#listener.heartbeat(identity)
-      if (errorCode !== ErrorCode.NONE && phase === 'stable' && state.isCurrent(identity))
-        this.#rejoin('the group is rebalancing')
-    } catch (thrown) {
-      if (this.#lifetime.signal.aborted) return
-      const error = asKafkaError(thrown)
-      if (error.code === 'TIMED_OUT') this.#joins.disconnect()
-      if (isPassing(error)) {
-        if (this.#lastError === null) this.#heartbeats.quicken()
-        this.#lastError = error
-      } else if (phase === 'stable' && state.isCurrent(identity) && !this.#react(error))
-        this.#listener.fail(error)
-    }
+    const { identity } = state
+    if (identity === null || tag < this.#tags.joined) return
+    this.#session.confirm(sentAtMs)
+    this.#lastError = null
+    state.lost = false
+    this.#listener.heartbeat(identity)
+    if (rebalancing && this.#isCurrent(tag)) this.#rejoin('the group is rebalancing')
+  }
+
+  #beatFailed(tag: number, error: KafkaError): void {
+    if (this.#lifetime.signal.aborted) return
+    if (error.code === 'TIMED_OUT') this.#joins.disconnect()
+    if (isPassing(error)) this.#lastError = error
+    else if (this.#isCurrent(tag) && !this.#react(error)) this.#listener.fail(error)
+  }
+
+  /** Whether a heartbeat was sent, and answered, with no rebalance under way. */
+  #isCurrent(tag: number): boolean {
+    return this.#state.phase === 'stable' && tag === this.#tags.synced
   }
 
   /** Returns whether the error is one that concerns the membership. */
@@ -357,6 +369,7 @@ export class ClassicMembership implements Membership {
     const wasMember = this.#state.identity !== null && this.#state.lastAssigned !== null
     this.#lastError = error
     this.#state.lose(error)
+    this.#heartbeat.post({ kind: 'rest' })
     this.#session.end()
     if (wasMember) this.#losing = this.#listener.lose(error)
     this.#listener.changed()

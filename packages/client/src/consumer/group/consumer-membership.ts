@@ -7,18 +7,12 @@
 // | reconciling | revoked, then assigned              | stable, with a heartbeat at once     |
 // | stable      | a reply with another target         | reconciling                          |
 // | any         | the session ends or a fencing error | joining with a new id, holding none  |
-import {
-  apis,
-  type ConsumerGroupHeartbeatResponse,
-  groupByTopic,
-  type KafkaError,
-  randomKafkaUuid,
-  type TopicPartition,
-} from '@tidemark/shared'
-import { asKafkaError, isPassing } from '../../cluster/broker-error.ts'
+import { type KafkaError, randomKafkaUuid, type TopicPartition } from '@tidemark/shared'
+import { isPassing } from '../../cluster/broker-error.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
-import { CoordinatorLink, sessionExpired } from './coordinator-link.ts'
-import { HeartbeatTimer } from './heartbeat-timer.ts'
+import { sessionExpired } from './coordinator-link.ts'
+import { HeartbeatPort } from './heartbeat/heartbeat-port.ts'
+import { type Answer, type Slot, slotKey } from './heartbeat/messages.ts'
 import type {
   GroupSettings,
   MemberIdentity,
@@ -29,13 +23,7 @@ import type {
 import { Session } from './session.ts'
 import type { Subscription } from './subscription.ts'
 
-const EPOCH = { join: 0, leave: -1, leaveForNow: -2 } as const
 const FENCING: ReadonlySet<string> = new Set(['FENCED_MEMBER_EPOCH', 'UNKNOWN_MEMBER_ID'])
-
-interface Slot {
-  topicId: string
-  partition: number
-}
 
 export class ConsumerMembership implements Membership {
   identity: MemberIdentity | null = null
@@ -44,23 +32,22 @@ export class ConsumerMembership implements Membership {
   readonly #settings: GroupSettings
   readonly #subscription: Subscription
   readonly #listener: MembershipListener
-  readonly #lifetime = new AbortController()
-  readonly #link: CoordinatorLink
   readonly #session: Session
-  readonly #heartbeats: HeartbeatTimer
+  readonly #heartbeat: HeartbeatPort<'consumer'>
   /** By `slotKey`, like the target: a recreated topic's partitions are other partitions. */
   readonly #held = new Map<string, Slot & TopicPartition>()
   #target = new Map<string, Slot>()
   #memberId: string
-  /** The id of a lost membership, which the coordinator may still know. Cleared by the next join. */
-  #formerId: string | null = null
+  /** Tags the heartbeats, and grows with each loss. */
+  #term = 0
+  /** The serial of the last answer. */
+  #heard = 0
   #announced: MemberIdentity | null = null
   #sentTopics = ''
   #groupIntervalMs = 0
-  #losing: Promise<void> = Promise.resolve()
   #lastError: KafkaError | null = null
-  /** Whether the coordinator may know this member. */
-  #introduced = false
+  /** Set until the start, and from a loss until the program has been told of it. */
+  #resting = true
   #reconciling = false
   #lost = false
   #retired = false
@@ -77,8 +64,10 @@ export class ConsumerMembership implements Membership {
     this.#subscription = subscription
     this.#listener = listener
     this.#memberId = randomKafkaUuid(cluster.runtime.random)
-    this.#link = new CoordinatorLink(cluster, groupId)
-    this.#heartbeats = new HeartbeatTimer(cluster.clock, 1000, () => this.#heartbeat())
+    this.#heartbeat = new HeartbeatPort(cluster, 'consumer', settings, {
+      answered: (tag, answer, sentAtMs) => tag === this.#term && this.#accept(answer, sentAtMs),
+      failed: (tag, error) => tag === this.#term && this.#failed(error),
+    })
     this.#session = new Session(cluster.clock, sessionTimeoutMs, {
       expired: () => this.#lose(sessionExpired(groupId, sessionTimeoutMs, this.#lastError)),
       revived: () => listener.revived(),
@@ -91,7 +80,8 @@ export class ConsumerMembership implements Membership {
   }
 
   start(): void {
-    this.#heartbeats.now()
+    this.#resting = false
+    this.#order('now')
   }
 
   status(): MembershipStatus {
@@ -112,123 +102,64 @@ export class ConsumerMembership implements Membership {
   }
 
   metadataChanged(): void {
-    if (this.#sentTopics !== this.#subscription.topics().join()) this.#heartbeats.now()
+    if (this.#sentTopics !== this.#subscription.topics().join()) this.#order('now')
     void this.#reconcile()
   }
 
   commitRefused(error: KafkaError, sentAs: MemberIdentity): boolean {
     if (sentAs === this.identity && FENCING.has(error.code)) this.#lose(error)
     if (error.code !== 'STALE_MEMBER_EPOCH') return false
-    if (sentAs === this.identity) this.#heartbeats.now()
+    if (sentAs === this.identity) this.#order('now')
     return true
   }
 
   retire(): void {
     this.#retired = true
+    this.#order()
   }
 
   async leave(signal: AbortSignal): Promise<void> {
     this.retire()
-    this.#lifetime.abort()
-    this.#heartbeats.stop()
     this.#session.end()
     this.identity = null
-    if (this.#formerId !== null) await this.#sayGoodbye(this.#formerId, signal)
-    if (this.#introduced) await this.#sayGoodbye(this.#memberId, signal)
-    this.#link.close()
+    await this.#heartbeat.leave(this.#memberId, signal)
   }
 
-  /** A static member leaves only for now: its partitions wait for it until its session ends. */
-  #sayGoodbye(memberId: string, signal: AbortSignal): Promise<void> {
-    const { groupId, instanceId = null, sessionTimeoutMs } = this.#settings
-    const memberEpoch = instanceId === null ? EPOCH.leave : EPOCH.leaveForNow
-    const request = { groupId, memberId, memberEpoch, instanceId }
-    const options = { maxVersion: 1, timeoutMs: sessionTimeoutMs / 3, signal }
-    return this.#link.depart(signal, () =>
-      this.#link.call('leave', apis.ConsumerGroupHeartbeat, request, options),
-    )
-  }
-
-  async #heartbeat(): Promise<void> {
-    if (this.identity === null) await this.#losing
-    if (this.#formerId !== null && !this.#retired)
-      await this.#sayGoodbye(this.#formerId, this.#lifetime.signal)
-    // Kafka refuses a static member's join while its own earlier session lasts, so that one is ended first.
-    const { code } = this.#lastError ?? {}
-    if (code === 'UNRELEASED_INSTANCE_ID' && this.#introduced && !this.#retired)
-      await this.#sayGoodbye(this.#memberId, this.#lifetime.signal)
-    const { identity } = this
-    if (this.#retired && identity === null) return
-    const { groupId, instanceId, rack, serverAssignor, rebalanceTimeoutMs, sessionTimeoutMs } = this.#settings
+  /** Brings the heartbeat's standing order up to date. */
+  #order(beat?: 'now' | 'soon'): void {
+    if (this.#resting || (this.#retired && this.identity === null)) {
+      this.#heartbeat.post({ kind: 'rest' })
+      return
+    }
     const topics = this.#subscription.topics()
-    const wasIntroduced = this.#introduced
     this.#sentTopics = topics.join()
-    this.#introduced = true
-    // Every request is a full one, so no reply that was lost can leave the two sides disagreeing.
-    const request = {
-      groupId,
-      memberId: this.#memberId,
-      memberEpoch: identity?.generation ?? EPOCH.join,
-      instanceId: instanceId ?? null,
-      rackId: rack ?? null,
-      rebalanceTimeoutMs,
-      subscribedTopicNames: topics,
-      serverAssignor: serverAssignor ?? null,
-      topicPartitions: this.#claimed(),
-    }
-    const sentAt = this.#cluster.clock.monotonic()
-    try {
-      const verb = identity === null ? 'join' : 'send a heartbeat to'
-      const options = { maxVersion: 1, timeoutMs: sessionTimeoutMs / 3, signal: this.#lifetime.signal }
-      const response = await this.#link.call(verb, apis.ConsumerGroupHeartbeat, request, options)
-      if (this.identity === identity && !this.#lifetime.signal.aborted) this.#accept(response, sentAt)
-    } catch (thrown) {
-      if (this.#lifetime.signal.aborted) return
-      const error = asKafkaError(thrown)
-      this.#introduced = wasIntroduced || error.outcomeUnknown
-      if (this.identity === identity) this.#failed(error)
-    }
+    // The target is claimed before it is taken up, so the coordinator never counts it as released.
+    const claimed = [...new Map([...this.#held, ...this.#target]).values()]
+    const order = { memberId: this.#memberId, topics, claimed, heard: this.#heard }
+    this.#heartbeat.post({ kind: 'order', order, tag: this.#term })
+    if (beat !== undefined) this.#heartbeat.post({ kind: 'beat', when: beat })
   }
 
-  #accept(response: ConsumerGroupHeartbeatResponse, sentAt: number): void {
-    const { memberEpoch: generation, heartbeatIntervalMs, assignment } = response
-    const { instanceId = null, heartbeatIntervalMs: longestMs } = this.#settings
-    this.#memberId = response.memberId ?? this.#memberId
-    this.#formerId = null
-    this.#heartbeats.intervalMs = Math.max(10, Math.min(heartbeatIntervalMs, longestMs))
-    this.#groupIntervalMs = heartbeatIntervalMs
-    let { identity } = this
-    if (identity?.generation !== generation) {
-      identity = this.identity = { memberId: this.#memberId, generation, instanceId }
-      this.#heartbeats.quicken()
-    }
-    this.#session.confirm(sentAt)
+  #accept({ serial, memberId, epoch, groupIntervalMs, target }: Answer<'consumer'>, sentAtMs: number): void {
+    const { instanceId = null } = this.#settings
+    this.#heard = serial
+    this.#groupIntervalMs = groupIntervalMs
+    if (this.identity?.generation !== epoch) this.identity = { memberId, generation: epoch, instanceId }
+    const { identity } = this
     this.#lastError = null
     this.#lost = false
-    if (assignment !== null) {
-      const slots = assignment.topicPartitions.flatMap(({ topicId, partitions }) =>
-        partitions.map((partition) => ({ topicId, partition })),
-      )
-      this.#target = new Map(slots.map((slot) => [slotKey(slot), slot]))
-    }
+    if (target !== null) this.#target = new Map(target.map((slot) => [slotKey(slot), slot]))
+    this.#order()
+    this.#session.confirm(sentAtMs)
     this.#listener.heartbeat(identity)
     void this.#reconcile()
   }
 
   #failed(error: KafkaError): void {
     const fenced = FENCING.has(error.code) || error.code === 'GROUP_ID_NOT_FOUND'
-    const ownGhost = error.code === 'UNRELEASED_INSTANCE_ID' && (this.#introduced || this.#formerId !== null)
     if (fenced && this.identity !== null) this.#lose(error)
-    else if (!isPassing(error) && !ownGhost && !FENCING.has(error.code)) this.#listener.fail(error)
-    else if (this.#lastError === null) this.#heartbeats.quicken()
+    else if (!isPassing(error) && !FENCING.has(error.code)) this.#listener.fail(error)
     this.#lastError = error
-  }
-
-  /** The target is claimed before it is taken up, so the coordinator never counts it as released. */
-  #claimed(): { topicId: string; partitions: number[] }[] {
-    const slots = new Map([...this.#target, ...this.#held]).values()
-    const byId = groupByTopic(Array.from(slots, ({ topicId, partition }) => ({ topic: topicId, partition })))
-    return byId.map(([topicId, items]) => ({ topicId, partitions: items.map(({ partition }) => partition) }))
   }
 
   async #reconcile(): Promise<void> {
@@ -247,7 +178,7 @@ export class ConsumerMembership implements Membership {
       // While closing, the last commit comes after this step, so the partitions stay claimed.
       if (this.#retired) break
       for (const [key] of revoked) this.#held.delete(key)
-      this.#heartbeats.now()
+      this.#order('now')
     }
     this.#reconciling = false
     const { identity } = this
@@ -276,23 +207,22 @@ export class ConsumerMembership implements Membership {
    * way would be stored after the member has read the offsets anew. A transaction would then be repeated.
    */
   #lose(error: KafkaError): void {
-    this.#formerId ??= this.#memberId
+    this.#term++
     this.#memberId = randomKafkaUuid(this.#cluster.runtime.random)
-    this.#introduced = false
+    this.#resting = true
     this.identity = null
     this.#lost = true
     this.#lastError = error
     this.#held.clear()
     this.#target = new Map()
     this.#session.end()
-    this.#losing = this.#listener.lose(error)
+    this.#order()
+    void this.#listener.lose(error).then(() => {
+      this.#resting = false
+      this.#order('soon')
+    })
     this.#listener.changed()
-    this.#heartbeats.quicken()
   }
-}
-
-function slotKey({ topicId, partition }: Slot): string {
-  return `${topicId} ${partition}`
 }
 
 function placeOf({ topic, partition }: TopicPartition): TopicPartition {

@@ -1,4 +1,4 @@
-import { type Api, ErrorCode, KafkaError, messageOf, type RequestBody } from '@tidemark/shared'
+import { type Api, ErrorCode, KafkaError, type RequestBody } from '@tidemark/shared'
 import { brokerError } from '../../cluster/broker-error.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { ConnectionPool, PoolRequestOptions } from '../../network/connection-pool.ts'
@@ -8,6 +8,7 @@ export class CoordinatorLink {
   readonly #cluster: Cluster
   readonly #groupId: string
   readonly #pool: ConnectionPool
+  #failedLookUp: unknown
 
   constructor(cluster: Cluster, groupId: string) {
     this.#cluster = cluster
@@ -16,41 +17,36 @@ export class CoordinatorLink {
   }
 
   /** One attempt. An error code in the reply is thrown, unless it is `tolerated`. `verb` is as in "join". */
-  call<Request, Response extends { errorCode: number; errorMessage?: string | null }>(
+  async call<Request, Response extends { errorCode: number; errorMessage?: string | null }>(
     verb: string,
     api: Api<Request, Response>,
     body: RequestBody<NoInfer<Request>>,
     { tolerated, ...options }: PoolRequestOptions & { tolerated?: number },
   ): Promise<Response> {
     const groupId = this.#groupId
-    return this.#cluster.coordinators.use(
-      'group',
-      groupId,
-      async (coordinator) => {
-        const response = await this.#pool.request(coordinator, api, body, options)
-        const { errorCode, errorMessage } = response
-        if (errorCode === ErrorCode.NONE || errorCode === tolerated) return response
-        throw brokerError(errorCode, `${verb} group "${groupId}"`, { groupId, errorMessage })
-      },
-      options,
-    )
+    let found = false
+    try {
+      return await this.#cluster.coordinators.use(
+        'group',
+        groupId,
+        async (coordinator) => {
+          found = true
+          const response = await this.#pool.request(coordinator, api, body, options)
+          const { errorCode, errorMessage } = response
+          if (errorCode === ErrorCode.NONE || errorCode === tolerated) return response
+          throw brokerError(errorCode, `${verb} group "${groupId}"`, { groupId, errorMessage })
+        },
+        options,
+      )
+    } catch (error) {
+      if (!found) this.#failedLookUp = error
+      throw error
+    }
   }
 
-  /**
-   * Sends a goodbye, twice if the coordinator has moved. A failure is only logged: it costs the group a
-   * session time-out, and nothing else.
-   */
-  async depart(signal: AbortSignal, send: () => Promise<unknown>): Promise<void> {
-    try {
-      await send().catch((error: KafkaError) =>
-        error.retriable && !signal.aborted ? send() : Promise.reject(error),
-      )
-    } catch (err) {
-      this.#cluster.logger.debug(
-        { err, groupId: this.#groupId },
-        `Leaving the group failed: ${messageOf(err)}`,
-      )
-    }
+  /** Whether the last call failed, with `error`, before it knew the coordinator. */
+  failedToFind(error: KafkaError): boolean {
+    return error === this.#failedLookUp
   }
 
   /** Fails a request that is parked on the coordinator. */

@@ -221,6 +221,59 @@ describe.each(PROTOCOLS)('a %s member', (protocol) => {
     expect([seen.length, w.committed(), lost]).toEqual([3, 3n, []])
   })
 
+  it('leaves although its coordinator is loading', async () => {
+    const w = await world({ nodes: 2 })
+    const consumer = await w.start({ protocol, autoCommit: false })
+    const group = w.cluster.group('g')
+    await group.moveCoordinator(group.describe()?.coordinator as number, { loadingMs: 3000 })
+    await w.run(consumer.close())
+    await w.clock.advance(3000)
+    expect([group.members(), w.logs]).toEqual([[], []])
+  })
+
+  it('leaves although a heartbeat hangs on its connection', async () => {
+    const w = await world()
+    const consumer = await w.start({ protocol })
+    const hold = w.cluster.hold({ api, times: 1 })
+    await w.run(hold.reached)
+    await w.run(consumer.close())
+    expect([w.cluster.group('g').members(), w.logs]).toEqual([[], []])
+    hold.release()
+  })
+
+  it.each(['before-apply', 'after-apply'] as const)(
+    'that closes while its first join waits %s holds up nobody',
+    async (when) => {
+      const w = await world()
+      const join = protocol === 'classic' ? 'JoinGroup' : api
+      const slow = w.cluster.fault({ api: join, times: 1 }, { delayMs: 500, when })
+      const stop = new AbortController()
+      const creation = w.create({ protocol, signal: stop.signal })
+      await w.run(slow.reached)
+      stop.abort()
+      await expect(w.run(creation)).rejects.toMatchObject({ code: 'ABORTED' })
+      await w.clock.advance(2000)
+      const next = await w.start({ protocol, startTimeoutMs: 10_000 })
+      expect([next.assignment(), w.logs]).toEqual([[t0], []])
+    },
+  )
+
+  it('warns when it could not leave in time', async () => {
+    const w = await world()
+    const consumer = await w.start({ protocol })
+    w.cluster.fault({ api: protocol === 'classic' ? 'LeaveGroup' : api }, { error: 'NOT_COORDINATOR' })
+    await w.clock.run(consumer.close(), 6000)
+    expect(w.logs).toEqual([expect.stringMatching(/Could not leave group "g".*NOT_COORDINATOR/)])
+  })
+
+  it.each([1, 3])('closes at once when all %i brokers are gone', async (nodes) => {
+    const w = await world({ nodes })
+    const consumer = await w.start({ protocol, autoCommit: false })
+    await w.run(w.cluster.close())
+    await w.clock.run(consumer.close(), 20)
+    expect(w.logs).toContainEqual(expect.stringMatching(/Could not leave group "g"/))
+  })
+
   it('that is static restarts without a rebalance', async () => {
     const w = await world({ topics: { t: 2 } })
     const other = await w.start({ protocol, instanceId: 'a' })

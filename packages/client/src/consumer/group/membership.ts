@@ -67,6 +67,6 @@ export interface Membership {
   commitRefused(error: KafkaError, sentAs: MemberIdentity): boolean
   /** Starts no further rebalance, but keeps the session alive for the last commit. */
   retire(): void
-  /** Ends the membership, telling the coordinator if it answers before `signal` aborts. */
+  /** Ends the membership. It tries to tell the coordinator until `signal` aborts, unless no broker can be reached. */
   leave(signal: AbortSignal): Promise<void>
 }
