@@ -30,6 +30,8 @@ const ADVICE: Partial<Record<ErrorCodeName, string>> = {
   TRANSACTIONAL_ID_AUTHORIZATION_FAILED: 'this user has no right to the transactional id',
   INVALID_TRANSACTION_TIMEOUT: "transactionTimeoutMs is over the broker's transaction.max.timeout.ms",
   PRODUCER_FENCED: 'a newer producer has taken this transactional id, or the transaction timed out',
+  UNSUPPORTED_FOR_MESSAGE_FORMAT:
+    'the topic has a message.format.version before 0.11; such a topic takes no transactions, needs "idempotent" set to false, and before 0.10 cannot be searched by time',
   FENCED_INSTANCE_ID: 'another consumer has joined with the same instanceId',
   UNRELEASED_INSTANCE_ID: 'another consumer still holds this instanceId',
   NON_EMPTY_GROUP: 'the group still has members; stop them first',

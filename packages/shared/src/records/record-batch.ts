@@ -46,6 +46,8 @@ export interface BatchHeader {
 export interface RecordBatch extends BatchHeader {
   /** The whole batch, header included. */
   readonly bytes: Buffer
+  /** Only on messages in format v0 or v1, which were checked as they were read: their records, as v2 writes them. */
+  convert?(maxBytes: number): Buffer
 }
 
 /** The offset after the batch, whether or not its last record survives. */
@@ -127,8 +129,8 @@ export function readBatches(data: Buffer): RecordBatch[] {
   return batches
 }
 
-export function verifyChecksum({ bytes }: RecordBatch): void {
-  if (crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc)) {
+export function verifyChecksum({ bytes, convert }: RecordBatch): void {
+  if (convert === undefined && crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc)) {
     throw corruptBatch('its checksum does not match its contents')
   }
 }

@@ -191,6 +191,7 @@ export function decodeRecords(
 }
 
 function recordBytes(batch: RecordBatch, maxBytes: number): Buffer {
+  if (batch.convert !== undefined) return batch.convert(maxBytes)
   const stored = batch.bytes.subarray(BATCH_HEADER_BYTES)
   if (batch.compression === 'none' || stored.length === 0) return stored
   try {

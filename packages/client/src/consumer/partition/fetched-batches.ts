@@ -1,4 +1,10 @@
-import { corruptBatch, markerOutcome, nextOffsetAfter, type RecordBatch, readBatch } from '@tidemark/shared'
+import {
+  corruptBatch,
+  markerOutcome,
+  nextOffsetAfter,
+  type RecordBatch,
+  readFetchedBatch,
+} from '@tidemark/shared'
 
 export interface AbortedTransaction {
   producerId: bigint
@@ -30,7 +36,11 @@ export class FetchedBatches {
     let end = askedOffset
     let adjoins = true
     try {
-      for (let batch = readBatch(data); batch !== null; batch = readBatch(data, this.sizeBytes)) {
+      for (
+        let batch = readFetchedBatch(data);
+        batch !== null;
+        batch = readFetchedBatch(data, this.sizeBytes)
+      ) {
         if (batch.lastOffsetDelta < 0) throw corruptBatch('its offsets are out of order')
         if (batches.length > 0 && batch.baseOffset < end) {
           // Of two batches that overlap, the earlier is in the clear only if it adjoins its predecessor.
