@@ -49,6 +49,7 @@ function writeModule(name: string, parts: (MessageSource | string)[]): string {
     'type Draft',
     'NO_BYTES',
     'ZERO_UUID',
+    'fieldNotInVersion',
   ])
   const file = `${name.replace(/\B[A-Z]/g, '-$&').toLowerCase()}.ts`
   write(

@@ -23,11 +23,13 @@ export class MessageSource {
   readonly versions: VersionRange
   readonly #schema: MessageSchema
   readonly #structs = new Map<string, FieldSchema[]>()
+  /** The versions in which each struct occurs. */
+  readonly #reach = new Map<string, VersionRange>()
 
   constructor(schema: MessageSchema) {
     this.#schema = schema
     this.versions = parseRange(schema.validVersions)
-    this.#collect(schema.name, schema.fields)
+    this.#collect(schema.name, schema.fields, this.versions)
   }
 
   toString(): string {
@@ -43,12 +45,14 @@ export class MessageSource {
     return [...structs, codec].join('\n\n')
   }
 
-  #collect(name: string, fields: FieldSchema[]): void {
+  #collect(name: string, fields: FieldSchema[], reach: VersionRange): void {
+    const known = this.#reach.get(name) ?? reach
+    this.#reach.set(name, { min: Math.min(known.min, reach.min), max: Math.max(known.max, reach.max) })
     const live = fields.filter((field) => this.#test(field.versions) !== 'false')
     this.#structs.set(name, live)
     for (const field of live.filter(isStruct)) {
       const common = this.#schema.commonStructs?.find((struct) => struct.name === elementOf(field))
-      this.#collect(this.#structName(field), field.fields ?? common?.fields ?? [])
+      this.#collect(this.#structName(field), field.fields ?? common?.fields ?? [], presence(field, reach))
     }
   }
 
@@ -68,9 +72,7 @@ export class MessageSource {
   }
 
   #nullable(field: FieldSchema): string {
-    const { min, max } = parseRange(field.versions)
-    const present = { min: Math.max(min, this.versions.min), max: Math.min(max, this.versions.max) }
-    return this.#test(field.nullableVersions, present)
+    return this.#test(field.nullableVersions, presence(field, this.versions))
   }
 
   #default(field: FieldSchema): string {
@@ -140,6 +142,24 @@ export class MessageSource {
     return `(${tests.join(' || ')})`
   }
 
+  /** A request must not lose a field on which its meaning depends. A response may: its reader knows no better. */
+  #guards(struct: string, fields: FieldSchema[]): string[] {
+    const { name, type } = this.#schema
+    if (type !== 'request') return []
+    const reach = this.#reach.get(struct) ?? this.versions
+    return fields
+      .filter((field) => !field.ignorable && this.#test(field.versions, reach) !== 'true')
+      .map((field) => {
+        const { min, max } = parseRange(field.versions)
+        const outside = [min > reach.min && `v < ${min}`, max < reach.max && `v > ${max}`]
+        const test = all(
+          `(${outside.filter(Boolean).join(' || ')})`,
+          this.#differs(field, `m.${property(field)}`),
+        )
+        return `if (${test}) throw fieldNotInVersion('${name}', '${property(field)}', v)`
+      })
+  }
+
   #writer(name: string, fields: FieldSchema[]): string {
     const lines = fields
       .filter((field) => field.tag === undefined)
@@ -155,7 +175,7 @@ export class MessageSource {
         return `${test} ? [${field.tag}, (w) => ${this.#write(field)}] : null`
       })
     lines.push(tags.length > 0 ? `w.tags([${tags.join(', ')}])` : 'w.tags()')
-    const body = lines.join('\n')
+    const body = [...this.#guards(name, fields), ...lines].join('\n')
     return `function write${name}(w: Writer, m: Draft<${name}>${versionParameter(body)}): void {\n${body}\n}`
   }
 
@@ -174,6 +194,11 @@ export class MessageSource {
     const body = `const m: ${name} = {\n${values.join('\n')}\n}\nr.tags(${visit})\nreturn m`
     return `function read${name}(r: Reader${versionParameter(body)}): ${name} {\n${body}\n}`
   }
+}
+
+function presence(field: FieldSchema, within: VersionRange): VersionRange {
+  const { min, max } = parseRange(field.versions)
+  return { min: Math.max(min, within.min), max: Math.min(max, within.max) }
 }
 
 function choose(test: string, whenTrue: string, whenFalse: string): string {

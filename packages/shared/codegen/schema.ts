@@ -10,12 +10,15 @@ export interface FieldSchema {
   nullableVersions?: string
   taggedVersions?: string
   tag?: number
+  /** Whether a version that lacks the field means the same without it. */
+  ignorable?: boolean
   default?: string | number | boolean | null
   fields?: FieldSchema[]
 }
 
 export interface MessageSchema {
   name: string
+  type: string
   apiKey?: number
   validVersions: string
   flexibleVersions: string

@@ -24,14 +24,13 @@ const partitions = [{ partition: 0, partitionIndex: 0 }]
 const BY_HAND = {
   AddOffsetsToTxn: { transactionalId: 'target', groupId: 'target-classic' },
   AddPartitionsToTxn: {
-    v3AndBelowTransactionalId: 'target',
-    v3AndBelowTopics: [{ name: 'target', partitions: [0] }],
+    transactions: [{ transactionalId: 'target', topics: [{ name: 'target', partitions: [0] }] }],
   },
   AlterConfigs: {
     resources: [{ resourceType: 2, resourceName: 'target', configs: [{ name: 'segment.ms', value: '9' }] }],
   },
   DeleteGroups: { groupsNames: ['target-consumer'] },
-  DeleteTopics: { topicNames: ['other'], topics: [{ name: 'other' }] },
+  DeleteTopics: { topics: [{ name: 'other' }] },
   DescribeTopicPartitions: {
     topics: [{ name: 'target' }],
     responsePartitionLimit: 1,

@@ -2,6 +2,7 @@ import {
   apis,
   type CreateTopicsRequestCreatableTopic,
   compareText,
+  type DeleteTopicsRequest,
   type Draft,
   dictionary,
   ErrorCode,
@@ -142,7 +143,10 @@ export async function deleteTopics(
       tolerateRepeat: options.ifExists ?? false,
       async send(broker, items, { timeoutMs, signal }) {
         const topicNames = items.map(({ topic }) => topic)
-        const request = { timeoutMs, topicNames, topics: topicNames.map((name) => ({ name })) }
+        const request = (version: number): Draft<DeleteTopicsRequest> =>
+          version >= 6
+            ? { timeoutMs, topics: topicNames.map((name) => ({ name })) }
+            : { timeoutMs, topicNames }
         return (await cluster.general.request(broker, apis.DeleteTopics, request, { maxVersion: 6, signal }))
           .responses
       },

@@ -8,7 +8,7 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import { abortable } from '../async/signals.ts'
-import { brokerError } from '../cluster/broker-error.ts'
+import { asKafkaError, brokerError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import type { GroupMetadata } from '../consumer/api/consumer.ts'
@@ -21,6 +21,8 @@ export class TransactionCoordinator {
   enrolsImplicitly = false
   /** A request of the present epoch got no answer, so it may yet reach its broker. */
   hasStrayRequest = false
+  /** Members whose offsets the open transaction holds, where the broker could not check them itself. */
+  readonly uncheckedMembers: Map<string, GroupMetadata> = new Map()
   readonly #cluster: Cluster
   readonly #pool: ConnectionPool
   readonly #transactionalId: string
@@ -39,20 +41,16 @@ export class TransactionCoordinator {
   ): Promise<ProducerIdentity> {
     const action = `start the producer "${this.#transactionalId}"`
     return this.#call(action, signal, async (broker, signal) => {
-      const request = {
-        transactionalId: this.#transactionalId,
-        transactionTimeoutMs,
-        producerId: -1n,
-        producerEpoch: -1,
-        ...current,
-      }
-      const response = await this.#pool.request(broker, apis.InitProducerId, request, {
-        maxVersion: 4,
-        signal,
-      })
+      const connection = this.#pool.connection(broker)
+      const versions = await abortable(connection.ready(), signal)
+      // Before Kafka 2.5 the request cannot say who asks, and takes the id from whoever has it.
+      const blind = current !== undefined && versions.find(apis.InitProducerId, { minVersion: 3 }) === null
+      if (blind) await this.#proveOwnership(broker, current, action, signal)
+      const request = { transactionalId: this.#transactionalId, transactionTimeoutMs, ...(!blind && current) }
+      const response = await connection.request(apis.InitProducerId, request, { maxVersion: 4, signal })
       check([response.errorCode], action)
+      if (blind && !follows(response, current)) throw brokerError(ErrorCode.PRODUCER_FENCED, action)
       this.hasStrayRequest = false
-      const versions = await abortable(this.#pool.connection(broker).ready(), signal)
       this.enrolsImplicitly = versions.feature('transaction.version') >= 2
       return { producerId: response.producerId, producerEpoch: response.producerEpoch }
     })
@@ -107,9 +105,6 @@ export class TransactionCoordinator {
     }
     const request = {
       ...common,
-      generationIdOrMemberEpoch: group.generation ?? -1,
-      memberId: group.memberId ?? '',
-      groupInstanceId: group.instanceId,
       topics: groupByTopic(positions).map(([name, partitions]) => ({
         name,
         partitions: partitions.map(({ partition, nextOffset, leaderEpoch = -1, metadata = '' }) => ({
@@ -120,15 +115,23 @@ export class TransactionCoordinator {
         })),
       })),
     }
-    // Before version 3 the member is not named, so a stale one would not be fenced.
-    const versions = this.enrolsImplicitly
-      ? { minVersion: 5, maxVersion: 5 }
-      : { minVersion: group.memberId ? 3 : 0, maxVersion: 3 }
+    const member = {
+      generationIdOrMemberEpoch: group.generation ?? -1,
+      memberId: group.memberId ?? '',
+      groupInstanceId: group.instanceId,
+    }
+    const wanted = this.enrolsImplicitly ? { minVersion: 5, maxVersion: 5 } : { maxVersion: 3 }
     const commit = async (broker: Broker, signal: AbortSignal): Promise<void> => {
-      const response = await this.#pool.request(broker, apis.TxnOffsetCommit, request, {
-        ...versions,
-        signal,
-      })
+      const connection = this.#pool.connection(broker)
+      const versions = await abortable(connection.ready(), signal)
+      // Before Kafka 2.5 the request cannot name the member, so the client has to find out whether it is stale.
+      const namesMember = versions.choose(apis.TxnOffsetCommit, wanted) >= 3
+      if (!namesMember && group.memberId) {
+        await this.#proveMembership(broker, group, signal)
+        this.uncheckedMembers.set(`${group.memberId} ${group.generation}`, group)
+      }
+      const body = namesMember ? { ...request, ...member } : request
+      const response = await connection.request(apis.TxnOffsetCommit, body, { ...wanted, signal })
       check(
         response.topics.flatMap((topic) => topic.partitions.map((each) => each.errorCode)),
         action,
@@ -143,6 +146,27 @@ export class TransactionCoordinator {
         }),
       { signal },
     )
+  }
+
+  /**
+   * A broker that cannot check members also lets a partition's next owner read its offset while a transaction
+   * is about to move it. So such a transaction may commit only if its members' groups have not rebalanced.
+   */
+  async checkMembers(signal: AbortSignal): Promise<void> {
+    const cluster = this.#cluster
+    for (const group of this.uncheckedMembers.values()) {
+      const attempt = (signal: AbortSignal): Promise<void> =>
+        cluster.coordinators.use(
+          'group',
+          group.groupId,
+          (broker) => this.#proveMembership(broker, group, signal),
+          { signal },
+        )
+      await cluster.retry(`reach group "${group.groupId}"`, attempt, { signal }).catch((thrown: unknown) => {
+        const error = asKafkaError(thrown)
+        throw restate(error, error.message, { outcomeUnknown: false })
+      })
+    }
   }
 
   /** Gives the identity for the next transaction. */
@@ -165,6 +189,27 @@ export class TransactionCoordinator {
 
   close(): void {
     this.#pool.close()
+  }
+
+  /** With no transaction open, an abort changes nothing, and is refused as fenced only if the epoch is old. */
+  async #proveOwnership(
+    broker: Broker,
+    identity: ProducerIdentity,
+    action: string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const request = { transactionalId: this.#transactionalId, ...identity, committed: false }
+    const { errorCode } = await this.#pool.request(broker, apis.EndTxn, request, { maxVersion: 3, signal })
+    if (errorCode !== ErrorCode.INVALID_TXN_STATE) check([errorCode], action)
+  }
+
+  /** A heartbeat checks the generation, and also renews the session, which leaves the commit time to land. */
+  async #proveMembership(broker: Broker, group: GroupMetadata, signal: AbortSignal): Promise<void> {
+    const { groupId, memberId, generation, instanceId: groupInstanceId } = group
+    const request = { groupId, memberId: memberId ?? '', generationId: generation ?? -1, groupInstanceId }
+    const { errorCode } = await this.#pool.request(broker, apis.Heartbeat, request, { maxVersion: 4, signal })
+    if (errorCode !== ErrorCode.REBALANCE_IN_PROGRESS)
+      check([errorCode], `add offsets of group "${groupId}" to the transaction`, groupId)
   }
 
   #call<T>(
@@ -192,6 +237,15 @@ export class TransactionCoordinator {
       throw error
     })
   }
+}
+
+/** From this epoch on, the coordinator gives a new producer id instead of the next epoch. */
+const LAST_EPOCH = 0x7ffe
+
+/** Whether no other producer held the transactional id between these two identities. */
+function follows(next: ProducerIdentity, { producerId, producerEpoch }: ProducerIdentity): boolean {
+  if (producerEpoch >= LAST_EPOCH) return next.producerEpoch === 0
+  return next.producerId === producerId && next.producerEpoch === producerEpoch + 1
 }
 
 const MAYBE_LOGGED = new Set([

@@ -60,6 +60,8 @@ export class TransactionSession implements ProducerSession {
 
   /** `afterFailure` says that a request may still be on its way, or a sequence has a gap. A new epoch ends both. */
   async end(outcome: 'commit' | 'abort', afterFailure: boolean, signal: AbortSignal): Promise<void> {
+    if (outcome === 'commit') await this.#coordinator.checkMembers(signal)
+    this.#coordinator.uncheckedMembers.clear()
     this.#needsNewEpoch ||= afterFailure && this.#begun && !this.#coordinator.enrolsImplicitly
     this.#ending = outcome
     await this.#enrolling

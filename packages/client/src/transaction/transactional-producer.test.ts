@@ -78,6 +78,20 @@ describe.each([1, 2])('transaction version %i', (version) => {
     expect(await visible()).toEqual([])
   })
 
+  test('a producer whose transactional id expired is told so, and not of a takeover', async () => {
+    const config = { 'transaction.version': version, 'transactional.id.expiration.ms': 60_000 }
+    const { client, run, clock, failure } = await virtualCluster({ config })
+    const producer = client.transactionalProducer({ transactionalId: 'tx' })
+    const write = () => producer.transaction((tx) => tx.send({ topic, value: 'x' }))
+    await run(write())
+    await clock.advance(2 * 3_600_000)
+    for (const { error } of [await failure(write()), await failure(write())]) {
+      expect(error.code).toBe('PRODUCER_FENCED')
+      expect(error.message).toContain('transactional.id.expiration.ms')
+      expect(error.message).not.toContain('newer')
+    }
+  })
+
   test('closing aborts an open transaction, whose work then fails', async () => {
     const { producer, client, run, failure, visible } = await setUp()
     const interrupted = producer.transaction(async (tx) => {

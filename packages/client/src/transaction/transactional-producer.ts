@@ -56,6 +56,13 @@ const FENCED = new Set(['PRODUCER_FENCED', 'INVALID_PRODUCER_EPOCH', 'INVALID_PR
 /** An abort that `close` gives up on loses nothing: the broker ends the transaction at its time-out. */
 const ABORT_ON_CLOSE_MS = 3000
 
+function whyFenced(error: KafkaError): string {
+  if (error.code === 'INVALID_PRODUCER_ID_MAPPING')
+    return 'the broker has forgotten it, as it does when a transactional id goes unused for its transactional.id.expiration.ms'
+  if (error.cause instanceof KafkaError) return whyFenced(error.cause)
+  return 'a newer one has taken its transactional id, or its transaction outlived "transactionTimeoutMs"'
+}
+
 class Transactor<K, V> implements TransactionalProducer<K, V> {
   readonly #cluster: Cluster
   readonly #coordinator: TransactionCoordinator
@@ -161,7 +168,7 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   #judge(thrown: unknown): KafkaError {
     const error = asKafkaError(thrown)
     if (!FENCED.has(error.code)) return error
-    const message = `The producer "${this.#host.session.transactionalId}" is fenced: a newer one has taken its transactional id, or its transaction outlived "transactionTimeoutMs". It cannot be used again`
+    const message = `The producer "${this.#host.session.transactionalId}" is fenced: ${whyFenced(error)}. It cannot be used again, so create a new one`
     this.#stop(new KafkaError('PRODUCER_FENCED', message, { cause: error }))
     return new KafkaError('PRODUCER_FENCED', message, { cause: error, outcomeUnknown: error.outcomeUnknown })
   }

@@ -1,3 +1,4 @@
+import type { Draft, RequestOf } from '@tidemark/shared'
 import { ConsumerProtocolSubscription, type ErrorCodeName, encodePrefixed, errorName } from '@tidemark/shared'
 import { equal, present } from '../run/verdict.ts'
 import type { Group, Identity, Place } from './group.ts'
@@ -142,7 +143,7 @@ export class ClassicMember {
     const reply = await probe.send(
       coordinator,
       'LeaveGroup',
-      { groupId, memberId, members: [{ memberId, groupInstanceId }] },
+      leaveRequest(probe.version('LeaveGroup', options.version), groupId, { memberId, groupInstanceId }),
       options,
     )
     return {
@@ -210,4 +211,12 @@ export async function syncAll(members: ClassicMember[]): Promise<void> {
   const leader = present('a leader', members[0])
   for (const member of members)
     equal('syncing the group', (await member.sync(member === leader ? shares : {})).error, 'NONE')
+}
+
+export function leaveRequest(
+  version: number,
+  groupId: string,
+  member: { memberId: string; groupInstanceId?: string | null },
+): Draft<RequestOf<'LeaveGroup'>> {
+  return version >= 3 ? { groupId, members: [member] } : { groupId, memberId: member.memberId }
 }

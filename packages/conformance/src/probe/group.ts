@@ -117,11 +117,9 @@ export async function findCoordinator(
   key: string,
   keyType: 0 | 1,
 ): Promise<{ error: ErrorCodeName; nodeId: number }> {
-  const response = await probe.send(probe.anyNode, 'FindCoordinator', {
-    key,
-    keyType,
-    coordinatorKeys: [key],
-  })
+  const request =
+    probe.version('FindCoordinator') >= 4 ? { keyType, coordinatorKeys: [key] } : { keyType, key }
+  const response = await probe.send(probe.anyNode, 'FindCoordinator', request)
   const { errorCode, nodeId } = response.coordinators[0] ?? response
   return { error: errorName(errorCode), nodeId }
 }
@@ -268,10 +266,11 @@ export class Group {
         ...topic,
         partitionIndexes: partitions,
       }))
+    const version = this.probe.version('OffsetFetch', options.version)
     const request =
-      this.probe.version('OffsetFetch', options.version) >= 8
+      version >= 8
         ? { groups: [{ groupId: this.id, memberId, memberEpoch, topics }], requireStable }
-        : { groupId: this.id, topics, requireStable }
+        : { groupId: this.id, topics, requireStable: requireStable && version >= 7 }
     const response = await this.probe.send(nodeId, 'OffsetFetch', request, options)
     const result = response.groups[0] ?? response
     return { error: errorName(result.errorCode), topics: result.topics }

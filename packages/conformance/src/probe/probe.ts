@@ -1,5 +1,13 @@
 import { setMaxListeners } from 'node:events'
-import { type Api, type ApiName, apis, type Draft, type RequestOf, type ResponseOf } from '@tidemark/shared'
+import {
+  type Api,
+  type ApiName,
+  apis,
+  type Draft,
+  KafkaError,
+  type RequestOf,
+  type ResponseOf,
+} from '@tidemark/shared'
 import type { Trace } from '../run/trace.ts'
 import { present, Unsupported } from '../run/verdict.ts'
 import { Connection } from './connection.ts'
@@ -94,7 +102,10 @@ export class Probe {
     this.#idle.set(nodeId, idle)
     const connection = idle.pop() ?? (await this.connect(nodeId))
     const api = apis[name] as unknown as Api<RequestOf<Name>, ResponseOf<Name>>
-    const response = await connection.send(api, version, request, options)
+    const response = await connection.send(api, version, request, options).catch((error: unknown) => {
+      const lacksField = error instanceof KafkaError && error.code === 'UNSUPPORTED_VERSION'
+      throw lacksField ? new Unsupported(`needs a later ${name} than v${version}`) : error
+    })
     this.#idle.get(nodeId)?.push(connection)
     return response
   }

@@ -88,7 +88,8 @@ export async function createTopic(
 }
 
 export async function deleteTopic(probe: Probe, name: string): Promise<ErrorCodeName> {
-  const request = { topicNames: [name], topics: [{ name }], timeoutMs: 30_000 }
+  const named = probe.version('DeleteTopics') >= 6 ? { topics: [{ name }] } : { topicNames: [name] }
+  const request = { ...named, timeoutMs: 30_000 }
   const { responses } = await probe.send(await controller(probe), 'DeleteTopics', request)
   return errorName(present('the topic in the DeleteTopics response', responses[0]).errorCode)
 }

@@ -1,3 +1,4 @@
+import { KafkaError } from '../errors/kafka-error.ts'
 import type { Reader } from './reader.ts'
 import type { Writer } from './writer.ts'
 
@@ -12,7 +13,15 @@ export type Draft<T> = T extends Buffer | string | number | bigint | boolean | n
     ? readonly Draft<Item>[]
     : { [K in keyof T]?: K extends 'records' ? T[K] | readonly Buffer[] : Draft<T[K]> }
 
-/** Writes and reads every version of one message. A field that a version lacks reads as its default. */
+export function fieldNotInVersion(message: string, field: string, version: number): KafkaError {
+  const problem = `version ${version} of ${message} has no "${field}", and would mean something else without it`
+  return new KafkaError('UNSUPPORTED_VERSION', problem)
+}
+
+/**
+ * Writes and reads every version of one message. A field that a version lacks reads as its default. Writing a
+ * request throws UNSUPPORTED_VERSION if such a field has another value, unless Kafka's schema calls it ignorable.
+ */
 export interface Codec<T> {
   readonly name: string
   readonly minVersion: number

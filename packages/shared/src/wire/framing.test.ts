@@ -105,6 +105,25 @@ it('refuses a message with more array items than the limit', () => {
   expect(() => decodeRequest(apis.DeleteGroups, frame)).toThrow('more than the limit of 1000000 array items')
 })
 
+it.each([
+  [apis.InitProducerId, 2, { producerId: 7n }, 'producerId'],
+  [apis.TxnOffsetCommit, 2, { memberId: 'm' }, 'memberId'],
+  [apis.Metadata, 3, { allowAutoTopicCreation: false }, 'allowAutoTopicCreation'],
+  [apis.OffsetFetch, 8, { topics: null }, 'topics'],
+  [apis.Fetch, 11, { topics: [{ partitions: [{ lastFetchedEpoch: 1 }] }] }, 'lastFetchedEpoch'],
+  [apis.Fetch, 14, { replicaState: { replicaId: 1 } }, 'replicaState'],
+])('refuses to drop a field on which a request depends (%#)', (api, version, request, field) => {
+  const write = () => encodeRequest(api, { version, correlationId: 1, clientId: null }, request)
+  expect(failureOf(write)).toBe('UNSUPPORTED_VERSION')
+  expect(write).toThrow(`version ${version} of ${api.name}Request has no "${field}"`)
+})
+
+it('leaves out a field that is ignorable or holds its default', () => {
+  const write = (request) =>
+    body(encodeRequest(apis.JoinGroup, { version: 4, correlationId: 1, clientId: null }, request))
+  expect(write({ reason: 'a new topic', groupInstanceId: null })).toEqual(write({}))
+})
+
 it('refuses to write a string that Kafka cannot read', () => {
   const header = { version: 4, correlationId: 1, clientId: null }
   expect(() => encodeRequest(apis.Heartbeat, header, { groupId: 'é'.repeat(20_000) })).toThrow('40000 bytes')

@@ -1,4 +1,5 @@
 import { ErrorCode, messageOf, systemClock, ZERO_UUID } from '@tidemark/shared'
+import { leaveRequest } from '../../probe/classic-member.ts'
 import { describeConsumerGroup } from '../../probe/consumer-member.ts'
 import type { BrokerControls } from '../../probe/controls.ts'
 import { Group } from '../../probe/group.ts'
@@ -190,7 +191,11 @@ async function removeGroup(group: Group): Promise<string> {
   const described = probe.supports('ConsumerGroupDescribe') ? await describeConsumerGroup(group) : undefined
   const isConsumerGroup = described?.errorCode === ErrorCode.NONE
   for (const { memberId } of isConsumerGroup ? described.members : (await group.describe()).members) {
-    await probe.send(group.coordinator, 'LeaveGroup', { groupId, memberId, members: [{ memberId }] })
+    await probe.send(
+      group.coordinator,
+      'LeaveGroup',
+      leaveRequest(probe.version('LeaveGroup'), groupId, { memberId }),
+    )
     if (isConsumerGroup)
       await probe.send(group.coordinator, 'ConsumerGroupHeartbeat', { groupId, memberId, memberEpoch: -1 })
   }

@@ -3,6 +3,7 @@ import { decodeAssignment } from '@tidemark/shared'
 import { type AdapterSettings, CLIENT_FEATURES, type ClientFeature } from '../../adapters/client-adapter.ts'
 import { type Call, ClientProcess, type Launch } from '../../harness/client-process.ts'
 import { Gate, Wire } from '../../harness/wire.ts'
+import { leaveRequest } from '../../probe/classic-member.ts'
 import type { Group } from '../../probe/group.ts'
 import type { Partition } from '../../probe/partition.ts'
 import type { Probe } from '../../probe/probe.ts'
@@ -252,7 +253,11 @@ export class ClientContext extends CaseContext {
   async evict({ id: groupId, coordinator }: Group, memberIds: string[]): Promise<void> {
     this.#trace.step(`the coordinator drops ${show(memberIds)}`)
     for (const memberId of memberIds)
-      await this.probe.send(coordinator, 'LeaveGroup', { groupId, memberId, members: [{ memberId }] })
+      await this.probe.send(
+        coordinator,
+        'LeaveGroup',
+        leaveRequest(this.probe.version('LeaveGroup'), groupId, { memberId }),
+      )
   }
 
   /** Kills a group's only consumer, and spares the case the wait for its session. */

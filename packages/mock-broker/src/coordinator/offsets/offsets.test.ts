@@ -57,7 +57,10 @@ describe('commit and fetch', () => {
         topics: [{ name: 'orders', topicId: rig.topicId('orders'), partitionIndexes: [0, 1] }],
       }
       const ask = async (nodeId?: number) => {
-        const response = await rig.send(apis.OffsetFetch, { ...group, groups: [group] }, { version, nodeId })
+        const response = await rig.send(apis.OffsetFetch, version >= 8 ? { groups: [group] } : group, {
+          version,
+          nodeId,
+        })
         return response.groups[0] ?? response
       }
 

@@ -82,10 +82,13 @@ export function randomOperations(rig: Rig, random: Random): () => Promise<void> 
     [
       6,
       () =>
-        rig.commit(claim(), offset(), {
-          ...place(),
-          ...pick([{}, {}, { version: 4, retentionTimeMs: 5000n }]),
-        }),
+        pick([false, false, true])
+          ? rig.commit({ ...claim(), groupInstanceId: null }, offset(), {
+              ...place(),
+              version: 4,
+              retentionTimeMs: 5000n,
+            })
+          : rig.commit(claim(), offset(), place()),
     ],
     [4, () => rig.commitIn(pick(producers), claim(), offset(), place())],
     [3, () => rig.end(pick(producers), pick(['commit', 'commit', 'abort']))],
