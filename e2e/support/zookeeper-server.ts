@@ -3,7 +3,8 @@ import { connect } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as pause } from 'node:timers/promises'
-import { type JavaProcess, KAFKA_3_VERSION, spawnJava } from './kafka/index.ts'
+import { KAFKA_3_VERSION } from './kafka/jars.ts'
+import { type JavaProcess, spawnJava } from './kafka/java.ts'
 import { freePort } from './kafka/ports.ts'
 
 export interface ZooKeeperServer {
@@ -14,8 +15,8 @@ export interface ZooKeeperServer {
   close(): Promise<void>
 }
 
-/** Starts, on loopback, the Apache ZooKeeper that Kafka 3 depends on. */
-export async function startZooKeeper(): Promise<ZooKeeperServer> {
+/** Starts, on loopback, the Apache ZooKeeper that a Kafka release depends on. */
+export async function startZooKeeper(version: string = KAFKA_3_VERSION): Promise<ZooKeeperServer> {
   const folder = await mkdtemp(join(tmpdir(), 'tidemark-zookeeper-'))
   const port = await freePort()
   const config = join(folder, 'zoo.cfg')
@@ -31,9 +32,7 @@ export async function startZooKeeper(): Promise<ZooKeeperServer> {
     port,
     kill: async () => void (await java?.stop('SIGKILL')),
     async start() {
-      java = await spawnJava('org.apache.zookeeper.server.ZooKeeperServerMain', [config], {
-        version: KAFKA_3_VERSION,
-      })
+      java = await spawnJava('org.apache.zookeeper.server.ZooKeeperServerMain', [config], { version })
       while (!(await isServing(port))) {
         const ended = await Promise.race([java.exited, pause(100)])
         if (ended) throw new Error(`ZooKeeper ended with code ${ended.code}\n${ended.stderr}`)

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { startZooKeeper } from '../zookeeper-server.ts'
 import { createContainerHost } from './container-host.ts'
 import type { NodeHost } from './host.ts'
 import { KAFKA_VERSION } from './jars.ts'
@@ -10,7 +11,7 @@ import { type BrokerConfig, type NodeAddresses, nodeSettings } from './settings.
 import { kafkaSource } from './source.ts'
 
 export interface KafkaOptions extends JavaOptions {
-  /** How many brokers, numbered from 1. The first three are also controllers. */
+  /** How many brokers, numbered from 1. Under KRaft, the first three are also controllers. */
   nodes?: number
   /** Kafka's own properties, over Kafka's own defaults. Spread `SHORT_TIMERS` in for quick groups. */
   config?: BrokerConfig
@@ -88,19 +89,25 @@ export class KafkaNode {
   }
 }
 
-async function allocateAddresses({ nodes = 1, listeners = {} }: KafkaOptions): Promise<NodeAddresses[]> {
+async function allocateAddresses(
+  { nodes = 1, listeners = {} }: KafkaOptions,
+  kraft: boolean,
+): Promise<NodeAddresses[]> {
   if (!Number.isInteger(nodes) || nodes < 1) throw new Error(`nodes must be a positive integer, not ${nodes}`)
   const all: NodeAddresses[] = []
   for (let id = 1; id <= nodes; id++) {
     const ports: Record<string, number> = {}
-    const names = ['PLAINTEXT', ...Object.keys(listeners), ...(id <= 3 ? ['CONTROLLER'] : [])]
+    const names = ['PLAINTEXT', ...Object.keys(listeners), ...(kraft && id <= 3 ? ['CONTROLLER'] : [])]
     for (const name of names) ports[name] = await freePort()
     all.push({ id, ports })
   }
   return all
 }
 
-/** Starts a KRaft cluster of real Apache Kafka on loopback. Nothing of it outlives this process. */
+/**
+ * Starts a cluster of real Apache Kafka on loopback. A release before 3.0 gets ZooKeeper, and always runs from
+ * its jars, since Apache has no image of it. Nothing of the cluster outlives this process.
+ */
 export async function startKafka(options: KafkaOptions = {}): Promise<KafkaCluster> {
   const { kind } = kafkaSource()
   if (kind !== 'jvm' && kind !== 'container') {
@@ -109,7 +116,9 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
     )
   }
   const version = options.version ?? KAFKA_VERSION
-  const addresses = await allocateAddresses(options)
+  const kraft = Number.parseInt(version, 10) >= 3
+  if (!kraft && options.scramUsers) throw new Error('scramUsers needs Kafka 3 or later')
+  const addresses = await allocateAddresses(options, kraft)
   const formatArgs = [
     `--cluster-id=${randomBytes(16).toString('base64url')}`,
     ...(options.scramUsers ?? []).map(
@@ -119,13 +128,18 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
   ]
   const hosts: NodeHost[] = []
   const nodes: KafkaNode[] = []
-  const close = async (): Promise<void> => void (await Promise.all(hosts.map((host) => host.destroy())))
+  const zooKeeper = kraft ? undefined : await startZooKeeper(version)
+  const close = async (): Promise<void> =>
+    void (await Promise.all([...hosts.map((host) => host.destroy()), zooKeeper?.close()]))
 
   try {
     for (const node of addresses) {
-      const config = { ...nodeSettings(node, addresses, options.listeners ?? {}), ...options.config }
-      const host = await (kind === 'jvm' ? createJvmHost : createContainerHost)(
-        { version, config, formatArgs },
+      const config = {
+        ...nodeSettings(node, addresses, options.listeners ?? {}, zooKeeper?.port),
+        ...options.config,
+      }
+      const host = await (kind === 'jvm' || !kraft ? createJvmHost : createContainerHost)(
+        { version, config, formatArgs: kraft ? formatArgs : null },
         options,
       )
       hosts.push(host)

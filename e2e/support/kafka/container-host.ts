@@ -33,7 +33,7 @@ export async function createContainerHost(plan: NodePlan, options: { heapMb?: nu
           { target: FILE, mode: 0o644, content: toProperties({ 'log.dirs': '/tmp/data', ...plan.config }) },
         ])
         .withEntrypoint(['sh', '-c', FORMAT_AND_START, 'kafka'])
-        .withCommand(plan.formatArgs)
+        .withCommand(plan.formatArgs ?? [])
         .withLogConsumer((stream) => {
           stream.on('data', (chunk) => {
             log = (log + chunk).slice(-20_000)

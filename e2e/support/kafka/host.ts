@@ -4,8 +4,8 @@ import type { BrokerConfig } from './settings.ts'
 export interface NodePlan {
   version: string
   config: BrokerConfig
-  /** Arguments of `kafka-storage format`, apart from the configuration file. */
-  formatArgs: string[]
+  /** Arguments of `kafka-storage format`, apart from the configuration file. Null under ZooKeeper. */
+  formatArgs: string[] | null
 }
 
 /** The place where a node runs: a JVM or a container. Its data outlives a restart. */

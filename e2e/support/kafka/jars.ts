@@ -9,6 +9,8 @@ import { promisify } from 'node:util'
 export const KAFKA_VERSION = '4.4.0'
 /** The last 3.x line, for tests of older protocol versions. */
 export const KAFKA_3_VERSION = '3.9.1'
+/** The oldest release that the README claims. It needs ZooKeeper. */
+export const OLDEST_KAFKA_VERSION = '2.4.1'
 
 const POM = fileURLToPath(new URL('./pom.xml', import.meta.url))
 const CACHE = fileURLToPath(new URL('../../../.cache/kafka', import.meta.url))

@@ -22,7 +22,7 @@ export async function createJvmHost(plan: NodePlan, options: JavaOptions): Promi
       return isRunning ? java?.pid : undefined
     },
     async launch() {
-      if (!java)
+      if (!java && plan.formatArgs !== null)
         await runJava('kafka.tools.StorageTool', ['format', '-c', file, ...plan.formatArgs], { version })
       java = await spawnJava('kafka.Kafka', [file], { ...options, version, heapMb: options.heapMb ?? 512 })
       isRunning = true

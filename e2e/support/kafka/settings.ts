@@ -21,15 +21,16 @@ export interface NodeAddresses {
   ports: Record<string, number>
 }
 
-/** The settings that make one node part of a KRaft cluster on loopback. */
+/** The settings that make one node part of a cluster on loopback: under KRaft, unless ZooKeeper has a port. */
 export function nodeSettings(
   node: NodeAddresses,
   all: NodeAddresses[],
   protocols: Record<string, string>,
+  zooKeeperPort?: number,
 ): BrokerConfig {
   const listeners = Object.entries(node.ports).map(([name, port]) => `${name}://127.0.0.1:${port}`)
   const replicas = Math.min(3, all.length)
-  return {
+  const kraft = {
     'node.id': node.id,
     'process.roles': node.ports.CONTROLLER ? 'broker,controller' : 'broker',
     'controller.quorum.voters': all
@@ -37,6 +38,15 @@ export function nodeSettings(
       .map(({ id, ports }) => `${id}@127.0.0.1:${ports.CONTROLLER}`)
       .join(','),
     'controller.listener.names': 'CONTROLLER',
+  }
+  const zooKeeper = {
+    'broker.id': node.id,
+    'zookeeper.connect': `127.0.0.1:${zooKeeperPort}`,
+    // The 6 s of Kafka 2.4 are too few on a busy machine.
+    'zookeeper.session.timeout.ms': 30_000,
+  }
+  return {
+    ...(zooKeeperPort === undefined ? kraft : zooKeeper),
     'inter.broker.listener.name': 'PLAINTEXT',
     listeners: listeners.join(','),
     'advertised.listeners': listeners.filter((listener) => !listener.startsWith('CONTROLLER:')).join(','),
