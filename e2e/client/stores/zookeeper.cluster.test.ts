@@ -22,6 +22,7 @@ describeJava('zookeeperOffsetStore on a real ZooKeeper', () => {
   const store = (port = server.port, options = {}) =>
     zookeeperOffsetStore({ connect: `127.0.0.1:${port}${chroot}`, ...options })
   const list = (from = store()) => withStore(from, storeContext(), (open) => open.list())
+  const ofTopic = (topicId, nextOffset) => ({ ...orders(0, nextOffset), topicId })
 
   beforeAll(async () => {
     server = await startZooKeeper()
@@ -60,6 +61,8 @@ describeJava('zookeeperOffsetStore on a real ZooKeeper', () => {
     })
     return { port: proxy.address().port, held }
   }
+  /** A node's whole value on the wire, which its length precedes. */
+  const written = (text) => String.fromCharCode(text.length) + text
   const onceFor = (text, fate) => {
     let done = false
     return (chunk) => {
@@ -142,30 +145,62 @@ describeJava('zookeeperOffsetStore on a real ZooKeeper', () => {
     ])
   })
 
-  test('warns of another writer, and recreates a deleted node', async () => {
-    const context = storeContext()
-    await withStore(store(), context, async (open) => {
+  test('refuses once a save over what another writer did, and then replaces it', async () => {
+    await withStore(store(), storeContext(), async (open) => {
       await open.save([orders(0, 5n), orders(1, 5n)])
       await put(node('offsets/orders/0'), '77')
       await call('remove', node('offsets/orders/1'))
+      await expect(open.save([orders(0, 6n), orders(1, 6n)])).rejects.toMatchObject({
+        message: expect.stringMatching(/orders-0 .* to 77/),
+        retriable: true,
+      })
       await open.save([orders(0, 6n), orders(1, 6n)])
       expect(await open.load([orders(0), orders(1)])).toEqual([orders(0, 6n), orders(1, 6n)])
     })
-    expect(context.warnings).toEqual([expect.stringMatching(/set orders-0 .* to 77/)])
+  })
+
+  test("a former owner's late save cannot undo its successor's", async () => {
+    await withStore(store(), storeContext(), async (former) => {
+      await former.save([ofTopic('a', 5n)])
+      await withStore(store(), storeContext(), (successor) => successor.save([ofTopic('b', 50n)]))
+      await expect(former.save([ofTopic('a', 6n)])).rejects.toThrow(/has changed/)
+    })
+    expect(await list()).toEqual([ofTopic('b', 50n)])
+  })
+
+  test.each(['5', '9'])('an offset of %s from another writer has no topic id', async (text) => {
+    await withStore(store(), storeContext(), (open) => open.save([ofTopic('a', 5n)]))
+    await put(node('offsets/orders/0'), text)
+    expect(await list()).toEqual([orders(0, BigInt(text))])
+  })
+
+  test('a save that fails between its two nodes leaves the old position whole', async () => {
+    await withStore(store(), storeContext(), (open) => open.save([ofTopic('a', 5n)]))
+    await call('setACL', node('offsets/orders/0'), [
+      new zookeeper.ACL(zookeeper.Permission.READ, new zookeeper.Id('world', 'anyone')),
+    ])
+    const saving = withStore(store(), storeContext(), (open) => open.save([ofTopic('b', 5n)]))
+    await expect(saving).rejects.toThrow(/NO_AUTH/)
+    expect(await list()).toEqual([ofTopic('a', 5n)])
+  })
+
+  test('a side node that cannot be understood is a failure', async () => {
+    await put(node('offsets/orders/0'), '5')
+    await put(node('tidemark/orders/0'), '{"version":2}')
+    await expect(list()).rejects.toThrow(/tidemark\/orders\/0 is damaged or needs a newer/)
   })
 
   test('a write whose reply is lost is found by reading again', async () => {
     await put(node('offsets/orders/0'), '1')
-    const { port } = await relay(onceFor('424242', 'drop-reply'))
-    const context = storeContext()
-    await withStore(store(port), context, (open) => open.save([orders(0, 424242n)]))
-    expect([await list(), context.warnings]).toEqual([[orders(0, 424242n)], []])
+    const { port } = await relay(onceFor(written('424242'), 'drop-reply'))
+    await withStore(store(port), storeContext(), (open) => open.save([orders(0, 424242n)]))
+    expect(await list()).toEqual([orders(0, 424242n)])
     expect((await call('exists', node('offsets/orders/0'))).version).toBe(2)
   })
 
   test('a write delayed on a dead connection cannot undo a later rewind', async () => {
     await put(node('offsets/orders/0'), '1')
-    const { port, held } = await relay(onceFor('424242', 'hold'))
+    const { port, held } = await relay(onceFor(written('424242'), 'hold'))
     await withStore(store(port), storeContext(), async (open) => {
       await open.save([orders(0, 424242n)])
       await open.save([orders(0, 3n)])

@@ -3,6 +3,7 @@ import {
   invalidArgument,
   KafkaError,
   type Position,
+  partitionKey,
   type TopicPartition,
   withMethods,
 } from '@tidemark/shared'
@@ -11,12 +12,15 @@ import { abortable, type CallOptions } from '../async/signals.ts'
 import { brokerError, restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { commitGroupOffsets, fetchGroupOffsets } from '../consumer/commit/group-offsets.ts'
+import { builtIn } from '../stores/built-in.ts'
+import { foreignId, withoutClusterId } from '../stores/log-identity.ts'
 import type {
   OffsetStore,
   OffsetStoreContext,
   OpenOffsetStore,
   StoredPosition,
 } from '../stores/offset-store.ts'
+import { openStore } from '../stores/open-store.ts'
 
 /** Says where a group's offsets are kept. */
 export interface StoreOptions extends CallOptions {
@@ -37,7 +41,7 @@ export function resolveStore(
 ): OffsetStore {
   if (store !== 'broker') return store
   const { signal, requireStable } = options
-  return {
+  return builtIn({
     open({ groupId }): OpenOffsetStore {
       const read = (partitions: readonly TopicPartition[] | null): Promise<Position[]> =>
         cluster.retry(
@@ -51,7 +55,7 @@ export function resolveStore(
         save: (positions) => commitFromOutside(cluster, groupId, positions, { signal }),
       }
     },
-  }
+  })
 }
 
 /** A store tells a recreated topic by its id, so the ids must be fresh. */
@@ -74,12 +78,17 @@ export async function withStore<T>(
   const context =
     store === 'broker' ? knownContext(cluster, groupId) : await storeContext(cluster, groupId, options)
   const work = async (): Promise<T> => {
-    const open = await resolveStore(cluster, store, { signal, requireStable: !readOnly }).open({
-      ...context,
-      readOnly,
-    })
+    const resolved = resolveStore(cluster, store, { signal, requireStable: !readOnly })
+    // The broker drops a deleted topic's offsets itself.
+    const open = await (store === 'broker'
+      ? resolved.open({ ...context, readOnly })
+      : openStore(resolved, { ...context, readOnly }))
+    const save = (positions: readonly Position[]): void | Promise<void> => {
+      refuseOtherTopics(positions, context)
+      return open.save(positions)
+    }
     try {
-      return await use(open)
+      return await use({ ...open, save })
     } finally {
       await open.close?.()
     }
@@ -93,10 +102,26 @@ export function listStored(
   groupId: string,
   options: StoreOptions,
 ): Promise<StoredPosition[]> {
-  return withStore(cluster, groupId, { ...options, readOnly: true }, (open) => {
-    if (open.list) return open.list()
+  return withStore(cluster, groupId, { ...options, readOnly: true }, async (open) => {
+    if (open.list) return (await open.list()).map(withoutClusterId)
     throw invalidArgument(`Cannot read the offsets of group "${groupId}": the offset store has no list()`)
   })
+}
+
+function refuseOtherTopics(
+  positions: readonly Position[],
+  context: Omit<OffsetStoreContext, 'readOnly'>,
+): void {
+  for (const position of positions) {
+    const foreign = foreignId(position, context)
+    if (foreign === null) continue
+    const { topic, partition } = position
+    throw invalidArgument(
+      `Cannot set the offset of ${partitionKey(position)}: it belongs to ${foreign.what} (id ${foreign.was}, now ` +
+        `${foreign.now}). Leave "topicId" out if the offset holds for the present topic`,
+      { topic, partition },
+    )
+  }
 }
 
 function knownContext(

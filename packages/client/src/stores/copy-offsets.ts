@@ -11,8 +11,9 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { entryOf, withoutClusterId } from './log-identity.ts'
 import type { OffsetStore, OffsetStoreContext, OpenOffsetStore } from './offset-store.ts'
-import { positionOf } from './position-table.ts'
+import { openStore } from './open-store.ts'
 import { storeError } from './store-error.ts'
 
 /** One partition of a migration. */
@@ -68,7 +69,7 @@ export async function copyPositions(
     readOnly: boolean,
     use: (open: OpenOffsetStore) => Promise<T>,
   ): Promise<T> => {
-    const open = await store.open({ ...context, readOnly })
+    const open = await openStore(store, { ...context, readOnly })
     try {
       return await use(open)
     } finally {
@@ -80,7 +81,7 @@ export async function copyPositions(
     if (!source.list) throw storeError('Cannot copy from an offset store that has no list()', { groupId })
     return source.list()
   })
-  const positions = listed.filter(({ topic }) => topics?.includes(topic) ?? true).map(positionOf)
+  const positions = listed.filter(({ topic }) => topics?.includes(topic) ?? true).map(entryOf)
   if (positions.length === 0) return []
   positions.sort(comparePartitions)
   return within(to, dryRun, async (target) => {
@@ -96,7 +97,7 @@ export async function copyPositions(
       }
     }
     return positions.map((position) => ({
-      ...position,
+      ...withoutClusterId(position),
       previous: before.get(partitionKey(position)) ?? null,
     }))
   })
@@ -106,6 +107,6 @@ async function offsetsIn(
   store: OpenOffsetStore,
   partitions: readonly TopicPartition[],
 ): Promise<Map<string, bigint>> {
-  const positions = await store.load(partitions.map(({ topic, partition }) => ({ topic, partition })))
+  const positions = await store.load(partitions)
   return new Map(positions.map((position) => [partitionKey(position), position.nextOffset]))
 }

@@ -23,15 +23,6 @@ const list = (context = storeContext(), options = {}) =>
 
 testStoreContract(store)
 
-test('keeps the leader epoch, the metadata and the id of the topic', async () => {
-  const position = { ...orders(0, 5n), leaderEpoch: 3, metadata: '~skip1:"\n\ud800é' }
-  await save(position)
-  expect(await list()).toEqual([position])
-  expect(await list(storeContext({ topicIds: { orders: 'new' } }))).toEqual([
-    { ...orders(0), topicRecreated: true },
-  ])
-})
-
 test('gives awkward ids a folder each, inside the directory', async () => {
   const ids = [
     '..',

@@ -18,8 +18,8 @@ export interface OffsetStoreContext {
 /** A position as a store returns it. */
 export interface StoredPosition extends Position {
   /**
-   * The position was saved for an earlier topic of this name, or for another cluster. `nextOffset` is 0,
-   * and the consumer starts at the earliest record whatever `startFrom` says.
+   * The position was saved for an earlier topic of this name, or for another cluster, so the consumer starts at
+   * the earliest record whatever `startFrom` says. A store that keeps `topicId` or `metadata` need not set it.
    */
   topicRecreated?: true
 }
@@ -33,7 +33,8 @@ export interface OpenOffsetStore {
    */
   load(partitions: readonly TopicPartition[]): StoredPosition[] | Promise<StoredPosition[]>
   /**
-   * Replaces the positions of these partitions, also with lower ones, and keeps all others. Returns once
+   * Replaces the positions of these partitions, also with lower ones, and keeps all others. Keep
+   * every field: `topicId` tells a recreated topic, and `metadata` records finished work. Returns once
    * they are durable and throws otherwise. A `KafkaError` that is `retriable` lets `commitSync` try again.
    * A consumer has one save in flight at a time.
    */

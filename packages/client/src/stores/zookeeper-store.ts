@@ -19,8 +19,8 @@ const schema = v.strictObject({
 })
 
 /**
- * Keeps positions where Kafka's old consumers did. That layout holds only the offset, with no leader epoch,
- * metadata or topic id. Needs the package `node-zookeeper-client`.
+ * Keeps offsets where Kafka's old consumers did, and the rest of each position in a node that they ignore.
+ * Needs the package `node-zookeeper-client`.
  */
 export function zookeeperOffsetStore(options: ZooKeeperOffsetStoreOptions): OffsetStore {
   checkOptions('zookeeperOffsetStore', schema, options)

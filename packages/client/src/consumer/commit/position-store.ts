@@ -1,19 +1,26 @@
 import { KafkaError, messageOf, type Position, type TopicPartition } from '@tidemark/shared'
 import { abortable } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
+import { isBuiltIn } from '../../stores/built-in.ts'
+import { foreignId, forStore, inPresentLog, unmarked, withoutClusterId } from '../../stores/log-identity.ts'
 import type { OffsetStore, StoredPosition } from '../../stores/offset-store.ts'
 import { claimName, type StoreReader } from '../../stores/store-reader.ts'
 import { type CommittingMember, commitGroupOffsets, fetchGroupOffsets } from './group-offsets.ts'
 import { positionProblem } from './position-checks.ts'
+import { ReadBack } from './read-back.ts'
 
 /** Where one consumer's positions live: the broker, or an `OffsetStore`. Each call is one attempt. */
 export interface PositionStore {
   load(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<StoredPosition[]>
-  /** Returns the errors of single partitions by `partitionKey`, and throws one that concerns all. */
+  /**
+   * Returns the errors of single partitions by `partitionKey`, and throws one that concerns all. `restarts` has
+   * the keys of the positions that are a start or a reset, from which nothing has been delivered yet.
+   */
   save(
     positions: readonly Position[],
     member: CommittingMember | null,
     topicIds: ReadonlyMap<string, string>,
+    restarts?: ReadonlySet<string>,
   ): Promise<Map<string, KafkaError>>
   close(): Promise<void>
 }
@@ -56,20 +63,48 @@ export async function storePositions(
     release()
     throw error
   })
-  const load = async (partitions: readonly TopicPartition[]): Promise<StoredPosition[]> => {
+  const readBack = isBuiltIn(offsetStore) ? null : new ReadBack(groupId)
+  const read = async (partitions: readonly TopicPartition[]): Promise<StoredPosition[]> => {
     const positions = await store.load(partitions.map(({ topic, partition }) => ({ topic, partition })))
     if (!Array.isArray(positions)) throw new Error('it must return an array of positions')
-    const problem = positions.map(positionProblem).find((found) => found !== null)
+    const problem = positions.map(storedProblem).find((found) => found !== null)
     if (problem !== undefined) throw new Error(`in a position that it returned, ${problem}`)
     return positions
   }
   return {
-    load: (partitions, signal) =>
-      abortable(
-        guarded('load', () => load(partitions)),
+    async load(partitions, signal) {
+      const stored = await abortable(
+        guarded('load', () => read(partitions)),
         signal,
-      ),
-    save: (positions) => guarded('save', () => store.save(positions)).then(() => new Map()),
+      )
+      const entries = stored.map(unmarked)
+      readBack?.holds(entries)
+      // Another member may have stored progress in a new topic that this one has not heard of.
+      const disputed = entries.filter((entry) => foreignId(entry, context)).map(({ topic }) => topic)
+      if (disputed.length > 0) await cluster.refresh([...new Set(disputed)], { signal })
+      return stored.map((position) => withoutClusterId(inPresentLog(position, context)))
+    },
+    save: (positions, _member, topicIds, restarts = new Set()) =>
+      guarded('save', async () => {
+        const logs = { ...context, topicId: (topic: string) => topicIds.get(topic) ?? topicId(topic) }
+        const entries = positions.map((position) => forStore(offsetStore, position, logs))
+        const doubtful = readBack?.doubtful(entries, restarts) ?? []
+        await store.save(entries)
+        if (doubtful.length > 0) readBack?.check(doubtful, (await read(doubtful)).map(unmarked), restarts)
+        readBack?.holds(entries)
+        return new Map()
+      }),
     close: () => guarded('close', () => store.close?.()).finally(release),
   }
+}
+
+/** A database gives `null` for a field that the position did not have. */
+function storedProblem(position: StoredPosition): string | null {
+  const { leaderEpoch, topicId, metadata } = position ?? {}
+  return positionProblem({
+    ...position,
+    leaderEpoch: leaderEpoch ?? undefined,
+    topicId: topicId ?? undefined,
+    metadata: metadata ?? undefined,
+  })
 }

@@ -2,7 +2,7 @@
 // how a reader tells a newer file from a damaged one.
 import { crc32c, partitionKey } from '@tidemark/shared'
 import * as v from 'valibot'
-import { parseOffset } from '../check-positions.ts'
+import { entrySchema } from '../check-positions.ts'
 import type { Entries } from '../position-table.ts'
 
 const VERSION = 1
@@ -16,22 +16,11 @@ export interface FileOwner {
 export type FileContent =
   { kind: 'valid'; entries: Entries } | { kind: 'damaged' | 'foreign'; reason: string }
 
-const integer = v.pipe(v.number(), v.safeInteger())
 const body = v.object({
   version: v.literal(VERSION),
   groupId: v.string(),
   instanceId: v.string(),
-  positions: v.array(
-    v.object({
-      topic: v.string(),
-      partition: v.pipe(integer, v.minValue(0)),
-      nextOffset: v.pipe(v.string(), v.transform(parseOffset), v.bigint()),
-      leaderEpoch: v.optional(integer),
-      metadata: v.optional(v.string()),
-      clusterId: v.optional(v.string()),
-      topicId: v.optional(v.string()),
-    }),
-  ),
+  positions: v.array(entrySchema),
 })
 
 export function encodeFile({ groupId, instanceId }: FileOwner, entries: Entries): string {

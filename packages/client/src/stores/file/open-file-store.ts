@@ -30,7 +30,7 @@ export async function openFileStore(
     const current = async (): Promise<PositionTable> => {
       const entries = await files.read('fail').catch(failing('read'))
       if (entries === null) context.logger.info({ groupId, folder }, `There is no offset file in ${folder}`)
-      return new PositionTable(entries ?? new Map(), context)
+      return new PositionTable(entries ?? new Map())
     }
     return serialStore(context, {
       load: async (partitions) => (await current()).load(partitions),
@@ -52,7 +52,7 @@ export async function openFileStore(
     await lock.release()
     return failing('open')(error)
   }
-  const table = new PositionTable(entries, context)
+  const table = new PositionTable(entries)
   return serialStore(context, {
     load: (partitions) => table.load(partitions),
     list: () => table.list(),

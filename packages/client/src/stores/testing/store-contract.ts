@@ -30,6 +30,21 @@ export function testStoreContract(create: () => OffsetStore | Promise<OffsetStor
     ).toEqual(saved)
   })
 
+  test('keeps every field of a position, and none of the one before', async () => {
+    const store = await create()
+    const whole = {
+      ...orders(0, 5n),
+      leaderEpoch: 3,
+      metadata: '~skip1:"\n\ud800é',
+      clusterId: 'c',
+      topicId: 't',
+    }
+    for (const position of [whole, { ...whole, topicId: 'u' }, orders(0, 5n)]) {
+      await withStore(store, storeContext(), (open) => open.save([position]))
+      expect(await withStore(store, storeContext(), (open) => open.list())).toEqual([position])
+    }
+  })
+
   test('keeps the position of a partition that vanishes and returns', async () => {
     const store = await create()
     await withStore(store, storeContext(), (open) => open.save([orders(0, 5n), orders(1, 7n)]))

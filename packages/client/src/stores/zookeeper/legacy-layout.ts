@@ -1,15 +1,23 @@
 // Under the chroot:
 //   /consumers/<group>/offsets/<topic>/<partition>   the next offset, in bare decimal digits
+//   /consumers/<group>/tidemark/<topic>/<partition>  the rest of the position; see side-node.ts
 //   /consumers/<group>/ids/<consumer>                one ephemeral node for each running old consumer
-import { type Position, partitionKey, type TopicPartition } from '@tidemark/shared'
+import { partitionKey, type TopicPartition } from '@tidemark/shared'
 import { checkPositions, parseOffset } from '../check-positions.ts'
+import { type Entry, entryOf } from '../log-identity.ts'
 import type { OffsetStoreContext, OpenOffsetStore } from '../offset-store.ts'
 import { serialStore } from '../serial-store.ts'
 import { storeError } from '../store-error.ts'
 import { type Ensemble, isNodeName } from './connect-string.ts'
 import { NodeTree, type NodeValue } from './node-tree.ts'
+import { type Description, decodeSideNode, describes, encodeSideNode } from './side-node.ts'
 
-const MAX_WRITE_ATTEMPTS = 5
+/** One partition's two nodes, and what the side node says of the offset that is there. */
+interface Nodes {
+  offset: NodeValue | null
+  side: NodeValue | null
+  description: Description | undefined
+}
 
 export async function openZooKeeperStore(
   { servers, chroot }: Ensemble,
@@ -44,8 +52,8 @@ class LegacyLayout implements Required<OpenOffsetStore> {
   readonly #chroot: string
   readonly #group: string
   readonly #context: OffsetStoreContext
-  /** Each node as this store last read or wrote it. */
-  readonly #known = new Map<string, NodeValue | null>()
+  /** Each partition's nodes as this store last read or wrote them. */
+  readonly #known = new Map<string, Nodes>()
 
   constructor(tree: NodeTree, chroot: string, context: OffsetStoreContext) {
     this.#tree = tree
@@ -54,11 +62,11 @@ class LegacyLayout implements Required<OpenOffsetStore> {
     this.#context = context
   }
 
-  async load(partitions: readonly TopicPartition[]): Promise<Position[]> {
+  async load(partitions: readonly TopicPartition[]): Promise<Entry[]> {
     return (await allSettled(partitions.map((partition) => this.#loadOne(partition)))).flat()
   }
 
-  async list(): Promise<Position[]> {
+  async list(): Promise<Entry[]> {
     const partitions: TopicPartition[] = []
     for (const topic of (await this.#tree.children(`${this.#group}/offsets`)) ?? []) {
       for (const name of (await this.#tree.children(`${this.#group}/offsets/${topic}`)) ?? []) {
@@ -73,7 +81,7 @@ class LegacyLayout implements Required<OpenOffsetStore> {
     return this.load(partitions)
   }
 
-  async save(positions: readonly Position[]): Promise<void> {
+  async save(positions: readonly Entry[]): Promise<void> {
     checkPositions(positions)
     await this.refuseOldConsumers()
     const latest = new Map(positions.map((position) => [partitionKey(position), position]))
@@ -93,53 +101,69 @@ class LegacyLayout implements Required<OpenOffsetStore> {
     )
   }
 
-  async #loadOne({ topic, partition }: TopicPartition): Promise<Position[]> {
-    const path = this.#pathOf({ topic, partition })
-    const node = await this.#tree.read(path)
-    this.#known.set(path, node)
-    if (node === null) return []
-    const nextOffset = parseOffset(node.text)
-    if (nextOffset !== null) return [{ topic, partition, nextOffset }]
+  async #loadOne({ topic, partition }: TopicPartition): Promise<Entry[]> {
+    const { offset, description } = await this.#read({ topic, partition })
+    if (offset === null) return []
+    const nextOffset = parseOffset(offset.text)
+    if (nextOffset !== null) return [entryOf({ ...description?.position, topic, partition, nextOffset })]
+    const path = this.#pathOf('offsets', { topic, partition })
     throw this.#error(
-      `The ZooKeeper node ${path} holds ${JSON.stringify(node.text.slice(0, 40))}, which is not an offset`,
+      `The ZooKeeper node ${path} holds ${JSON.stringify(offset.text.slice(0, 40))}, which is not an offset`,
     )
+  }
+
+  async #read(place: TopicPartition): Promise<Nodes> {
+    const sidePath = this.#pathOf('tidemark', place)
+    const offset = await this.#tree.read(this.#pathOf('offsets', place))
+    const side = await this.#tree.read(sidePath)
+    const descriptions = side === null ? [] : decodeSideNode(side.text)
+    if (descriptions === null) {
+      throw this.#error(
+        `The ZooKeeper node ${sidePath} is damaged or needs a newer Tidemark. Delete it to go by the offset alone.`,
+      )
+    }
+    const nodes = { offset, side, description: descriptions.find((each) => describes(each, offset)) }
+    this.#known.set(partitionKey(place), nodes)
+    return nodes
   }
 
   /**
-   * Every write names the version that it replaces, so one that was given up on a lost connection cannot
-   * land after a later one. A refused write is settled by reading the node again.
+   * Every write names the version that it replaces, so neither one that was given up on a lost connection nor
+   * one from a stalled former owner can land after a later one. Only a live member tries a refused save again.
    */
-  async #saveOne(position: Position): Promise<void> {
-    const path = this.#pathOf(position)
-    const text = String(position.nextOffset)
-    let node = this.#known.has(path) ? (this.#known.get(path) ?? null) : await this.#tree.read(path)
-    // If this save fails its outcome is unknown, and the next one starts by reading.
-    this.#known.delete(path)
-    for (let attempt = 0; attempt < MAX_WRITE_ATTEMPTS; attempt++) {
-      const version = node
-        ? await this.#tree.replace(path, text, node.version)
-        : await this.#tree.create(path, text)
-      node = version === null ? await this.#tree.read(path) : { text, version }
-      if (node?.text === text) {
-        this.#known.set(path, node)
-        return
-      }
-      if (node === null) await this.#createParents(path)
-      else this.#warnOfRival(position, node)
+  async #saveOne(position: Entry): Promise<void> {
+    const key = partitionKey(position)
+    const before = this.#known.get(key) ?? (await this.#read(position))
+    const description = { nodeVersion: versionAfter(before.offset), position: entryOf(position) }
+    const sideText = encodeSideNode(before.description ? [description, before.description] : [description])
+    const side = await this.#replace(this.#pathOf('tidemark', position), before.side, sideText)
+    const offset =
+      side &&
+      (await this.#replace(this.#pathOf('offsets', position), before.offset, String(position.nextOffset)))
+    if (offset) {
+      this.#known.set(key, { offset, side, description })
+      return
     }
-    throw storeError(`Another writer keeps changing the ZooKeeper node ${path}`, {
-      groupId: this.#context.groupId,
-      retriable: true,
-    })
+    const found = (await this.#read(position)).offset?.text.slice(0, 40) ?? 'nothing'
+    const { groupId } = this.#context
+    const { topic, partition, nextOffset } = position
+    throw storeError(
+      `Offset ${nextOffset} was not saved for ${key} of group '${groupId}': its position in ZooKeeper has changed since this consumer saw it, to ${found}`,
+      { groupId, topic, partition, retriable: true },
+    )
   }
 
-  #warnOfRival({ topic, partition, nextOffset }: Position, found: NodeValue): void {
-    const { groupId, logger } = this.#context
-    const change = `Another writer set ${partitionKey({ topic, partition })} of group '${groupId}' in ZooKeeper`
-    logger.warn(
-      { groupId, topic, partition },
-      `${change} to ${found.text.slice(0, 40)}; replacing it with ${nextOffset}`,
-    )
+  /** Returns the new node, or `null` if another write came first. A write whose reply was lost is found by reading. */
+  async #replace(path: string, old: NodeValue | null, text: string): Promise<NodeValue | null> {
+    let version = old
+      ? await this.#tree.replace(path, text, old.version)
+      : await this.#tree.create(path, text)
+    if (version === null && old === null) {
+      await this.#createParents(path)
+      version = await this.#tree.create(path, text)
+    }
+    const node = version === null ? await this.#tree.read(path) : { text, version }
+    return node?.text === text && node.version === versionAfter(old) ? node : null
   }
 
   async #createParents(path: string): Promise<void> {
@@ -148,14 +172,18 @@ class LegacyLayout implements Required<OpenOffsetStore> {
     }
   }
 
-  #pathOf({ topic, partition }: TopicPartition): string {
+  #pathOf(branch: 'offsets' | 'tidemark', { topic, partition }: TopicPartition): string {
     if (!isNodeName(topic)) throw this.#error(`Topic '${topic}' is not a legal ZooKeeper node name`)
-    return `${this.#group}/offsets/${topic}/${partition}`
+    return `${this.#group}/${branch}/${topic}/${partition}`
   }
 
   #error(message: string): Error {
     return storeError(message, { groupId: this.#context.groupId })
   }
+}
+
+function versionAfter(node: NodeValue | null): number {
+  return node === null ? 0 : node.version + 1
 }
 
 /** Like `Promise.all`, but a failure leaves no request running into the next call. */
