@@ -10,6 +10,7 @@ import {
 import { createPushConsumer } from './consumer/push/create-push-consumer.ts'
 import type { PushConsumer } from './consumer/push/push-consumer.ts'
 import type { PushConsumerOptions } from './consumer/push/push-options.ts'
+import { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
 import { createExchange, type Exchange, type ExchangeOptions } from './routing/exchange.ts'
@@ -45,7 +46,7 @@ export interface Client extends AsyncDisposable {
 
 /** Makes a client, which connects on first use. */
 export function createClient(options: ClientOptions): Client {
-  const cluster = new Cluster(options)
+  const cluster = new Cluster(options, 'createClient', tokenEndpointSasl)
   let exchangeProducer: Producer | undefined
   const exchangeSink = (): Producer => {
     exchangeProducer ??= createProducer(cluster)

@@ -57,7 +57,8 @@ export type {
   PushConsumerMetrics,
 } from './consumer/push/push-consumer.ts'
 export type { PushConsumerOptions } from './consumer/push/push-options.ts'
-export type { SaslOptions } from './network/sasl-options.ts'
+export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
+export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 export type { ProducerMetrics } from './producer/ledger.ts'
 export type { Partitioner } from './producer/partitioners.ts'
 export type { Producer, RecordSink } from './producer/producer.ts'
@@ -79,6 +80,7 @@ export type {
 export { type SchemaRegistry, schemaRegistry } from './serde/registry/schema-registry.ts'
 export type { Deserializer, Serde, SerdeContext, Serializer } from './serde/serde.ts'
 export { validatedSerde } from './serde/validated.ts'
+export { createProducer, type StandaloneClientOptions } from './standalone-producer.ts'
 export { type CopiedOffset, type CopyOffsetsOptions, copyOffsets } from './stores/copy-offsets.ts'
 export { type FileOffsetStoreOptions, fileOffsetStore } from './stores/file-store.ts'
 export { memoryOffsetStore } from './stores/memory-store.ts'

@@ -73,7 +73,7 @@ function writeApi(name: string): string {
       minVersion: ${request.versions.min}, maxVersion: ${maxVersion},
       request: ${name}Request, response: ${name}Response }`,
   ])
-  return `import { ${name} } from './${file}'`
+  return `export { ${name} } from './${file}'`
 }
 
 function writeCoordinatorRecord(name: string): string {
@@ -89,7 +89,9 @@ function writeCoordinatorRecord(name: string): string {
 
 rmSync(output, { recursive: true, force: true })
 mkdirSync(output, { recursive: true })
-const imports = [...APIS.map(writeApi), ...COORDINATOR_RECORDS.map(writeCoordinatorRecord)]
+// A module, unlike an object, lets a bundler drop the APIs that a program does not use.
+write('apis.ts', APIS.map(writeApi).join('\n'))
+const imports = COORDINATOR_RECORDS.map(writeCoordinatorRecord)
 for (const name of DATA) {
   const file = writeModule(name, [new MessageSource(schemaOf(name))])
   exportLines.push(`export { ${name} } from './${file}'`)
@@ -99,7 +101,7 @@ write(
   `${imports.join('\n')}\n\n${exportLines.join('\n')}\n
   /** The name of a Kafka API that Tidemark speaks, such as 'Fetch'. */
   export type ApiName = ${APIS.map((name) => `'${name}'`).join(' | ')}\n
-  export const apis = { ${APIS.join(', ')} }\n
+  export * as apis from './apis.ts'\n
   export const coordinatorRecordTypes = { ${COORDINATOR_RECORDS.map((name) => `${name}: ${name}Record`).join(', ')} }`,
 )
 const biome = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome')

@@ -81,8 +81,8 @@ const schema = v.strictObject({
   ...ENVIRONMENT_OPTIONS,
 })
 
-export function clientSettings(options: ClientOptions): ClientSettings {
-  checkOptions('createClient', schema, options)
+export function clientSettings(options: ClientOptions, owner = 'createClient'): ClientSettings {
+  checkOptions(owner, schema, options)
   const entries = Object.entries(DEFAULTS).map(([name, fallback]) => [
     name,
     options[name as keyof ClientSettings] ?? fallback,

@@ -56,8 +56,12 @@ export class Cluster {
   #closedKinds = 0
   #closing: Promise<void> | undefined
 
-  constructor(options: ClientOptions) {
-    const settings = clientSettings(options)
+  constructor(
+    options: ClientOptions,
+    owner = 'createClient',
+    withTokenEndpoint?: Parameters<typeof saslMechanism>[1],
+  ) {
+    const settings = clientSettings(options, owner)
     this.settings = settings
     this.runtime = options.runtime ?? systemRuntime
     this.clock = this.runtime.clock
@@ -68,7 +72,7 @@ export class Cluster {
       ...observeConnections(settings.clientId, this.logger),
       runtime: this.runtime,
       tls: options.tls === true ? {} : options.tls || undefined,
-      sasl: options.sasl && saslMechanism(options.sasl),
+      sasl: options.sasl && saslMechanism(options.sasl, withTokenEndpoint),
     }
     setMaxListeners(0, this.#lifetime.signal)
     this.general = this.openPool()

@@ -1,5 +1,6 @@
 import {
   dictionary,
+  invalidOption,
   nonEmptyText,
   oauthBearerMechanism,
   passwordMechanism,
@@ -7,7 +8,10 @@ import {
   type SaslMechanism,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import { type ClientCredentials, ClientCredentialsTokens } from './client-credentials.ts'
+import type { ClientCredentials } from './client-credentials.ts'
+
+/** Where and how to get OAuth tokens. */
+export type TokenEndpointOptions = { extensions?: Record<string, string> } & ClientCredentials
 
 /** How the client proves who it is: a password, an OAuth token, or a mechanism of your own. */
 export type SaslOptions =
@@ -18,7 +22,7 @@ export type SaslOptions =
       token(context: { signal: AbortSignal }): string | Promise<string>
       extensions?: Record<string, string>
     }
-  | ({ mechanism: 'OAUTHBEARER'; extensions?: Record<string, string> } & ClientCredentials)
+  | ({ mechanism: 'OAUTHBEARER' } & TokenEndpointOptions)
   | SaslMechanism
 
 const text = v.pipe(nonEmptyText, v.excludes('\0', 'must not hold a NUL character'))
@@ -59,14 +63,18 @@ export const saslSchema: v.GenericSchema = v.lazy((input) => {
   })
 })
 
-export function saslMechanism(options: SaslOptions): SaslMechanism {
+/** `withTokenEndpoint` is given by the caller, since it brings an HTTP library into a bundle. */
+export function saslMechanism(
+  options: SaslOptions,
+  withTokenEndpoint?: (options: TokenEndpointOptions) => SaslMechanism,
+): SaslMechanism {
   if ('authenticate' in options) return options
-  if (options.mechanism === 'OAUTHBEARER') {
-    if ('tokenEndpoint' in options) {
-      const tokens = new ClientCredentialsTokens(options)
-      return oauthBearerMechanism(tokens.get.bind(tokens), options.extensions, tokens.forget.bind(tokens))
-    }
+  if (options.mechanism !== 'OAUTHBEARER') return passwordMechanism(options)
+  if (!('tokenEndpoint' in options))
     return oauthBearerMechanism(({ signal }) => options.token({ signal }), options.extensions)
-  }
-  return passwordMechanism(options)
+  if (withTokenEndpoint) return withTokenEndpoint(options)
+  throw invalidOption(
+    'createProducer',
+    'option "sasl" takes a token endpoint as tokenEndpointSasl({ tokenEndpoint, clientId, clientSecret })',
+  )
 }

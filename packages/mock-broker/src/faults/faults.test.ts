@@ -89,7 +89,7 @@ test('a hold that is never reached ends with the cluster', async () => {
 })
 
 test.each([
-  [{ api: 'Commit' }, { delayMs: 1 }, 'option "api" must be one or more of Produce'],
+  [{ api: 'Commit' }, { delayMs: 1 }, 'option "api" must be one or more of AddOffsetsToTxn'],
   [{ group: 'g' }, { delayMs: 1 }, 'option "group" is not known'],
   [{ times: 0 }, { delayMs: 1 }, 'option "times"'],
   [{ node: 2 }, { delayMs: 1 }, 'option "node" must be from 1 to 1'],
