@@ -1,5 +1,6 @@
+import { randomBytes } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { range } from '../../../packages/shared/src/testing/numbers.ts'
+import { ascending, range } from '../../../packages/shared/src/testing/numbers.ts'
 import { eventually } from '../../support/eventually.ts'
 import { describeEachBroker, uniqueName } from '../../support/kafka/index.ts'
 import { scene } from './testing/scene.ts'
@@ -81,6 +82,52 @@ describeEachBroker('retries and dead letters', (target) => {
     expect(await client.admin.listDeadLetters(groupId, { includeReplayed: true })).toHaveLength(1)
     await produce(1)
     await eventually(() => expect(bystander.seen).toEqual(range(0, 6)))
+  })
+
+  test('two replays at once deliver each letter once, and a pattern sees none of the copies', async () => {
+    const { client, topic, groupId, produce, consume } = await scene(target)
+    await produce(20)
+    const bystander = await consume({
+      groupId: uniqueName('audit'),
+      topics: new RegExp(`^(${topic}|${groupId})`),
+    })
+    let calls = 0
+    const consumer = await consume({
+      retry: { delaysMs: [], whenExhausted: 'dead-letter' },
+      onRecord: () => (++calls > 20 ? undefined : Promise.reject(new Error('not yet'))),
+    })
+    await eventually(() => expect(consumer.metrics().handlers.deadLettered).toBe(20))
+
+    const counts = await Promise.all([0, 1].map(() => client.admin.replayDeadLetters(groupId)))
+    expect(counts[0] + counts[1]).toBe(20)
+    await eventually(() => expect(ascending(consumer.seen.slice(20))).toEqual(range(0, 20)))
+    const latecomer = await consume({
+      groupId: uniqueName('audit'),
+      topics: new RegExp(`^(${topic}|${groupId})`),
+    })
+    expect([latecomer.assignment(), bystander.seen]).toEqual([[{ topic, partition: 0 }], range(0, 20)])
+  })
+
+  test("an operator's topic is made to keep letters of any size, and a name that collides is avoided", async () => {
+    const { client, producer, topic, groupId, consume } = await scene(target)
+    const letters = `${groupId}.dlq`
+    await client.admin.createTopics([{ topic: letters }, { topic: `${groupId}_retry_0` }])
+    const values = [randomBytes(1_048_500), Buffer.alloc(2_000_000, 'row')]
+    await producer.send({ topic, value: values[0] })
+    await client.producer({ compression: 'gzip' }).send({ topic, value: values[1] })
+    const received = []
+    const consumer = await consume({
+      retry: { delaysMs: [], whenExhausted: 'dead-letter' },
+      onRecord: ({ value }) => (received.push(value) > 2 ? undefined : Promise.reject(new Error('not yet'))),
+    })
+    await eventually(() => expect(consumer.metrics().handlers.deadLettered).toBe(2))
+    expect(await client.admin.describeConfigs({ topic: letters }, { names: ['retention.ms'] })).toMatchObject(
+      [{ value: '-1' }],
+    )
+
+    expect(await client.admin.replayDeadLetters(groupId)).toBe(2)
+    await eventually(() => expect(received).toHaveLength(4))
+    expect(values.map((value) => received.filter((each) => each.equals(value)).length)).toEqual([2, 2])
   })
 
   test('a record that only just fitted its topic still fits with retry headers', async () => {

@@ -38,7 +38,18 @@ test('lists dead letters, and replays them only with --execute', async () => {
   await delivered(['2'])
   expect((await cli('dlq replay -g billing -n 1 --execute')).stdout).toContain('Replayed 1 dead letter ')
   await delivered(['2', '1'])
-  expect([(await list()).length, (await list('--all')).length]).toEqual([1, 2])
+  expect(await list()).toEqual([])
+  expect(await list('--all')).toMatchObject([{ replayed: true }, { replayed: true }])
+  expect((await cli('dlq list -g billing --all')).stdout).toMatch(/ID +REPLAYED.*\n\S+ +yes/)
+
+  const repeat = `dlq replay -g billing --id ${letters[1].id} --execute`
+  expect(await cli(repeat)).toMatchObject({ status: 1, stderr: expect.stringContaining('Add --again') })
+  expect((await cli(`${repeat} --again`)).stdout).toContain('Replayed 1 dead letter ')
+  await delivered(['2', '1', '2'])
+  expect(await cli('dlq replay -g billing --again')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--again needs --id'),
+  })
 })
 
 test('says so when a group has no dead-letter topic', async () => {

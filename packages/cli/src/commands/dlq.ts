@@ -3,6 +3,7 @@ import { KafkaError, partitionKey } from '@tidemark/shared'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
 import { examples, list, name, topicName, wholeNumber } from '../terminal/arguments.ts'
+import { UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
 import { type Column, table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
@@ -15,6 +16,7 @@ interface Flags extends ConnectionFlags {
   limit?: number
   all?: boolean
   id?: string[]
+  again?: boolean
   execute?: boolean
   json?: boolean
 }
@@ -30,6 +32,8 @@ const COLUMNS: Column<DeadLetter>[] = [
   { title: 'ERROR', cell: ({ error }) => shortened(error) },
 ]
 
+const REPLAYED: Column<DeadLetter> = { title: 'REPLAYED', cell: ({ replayed }) => (replayed ? 'yes' : 'no') }
+
 export function addDlq(program: Command, terminal: Terminal): void {
   const dlq = program
     .command('dlq')
@@ -42,7 +46,7 @@ export function addDlq(program: Command, terminal: Terminal): void {
       .description(description)
       .requiredOption('-g, --group <id>', 'the group', name)
       .option('-t, --topic <name>', 'its dead-letter topic (default: GROUP.dlq)', topicName)
-      .option('-n, --limit <n>', 'stop after this many', wholeNumber(1))
+      .option('-n, --limit <n>', 'only this many, the oldest', wholeNumber(1))
       .option('--json', 'print JSON, with whole records and errors')
 
   addConnectionFlags(
@@ -55,11 +59,8 @@ export function addDlq(program: Command, terminal: Terminal): void {
     .action((flags: Flags) => listLetters(flags, terminal))
 
   const replay = subcommand('replay', 'deliver dead letters again, to this group alone')
-    .addOption(
-      new Option('--id <ids>', 'only these, as listed; they are not marked as replayed')
-        .argParser(list(letterId))
-        .conflicts('limit'),
-    )
+    .addOption(new Option('--id <ids>', 'only these, as listed').argParser(list(letterId)).conflicts('limit'))
+    .option('--again', 'with --id: even if they were replayed before')
     .option('--execute', 'replay them; without it, only show them')
   addConnectionFlags(replay)
     .addHelpText(
@@ -82,6 +83,7 @@ function listLetters(flags: Flags, terminal: Terminal): Promise<void> {
 
 function replayLetters(flags: Flags, terminal: Terminal): Promise<void> {
   const { group, topic, limit, id, execute = false } = flags
+  if (flags.again && id === undefined) throw new UsageError('--again needs --id')
   return withClient(flags, terminal, async ({ admin }) => {
     if (execute) {
       const which = id === undefined ? { topic, limit } : { letters: await select(admin, flags, terminal) }
@@ -106,7 +108,7 @@ function replayLetters(flags: Flags, terminal: Terminal): Promise<void> {
 
 async function select(
   admin: Admin,
-  { group, topic, limit, all, id }: Flags,
+  { group, topic, limit, all, id, again }: Flags,
   terminal: Terminal,
 ): Promise<DeadLetter[]> {
   const options = { topic, limit, includeReplayed: all ?? id !== undefined, signal: terminal.signal }
@@ -124,14 +126,22 @@ async function select(
       )
     })
   if (id === undefined) return letters
-  const chosen = letters.filter((letter) => id.includes(idOf(letter)))
-  const missing = id.find((wanted) => !chosen.some((letter) => idOf(letter) === wanted))
-  if (missing !== undefined) throw new Error(`Group "${group}" has no dead letter ${missing}`)
-  return chosen
+  return [...new Set(id)].map((wanted) => {
+    const [letter, other] = letters.filter((each) => idOf(each) === wanted)
+    if (letter === undefined) throw new Error(`Group "${group}" has no dead letter ${wanted}`)
+    if (other !== undefined)
+      throw new Error(
+        `Both "${letter.topic}" and "${other.topic}" have a dead letter ${wanted}. Give --topic`,
+      )
+    if (letter.replayed && !again)
+      throw new Error(`Dead letter ${wanted} was already replayed. Add --again to deliver it once more`)
+    return letter
+  })
 }
 
 function showLetters(terminal: Terminal, letters: readonly DeadLetter[], summary: string): void {
-  if (letters.length > 0) terminal.show([...table(terminal, COLUMNS, letters), ''])
+  const columns = letters.some(({ replayed }) => replayed) ? COLUMNS.toSpliced(1, 0, REPLAYED) : COLUMNS
+  if (letters.length > 0) terminal.show([...table(terminal, columns, letters), ''])
   terminal.print(letters.length > 0 ? summary : 'No dead letters.')
 }
 

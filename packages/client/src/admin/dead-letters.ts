@@ -2,11 +2,15 @@ import { invalidOption, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { Cluster } from '../cluster/cluster.ts'
 import * as deadLetters from '../retry/dead-letters.ts'
+import * as replay from '../retry/replay.ts'
 import { checkCall, flag, offsetSchema, partitionEntries } from './arguments.ts'
 
 const selection: v.ObjectEntries = { topic: v.optional(v.string()), limit: optionalInteger(1) }
 const bytes = v.nullable(v.custom(ArrayBuffer.isView, 'must be bytes or null'))
 const letter = v.object({
+  ...partitionEntries,
+  offset: offsetSchema,
+  replayed: flag,
   error: v.string(),
   record: v.object({
     ...partitionEntries,
@@ -33,12 +37,12 @@ export async function listDeadLetters(
 export async function replayDeadLetters(
   cluster: Cluster,
   groupId: string,
-  options: deadLetters.ReplayDeadLettersOptions = {},
+  options: replay.ReplayDeadLettersOptions = {},
 ): Promise<number> {
   const entries = { ...selection, letters: v.optional(v.array(letter)) }
   checkCall('replayDeadLetters', { groupId: [nonEmptyText, groupId] }, options, entries)
   if (options.letters !== undefined && (options.topic ?? options.limit) !== undefined) {
     throw invalidOption('replayDeadLetters', 'option "letters" cannot go with "topic" or "limit"')
   }
-  return deadLetters.replayDeadLetters(cluster, groupId, options)
+  return replay.replayDeadLetters(cluster, groupId, options)
 }

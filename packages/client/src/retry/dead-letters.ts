@@ -1,21 +1,12 @@
-import {
-  type ConsumerRecord,
-  KafkaError,
-  PlainRecord,
-  type Position,
-  type TopicPartition,
-} from '@tidemark/shared'
+import { type ConsumerRecord, comparePartitions, PlainRecord, type TopicPartition } from '@tidemark/shared'
 import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { listOffsets } from '../cluster/list-offsets.ts'
-import { createPullConsumer, type PullConsumer } from '../consumer/pull/pull-consumer.ts'
-import { createProducer } from '../producer/producer.ts'
-import { memoryOffsetStore } from '../stores/memory-store.ts'
-import { copyOf } from './copies.ts'
 import { readRetryHeaders, userHeaders } from './headers.ts'
-import { copyTopicNames, REPLAY_DELAY_MS } from './topic-names.ts'
-
-const POLL_MS = 100
+import { readSpans, type Span, wholeLogs } from './read-spans.ts'
+import { readReplayed } from './replay-log.ts'
+import type { Coverage } from './replay-marks.ts'
+import { sampleTopics } from './topic-contents.ts'
+import { copyTopicNames } from './topic-names.ts'
 
 /** A record that a group gave up on. `topic`, `partition` and `offset` say where the dead letter itself is. */
 export interface DeadLetter extends TopicPartition {
@@ -26,32 +17,34 @@ export interface DeadLetter extends TopicPartition {
   /** The start of the last error's message. */
   error: string
   failedAtMs: number
+  /** Whether it had been replayed when it was listed. */
+  replayed: boolean
 }
 
 /** Which dead letters of a group to read. */
-interface DeadLetterOptions extends CallOptions {
+export interface DeadLetterOptions extends CallOptions {
   /** The group's `retry.deadLetterTopic`, if it has one. */
   topic?: string
-  /** Stops after this many. */
+  /** Takes only this many, the oldest. */
   limit?: number
 }
 
 /** The options of `admin.listDeadLetters`. */
 export interface ListDeadLettersOptions extends DeadLetterOptions {
-  /** Also lists those that a replay has passed. */
+  /** Also lists those that were replayed. */
   includeReplayed?: boolean
 }
 
-/** The options of `admin.replayDeadLetters`. */
-export interface ReplayDeadLettersOptions extends DeadLetterOptions {
-  /** Replays just these, as listed, and leaves the record of what has been replayed as it is. */
-  letters?: readonly DeadLetter[]
+/** A letter, and a span that holds no other letter of the group that waits. */
+export interface FoundLetter {
+  readonly letter: DeadLetter
+  readonly span: Span
 }
 
-/** The letters of one poll, and the step that records them as replayed. */
-interface Page {
-  readonly letters: DeadLetter[]
-  markReplayed(): Promise<void>
+interface Search extends ListDeadLettersOptions {
+  readonly groupId: string
+  readonly logs: readonly Span[]
+  readonly coverage: Coverage
 }
 
 export async function listDeadLetters(
@@ -59,122 +52,64 @@ export async function listDeadLetters(
   groupId: string,
   options: ListDeadLettersOptions,
 ): Promise<DeadLetter[]> {
-  const pages: DeadLetter[][] = []
-  for await (const { letters } of readPages(cluster, groupId, options)) pages.push(letters)
-  return pages.flat().sort((a, b) => a.failedAtMs - b.failedAtMs || a.partition - b.partition)
+  const logs = await letterLogs(cluster, groupId, options)
+  const { coverage } = await readReplayed(cluster, groupId, logs, { signal: options.signal })
+  const found = await oldestLetters(cluster, { ...options, groupId, logs, coverage })
+  return found.map(({ letter }) => letter)
 }
 
-/** Copies go to the group's own retry topic, since the source topic would give them to every group. */
-export async function replayDeadLetters(
+/** Where the group's letters are. One that went over to its spare name may have older ones under the usual. */
+export async function letterLogs(
   cluster: Cluster,
   groupId: string,
-  options: ReplayDeadLettersOptions,
-): Promise<number> {
-  const { signal, letters: chosen } = options
-  const topic = await replayTopic(cluster, groupId, signal)
-  const producer = createProducer(cluster, { autoCreateTopics: false })
-  const send = async (letters: readonly DeadLetter[]): Promise<number> => {
-    const copies = letters.map(({ record, error }) => ({
-      ...copyOf(record, groupId, { attempts: 0, delayMs: REPLAY_DELAY_MS, error }, cluster.clock.now()),
-      topic,
-    }))
-    return (await producer.sendMany(copies, { signal })).length
-  }
-  try {
-    if (chosen !== undefined) return await send(chosen)
-    let replayed = 0
-    for await (const page of readPages(cluster, groupId, options)) {
-      replayed += await send(page.letters)
-      await page.markReplayed()
-    }
-    return replayed
-  } finally {
-    await producer.close()
-  }
+  { topic, signal }: DeadLetterOptions,
+): Promise<Span[]> {
+  if (topic !== undefined) return wholeLogs(cluster, [topic], { signal })
+  const [usual, spare] = copyTopicNames(groupId, null)
+  await cluster.reload([usual, spare], { signal })
+  if (cluster.metadata.topic(spare) === undefined) return wholeLogs(cluster, [usual], { signal })
+  const contents = (await sampleTopics(cluster, [usual], { signal })).get(usual) ?? 'unreadable'
+  return wholeLogs(cluster, contents === 'unreadable' ? [spare] : [usual, spare], { signal })
 }
 
-async function replayTopic(
-  cluster: Cluster,
-  groupId: string,
-  signal: AbortSignal | undefined,
-): Promise<string> {
-  const topic = copyTopicNames(groupId, REPLAY_DELAY_MS)[0]
-  try {
-    await cluster.requireTopics([topic], { signal, autoCreate: false })
-    return topic
-  } catch (cause) {
-    if (!(cause instanceof KafkaError) || cause.code !== 'UNKNOWN_TOPIC_OR_PARTITION') throw cause
-    const reason = `its members create "${topic}" when they start with dead letters on, and none has`
-    throw new KafkaError(cause.code, `Cannot replay to group "${groupId}": ${reason}`, {
-      cause,
-      groupId,
-      topic,
-      retriable: false,
-    })
-  }
+/** The `limit` oldest letters of all partitions are among the first `limit` of each. */
+export async function oldestLetters(cluster: Cluster, search: Search): Promise<FoundLetter[]> {
+  const pages: FoundLetter[][] = []
+  for await (const page of readLetters(cluster, search)) pages.push(page)
+  return pages
+    .flat()
+    .sort(
+      ({ letter: a }, { letter: b }) =>
+        a.failedAtMs - b.failedAtMs ||
+        comparePartitions(a.record, b.record) ||
+        Number(a.record.offset - b.record.offset),
+    )
+    .slice(0, search.limit)
 }
 
-/**
- * Reads up to the end that the topic had at the start, so that a letter which fails again is not chased.
- * How far replays have come is the committed offset of the group `<groupId>.dlq`.
- */
-async function* readPages(
-  cluster: Cluster,
-  groupId: string,
-  options: ListDeadLettersOptions,
-): AsyncGenerator<Page> {
-  const { topic = copyTopicNames(groupId, null)[0], signal } = options
-  let wanted = options.limit ?? Infinity
-  const [metadata] = await cluster.requireTopics([topic], { signal, autoCreate: false, fresh: true })
-  const partitions = metadata?.partitions.map(({ partition }) => ({ topic, partition })) ?? []
-  const queries = partitions.map((partition) => ({ ...partition, at: 'latest' as const }))
-  const ends = (await listOffsets(cluster, queries, { signal, isolation: 'read_committed' })).map(
-    (end) => end.offset,
-  )
-  const endOf = new Map(partitions.map(({ partition }, index) => [partition, ends[index] as bigint]))
-  const reader = await createPullConsumer(cluster, {
-    groupId: `${groupId}.dlq`,
-    partitions,
-    autoCommit: false,
-    offsetStore: options.includeReplayed ? memoryOffsetStore() : undefined,
-    signal,
+/** Yields up to `limit` letters of each partition, in the order of their offsets. */
+export async function* readLetters(cluster: Cluster, search: Search): AsyncGenerator<FoundLetter[]> {
+  const { groupId, logs, coverage, includeReplayed, limit = Infinity, signal } = search
+  const scans = logs.map((log) => {
+    const from = includeReplayed ? log.from : coverage.nextOpen(log, log.from)
+    return { ...log, from, afterLast: from, wanted: limit }
   })
-  try {
-    let progressAt = cluster.clock.monotonic()
-    while (wanted > 0 && !reachedEnds(reader, endOf)) {
-      const polled = await reader.poll({ timeoutMs: POLL_MS, maxRecords: Math.min(wanted, 500), signal })
-      if (polled.length > 0) progressAt = cluster.clock.monotonic()
-      else if (cluster.clock.monotonic() - progressAt > cluster.settings.retryTimeoutMs) throw stalled(topic)
-      const records = polled.filter(({ partition, offset }) => offset < (endOf.get(partition) as bigint))
-      if (records.length === 0) continue
-      const letters = records.flatMap((record) => deadLetter(record, groupId) ?? [])
-      wanted -= letters.length
-      const positions = new Map<number, Position>(
-        records.map(({ partition, offset }) => [partition, { topic, partition, nextOffset: offset + 1n }]),
-      )
-      yield { letters, markReplayed: () => reader.commitSync([...positions.values()], { signal }) }
+  for await (const page of readSpans(cluster, scans, { signal })) {
+    const found: FoundLetter[] = []
+    for (const [record, scan] of page) {
+      const letter = scan.wanted > 0 ? deadLetter(record, groupId, coverage.has(record)) : null
+      if (letter === null || (letter.replayed && !includeReplayed)) continue
+      const { topic, partition, offset } = record
+      found.push({ letter, span: { topic, partition, from: scan.afterLast, to: offset + 1n } })
+      scan.afterLast = offset + 1n
+      if (--scan.wanted === 0) scan.to = scan.afterLast
     }
-  } finally {
-    await reader.close()
+    yield found
   }
-}
-
-function reachedEnds(reader: PullConsumer, endOf: ReadonlyMap<number, bigint>): boolean {
-  const { partitions } = reader.metrics()
-  return partitions.every(
-    ({ partition, nextOffset }) => (nextOffset ?? -1n) >= (endOf.get(partition) as bigint),
-  )
-}
-
-function stalled(topic: string): KafkaError {
-  return new KafkaError('TIMED_OUT', `Could not read "${topic}" to its end: its leaders stopped answering`, {
-    topic,
-    retriable: true,
-  })
 }
 
 /** Null for another group's letter in a shared topic, and for a record that is no dead letter. */
-function deadLetter(copy: ConsumerRecord, groupId: string): DeadLetter | null {
+function deadLetter(copy: ConsumerRecord, groupId: string, replayed: boolean): DeadLetter | null {
   const state = readRetryHeaders(copy.headers)
   if (state?.groupId !== groupId) return null
   const { topic, partition, offset, timestampMs } = state.origin
@@ -194,5 +129,6 @@ function deadLetter(copy: ConsumerRecord, groupId: string): DeadLetter | null {
     attempts: state.attempts,
     error: state.error,
     failedAtMs: copy.timestampMs,
+    replayed,
   }
 }

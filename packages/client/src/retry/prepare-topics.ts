@@ -6,7 +6,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import type { RetryOptions } from './retry-policy.ts'
 import { type Contents, sampleTopics } from './topic-contents.ts'
 import { topicFacts } from './topic-facts.ts'
-import { copyTopicNames } from './topic-names.ts'
+import { copyTopicNames, REPLAY_DELAY_MS, replayLogName } from './topic-names.ts'
 import {
   hasOurSettings,
   type Purpose,
@@ -55,10 +55,41 @@ export async function prepareTopics(
     return { delayMs, source, options, spare, topic: facts.has(spare) ? spare : usual }
   })
   await avoidUsersTopics(cluster, needs, slots, facts, signal)
-  await makeSafe(cluster, needs, slots, facts, signal)
-  const missing = slots.filter(({ topic }) => !facts.has(topic))
-  if (missing.length > 0) await create(cluster, needs, missing, signal)
+  await provide(cluster, groupId, slots, facts, signal)
   return new Map(slots.map(({ delayMs, topic }) => [delayMs, topic]))
+}
+
+/** The log must outlast the letters, and is as well replicated as the replays that it is written with. */
+export async function prepareReplayLog(
+  cluster: Cluster,
+  groupId: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const topic = replayLogName(groupId)
+  const [usual, spare] = copyTopicNames(groupId, REPLAY_DELAY_MS)
+  await cluster.reload([topic, usual, spare], { signal })
+  const facts = await topicFacts(cluster, [topic, usual, spare], { signal })
+  const replays = [facts.get(spare) ?? facts.get(usual) ?? []].flat()
+  const source = { ...sourceSafety(replays), maxMessageBytes: 0 }
+  await provide(
+    cluster,
+    groupId,
+    [{ topic, spare: topic, delayMs: null, source, options: null }],
+    facts,
+    signal,
+  )
+}
+
+async function provide(
+  cluster: Cluster,
+  groupId: string,
+  slots: readonly Slot[],
+  facts: ReadonlyMap<string, TopicFacts>,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  await makeSafe(cluster, groupId, slots, facts, signal)
+  const missing = slots.filter(({ topic }) => !facts.has(topic))
+  if (missing.length > 0) await create(cluster, groupId, missing, signal)
 }
 
 /** Whether a topic that is named like one of the group's is the user's. `listed` says that the program reads it. */
@@ -93,7 +124,7 @@ function useSpare({ logger }: Cluster, groupId: string, slot: Slot, reason: stri
 
 async function makeSafe(
   cluster: Cluster,
-  { groupId, options: { partitions } }: Needs,
+  groupId: string,
   slots: readonly Slot[],
   facts: ReadonlyMap<string, TopicFacts>,
   signal: AbortSignal | undefined,
@@ -109,6 +140,7 @@ async function makeSafe(
       const mended = mend !== null && (await tryToMend(cluster, topic, mend, signal))
       if (!mended && !tolerable) problems.push(`Topic "${topic}" ${problem}`)
     }
+    const partitions = slot.options?.partitions
     const count = cluster.metadata.topic(topic)?.partitions.length
     if (partitions !== undefined && count !== partitions) {
       const message = `Topic "${topic}" keeps its ${count} partitions; retry.partitions is ${partitions}`
@@ -116,11 +148,11 @@ async function makeSafe(
     }
   }
   if (unseen.length > 0) {
-    const message = `Group "${groupId}" cannot check that these topics keep its copies, since it may not describe their configs`
+    const message = `Group "${groupId}" cannot check that these topics keep their records, since it may not describe their configs`
     cluster.logger.warn({ groupId }, `${message}: ${unseen.join(', ')}`)
   }
   if (problems.length === 0) return
-  const message = `Group "${groupId}" could lose the records that it copies for option "retry". ${problems.join('. ')}`
+  const message = `Group "${groupId}" could lose records of its retries or dead letters. ${problems.join('. ')}`
   throw new KafkaError('INVALID_CONFIG', message, { groupId, retriable: false })
 }
 
@@ -138,19 +170,19 @@ async function tryToMend(
     cluster.logger.warn({ topic, err }, `Could not set ${settings} on topic "${topic}": ${messageOf(err)}`)
     return false
   }
-  cluster.logger.warn({ topic }, `Set ${settings} on topic "${topic}", so that it keeps its copies`)
+  cluster.logger.warn({ topic }, `Set ${settings} on topic "${topic}", so that it keeps its records`)
   return true
 }
 
 async function create(
   cluster: Cluster,
-  needs: Needs,
+  groupId: string,
   slots: readonly Slot[],
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const topics = slots.map((slot) => ({
     topic: slot.topic,
-    partitions: needs.options.partitions ?? DEFAULT_PARTITIONS,
+    partitions: slot.options === null ? 1 : (slot.options.partitions ?? DEFAULT_PARTITIONS),
     ...safeSettings(slot, cluster.metadata.brokers().length),
   }))
   try {
@@ -160,11 +192,11 @@ async function create(
     // The names are legal, so this code means that Kafka takes a '.' for another topic's '_', or the reverse.
     const colliding = slots.find(({ topic, spare }) => topic === error.topic && topic !== spare)
     if (error.code === 'INVALID_TOPIC_EXCEPTION' && colliding !== undefined) {
-      useSpare(cluster, needs.groupId, colliding, 'collides with another name')
-      return create(cluster, needs, slots, signal)
+      useSpare(cluster, groupId, colliding, 'collides with another name')
+      return create(cluster, groupId, slots, signal)
     }
     const needed = slots.map(({ topic }) => topic).join(', ')
-    const advice = `Group "${needs.groupId}" needs these topics for option "retry"; create them, or let it: ${needed}`
+    const advice = `Group "${groupId}" needs these topics for its retries or dead letters; create them, or let this user: ${needed}`
     throw restate(error, `${messageOf(error)}. ${advice}`)
   }
 }

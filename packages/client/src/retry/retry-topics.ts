@@ -5,6 +5,7 @@ import { matches, type OwnTopics } from '../consumer/group/subscription.ts'
 import { createProducer, type Producer } from '../producer/producer.ts'
 import { COPY_PRODUCER, copyOf, type Failure, sendToFit, sizeOf } from './copies.ts'
 import { isUsers, prepareTopics } from './prepare-topics.ts'
+import { migrateMarker } from './replay-log.ts'
 import type { RetryOptions, RetryPolicy } from './retry-policy.ts'
 import { StrayCopies } from './stray-copies.ts'
 import {
@@ -82,6 +83,7 @@ export class RetryTopics implements OwnTopics {
     // A mistyped topic or address is reported before anything is created.
     await this.#cluster.requireTopics(this.#listed, { signal })
     await this.#check(null, signal)
+    if (this.#member) await migrateMarker(this.#cluster, this.groupId, { signal })
   }
 
   /** Starts to look for retry topics that earlier options, or other members' options, have left copies in. */

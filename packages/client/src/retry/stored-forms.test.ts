@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { FUZZ_FACTOR } from '../../../shared/src/testing/fuzzing.ts'
 import { readRetryHeaders, userHeaders, withRetryHeaders } from './headers.ts'
+import { decodeMarks, encodeMarks } from './replay-marks.ts'
 import {
   copyTopicNames,
   delayInName,
@@ -13,7 +14,9 @@ import {
   retryTopicPattern,
 } from './topic-names.ts'
 
-const fixture = JSON.parse(readFileSync(new URL('fixtures/retry-v1.json', import.meta.url), 'utf8'))
+const load = (name) => JSON.parse(readFileSync(new URL(`fixtures/${name}.json`, import.meta.url), 'utf8'))
+const fixture = load('retry-v1')
+const version2 = load('retry-v2')
 const toHeaders = (pairs) =>
   pairs.map(([key, text]) => ({ key, value: text === null ? null : Buffer.from(text) }))
 const stored = toHeaders(fixture.headers)
@@ -34,6 +37,45 @@ test('the topic names of version 1 do not change', () => {
   for (const { groupId, retry, deadLetter } of fixture.names) {
     expect([10_000, null].map((delayMs) => copyTopicNames(groupId, delayMs)[0])).toEqual([retry, deadLetter])
   }
+})
+
+test('the topic names of version 2 do not change', () => {
+  const { groupId, spareRetry, spareDeadLetter, replayLog } = version2
+  expect([10_000, null].map((delayMs) => copyTopicNames(groupId, delayMs)[1])).toEqual([
+    spareRetry,
+    spareDeadLetter,
+  ])
+  expect(replayLogName(groupId)).toBe(replayLog)
+})
+
+test('the replay mark of version 2 does not change, and another version is refused', () => {
+  const topicId = 'q1Sh-9_ISia_zwGINzRvyQ'
+  const span = { topic: 'billing.dlq', partition: 2, from: 17n, to: 9007199254740993n }
+  const record = (text) => ({
+    topic: version2.replayLog,
+    offset: 4n,
+    timestampMs: 5,
+    value: Buffer.from(text),
+  })
+  expect(
+    encodeMarks(
+      [
+        { ...span, from: 20n },
+        { ...span, to: 20n },
+      ],
+      () => topicId,
+    ),
+  ).toBe(version2.mark)
+  expect(decodeMarks(record(version2.mark))).toEqual([{ ...span, topicId, markedAtMs: 5 }])
+  for (const text of [version2.mark.replace(':2,', ':3,'), 'not JSON'])
+    expect(() => decodeMarks(record(text))).toThrow(/offset 4 .* is no replay mark of version 2/)
+})
+
+test("a record's own retry headers are kept under other names, and given back", () => {
+  const own = toHeaders(version2.keptHeaders.map(([key]) => [key, null]))
+  const copied = withRetryHeaders(own, state)
+  expect(copied.slice(0, 3).map(({ key }) => key)).toEqual(version2.keptHeaders.map(([, key]) => key))
+  expect([readRetryHeaders(copied), userHeaders(copied)]).toEqual([state, own])
 })
 
 test('a second failure replaces the headers of the first', () => {

@@ -38,7 +38,8 @@ export interface Purpose {
   /** Null for dead letters. */
   readonly delayMs: number | null
   readonly source: SourceSafety
-  readonly options: RetryOptions
+  /** Null for a replay log, which no option concerns. */
+  readonly options: RetryOptions | null
 }
 
 /** One way in which an existing topic is less safe than it should be. */
@@ -73,7 +74,7 @@ export function safeSettings(
   const { source, options } = purpose
   // A pattern may match no topic yet. The broker's default is never below a single replica.
   const replicas = source.replicas || Math.min(brokers, 3)
-  const replicationFactor = options.replicationFactor ?? (replicas > 1 ? replicas : undefined)
+  const replicationFactor = options?.replicationFactor ?? (replicas > 1 ? replicas : undefined)
   const minInSync = Math.min(source.minInSync, replicationFactor ?? 0)
   return {
     replicationFactor,
@@ -101,35 +102,36 @@ export function shortfalls(topic: TopicFacts, purpose: Purpose): Shortfall[] {
   const found: Shortfall[] = []
   const inherited = (name: ConfigName): boolean => topic.config[name]?.own === false
   const below = (name: ConfigName, least: number): boolean => (limit(topic, name) ?? Infinity) < least
+  const orAccept = (option: string): string => (options ? `, or accept that with retry.${option}` : '')
   const add = (name: ConfigName, to: string | number, mendable: boolean, harm: string, or = ''): void => {
     const problem = `has ${name}=${topic.config[name]?.value}, ${harm}: set it to ${to}${or}`
     found.push({ problem, mend: mendable ? { [name]: to } : null, tolerable: false })
   }
 
-  if (topic.replicas < Math.min(source.replicas, options.replicationFactor ?? Infinity)) {
+  if (topic.replicas < Math.min(source.replicas, options?.replicationFactor ?? Infinity)) {
     const problem =
       `has a replication factor of ${topic.replicas}, and a topic that the group reads has ${source.replicas}: ` +
-      `add replicas with kafka-reassign-partitions, or accept that with retry.replicationFactor: ${topic.replicas}`
+      `add replicas with kafka-reassign-partitions${orAccept(`replicationFactor: ${topic.replicas}`)}`
     found.push({ problem, mend: null, tolerable: false })
   }
   if (topic.config['cleanup.policy']?.value.includes('compact')) {
-    add('cleanup.policy', 'delete', inherited('cleanup.policy'), 'which drops all but one copy of each key')
+    add('cleanup.policy', 'delete', inherited('cleanup.policy'), 'which drops all but one record of each key')
   }
 
   const { least, wanted } = retentionMs(purpose)
   const keptMs = limit(topic, 'retention.ms') ?? Infinity
   const setByUs = hasOurSettings(topic) && keptMs === RETRY_RETENTION_MS + (delayMs ?? 0)
   if (keptMs < least) {
-    const or = keptMs < 2 * (delayMs ?? 0) ? '' : `, or accept that with retry.retentionMs: ${keptMs}`
+    const or = keptMs < 2 * (delayMs ?? 0) ? '' : orAccept(`retentionMs: ${keptMs}`)
     const mendable = setByUs || inherited('retention.ms')
-    add('retention.ms', asConfig(wanted), mendable, 'so copies can expire unread', or)
+    add('retention.ms', asConfig(wanted), mendable, 'so records can expire unread', or)
   } else if (setByUs && keptMs < wanted) {
     const problem = 'keeps copies for less time than their source does'
     found.push({ problem, mend: { 'retention.ms': asConfig(wanted) }, tolerable: true })
   }
-  const forever = delayMs === null && options.retentionMs === undefined
+  const forever = delayMs === null && options?.retentionMs === undefined
   if (below('retention.bytes', forever ? Infinity : source.retentionBytes)) {
-    add('retention.bytes', -1, inherited('retention.bytes'), 'so copies can be deleted unread')
+    add('retention.bytes', -1, inherited('retention.bytes'), 'so records can be deleted unread')
   }
 
   if (below('max.message.bytes', source.maxMessageBytes)) {
@@ -145,7 +147,7 @@ export function shortfalls(topic: TopicFacts, purpose: Purpose): Shortfall[] {
 
 /** What a new topic gets, and the least that an existing one must have. */
 function retentionMs({ delayMs, source, options }: Purpose): { wanted: number; least: number } {
-  const chosen = options.retentionMs
+  const chosen = options?.retentionMs
   if (delayMs === null) return { wanted: chosen ?? Infinity, least: chosen ?? Infinity }
   const least = Math.max(chosen ?? Math.min(source.retentionMs, RETRY_RETENTION_MS), 2 * delayMs)
   const afterDue = chosen ?? Math.max(source.retentionMs, RETRY_RETENTION_MS)
