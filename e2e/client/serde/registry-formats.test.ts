@@ -84,12 +84,53 @@ describe.each([
     await expect(read(serde, Buffer.from('{"id":1}'))).rejects.toThrow(/zero byte and schema id/)
   })
 
+  test('a send that waits for its schema writes what the value held when it was given', async () => {
+    const serde = registry[format]({ schema, references })
+    const reused = { id: 'o', total: { cents: 0 } }
+    const sends = [1, 2].map((cents) => write(serde, Object.assign(reused.total, { cents }) && reused))
+    reused.id = 'later'
+    const values = await Promise.all(sends.map(async (bytes) => read(serde, await bytes)))
+    expect(values).toEqual([1, 2].map((cents) => ({ id: 'o', total: { cents } })))
+  })
+
+  test('a header can name the schema, by its id or its GUID', async () => {
+    const bytes = await write(registry[format]({ schema, references }), order)
+    const guid = '00112233-4455-6677-8899-aabbccddeeff'
+    fake.intercept = ({ url }) =>
+      url === `/schemas/guids/${guid}` ? [200, { schema, schemaType: type, references }] : undefined
+    const indexes = format === 'protobuf' ? '00' : ''
+    for (const prefix of ['0000000002', `01${guid.replaceAll('-', '')}`]) {
+      const headers = [{ key: '__value_schema_id', value: Buffer.from(prefix + indexes, 'hex') }]
+      const payload = bytes.subarray(5 + indexes.length / 2)
+      expect(await registry[format]().deserialize(payload, { ...context, headers })).toEqual(order)
+    }
+  })
+
   test('a schema that does not compile is not registered', async () => {
     await expect(write(registry[format]({ schema }), order)).rejects.toThrow(
       /Cannot use the schema for subject/,
     )
     expect(fake.requests).toEqual([])
   })
+})
+
+test('a send that waits keeps the classes of its value', async () => {
+  class Price {
+    currency = 'EUR'
+    #cents = 5
+    toJSON() {
+      return `${this.#cents} ${this.currency}`
+    }
+  }
+  const serde = registry.jsonSchema({ schema: {} })
+  const changed = { at: new Date(0), link: new URL('https://shop.example/'), raw: Buffer.from([1]) }
+  const sends = [new Price(), changed].map((value) => write(serde, value))
+  changed.at.setTime(1)
+  changed.raw.fill(2)
+  expect(await Promise.all(sends.map(async (bytes) => read(serde, await bytes)))).toEqual([
+    '5 EUR',
+    { at: '1970-01-01T00:00:00.000Z', link: 'https://shop.example/', raw: { type: 'Buffer', data: [1] } },
+  ])
 })
 
 describe('Avro', () => {
@@ -105,7 +146,7 @@ describe('Avro', () => {
     })
     expect(await read(reader, old)).toEqual({ id: 'o', note: null })
     const strict = registry.avro({ schema: record('Order', [{ name: 'needed', type: 'int' }]) })
-    await expect(read(strict, old)).rejects.toThrow(/Cannot use schema 1: .*needed/)
+    await expect(read(strict, old)).rejects.toThrow(/schema 1: it lacks the field needed/)
   })
 
   test('writes primitive schemas, and bytes with no length', async () => {

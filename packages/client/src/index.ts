@@ -73,6 +73,7 @@ export type { Binding, Exchange, ExchangeOptions, RoutedMessage } from './routin
 export { jsonSerde, msgpackSerde, stringSerde } from './serde/formats.ts'
 export type {
   AvroSerdeOptions,
+  JsonSchemaSerdeOptions,
   ProtobufSerdeOptions,
   RegistrySerdeOptions,
   SchemaReference,

@@ -11,7 +11,7 @@ interface Schema {
   references?: { name: string; subject: string; version: number }[]
 }
 
-type Answer = [status: number, body: unknown]
+type Answer = [status: number, body: unknown, headers?: Record<string, string>]
 
 export class FakeRegistry {
   url = ''
@@ -48,7 +48,7 @@ export class FakeRegistry {
     const body = await text(request)
     const answer = this.intercept(request) ?? this.#route(request, body)
     if (answer === 'hang') return
-    response.writeHead(answer[0], { 'content-type': 'application/vnd.schemaregistry.v1+json' })
+    response.writeHead(answer[0], { 'content-type': 'application/vnd.schemaregistry.v1+json', ...answer[2] })
     response.end(typeof answer[1] === 'string' ? answer[1] : JSON.stringify(answer[1]))
   }
 

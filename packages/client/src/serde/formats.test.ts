@@ -77,3 +77,32 @@ test('validatedSerde waits for an asynchronous schema, and refuses what is no sc
   await expect(serde.serialize(-1, context)).rejects.toThrow(/must be positive/)
   expect(() => validatedSerde({ type: 'object' })).toThrow(/needs a Standard Schema/)
 })
+
+test.each([
+  ['string', stringSerde(), 'a\ud800', /half of a surrogate pair/],
+  ['JSON', jsonSerde(), { a: [1, Number.NaN] }, /at a.1: .*NaN/],
+  ['JSON', jsonSerde(), { tags: new Set(['a']) }, /at tags: .*Set/],
+  ['JSON', jsonSerde(), new Map([['a', 1]]), /cannot hold a Map/],
+  ['JSON', jsonSerde(), [new Date('never')], /invalid Date/],
+  ['MessagePack', msgpackSerde(), { a: new Map([[{}, 1]]) }, /at a: .*objects as keys/],
+  ['MessagePack', msgpackSerde(), JSON.parse('{"__proto__":1}'), /__proto__/],
+  ['MessagePack', msgpackSerde(), ['\udc00'], /at 0: .*surrogate/],
+])('%s refuses a value that would come back as another (%#)', (_, serde, data, message) => {
+  expect(() => write(serde, data)).toThrow(message)
+})
+
+test('validatedSerde refuses a value that its format changes into an invalid one', () => {
+  const schema = z.object({ at: z.date() })
+  const data = { at: new Date(0) }
+  expect(() => write(validatedSerde(schema), data)).toThrow(/could not be read back.* at: /)
+  const packed = validatedSerde(schema, msgpackSerde())
+  expect(read(packed, write(packed, data))).toEqual(data)
+})
+
+test('validatedSerde writes what the value held before an asynchronous check', async () => {
+  const serde = validatedSerde(z.object({ n: z.number() }).refine(async () => true))
+  const data = { n: 1 }
+  const writing = serde.serialize(data, context)
+  data.n = 2
+  expect(String(await writing)).toBe('{"n":1}')
+})

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { loadLibrary } from '@tidemark/shared'
 import msgpackr from '../libraries/msgpackr.cjs'
+import { lostInJson, lostInMessagePack, lostInUtf8, refuseLoss } from './loss.ts'
 import type { Serde } from './serde.ts'
 
 const BYTE_ORDER_MARK = 0xfeff
@@ -12,19 +13,24 @@ function readUtf8(bytes: Buffer): string {
   return text
 }
 
-export function readJson(bytes: Buffer): unknown {
+export function readJson(bytes: Buffer, parse: (text: string) => unknown = JSON.parse): unknown {
   const text = readUtf8(bytes)
   try {
-    return JSON.parse(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
+    return parse(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text)
   } catch (cause) {
     const hint = bytes[0] === 0 ? '. Its first byte is 0, as in the Schema Registry format' : ''
     throw new Error(`The text is not JSON: ${(cause as Error).message}${hint}`, { cause })
   }
 }
 
-export function writeJson(data: unknown): string {
-  const text: string | undefined = JSON.stringify(data)
+export function writeJson(
+  data: unknown,
+  stringify: (data: unknown) => string | undefined = JSON.stringify,
+): string {
+  const text = stringify(data)
   if (text === undefined) throw new TypeError(`JSON cannot hold this ${typeof data}`)
+  // What JSON cannot hold comes out as one of these, so other text needs no search.
+  if (text.includes('null') || text.includes('{}')) refuseLoss(data, lostInJson)
   return text
 }
 
@@ -33,6 +39,7 @@ export function stringSerde(): Serde<string> {
   return {
     serialize(data) {
       if (typeof data !== 'string') throw new TypeError(`stringSerde needs a string, not a ${typeof data}`)
+      refuseLoss(data, lostInUtf8)
       return data
     },
     deserialize: readUtf8,
@@ -41,7 +48,7 @@ export function stringSerde(): Serde<string> {
 
 /** JSON in UTF-8. `T` is taken on trust; `validatedSerde` checks it. */
 export function jsonSerde<T = unknown>(): Serde<T> {
-  return { serialize: writeJson, deserialize: (bytes) => readJson(bytes) as T }
+  return { serialize: (data) => writeJson(data), deserialize: (bytes) => readJson(bytes) as T }
 }
 
 /** Standard MessagePack, which other languages read. `T` is taken on trust; `validatedSerde` checks it. */
@@ -55,7 +62,11 @@ export function msgpackSerde<T = unknown>(): Serde<T> {
     encodeUndefinedAsNil: true,
   })
   return {
-    serialize: (data) => packr.pack(data),
+    serialize(data) {
+      const bytes = packr.pack(data)
+      refuseLoss(data, lostInMessagePack)
+      return bytes
+    },
     deserialize(bytes) {
       try {
         // msgpackr adds a property to the buffer that it is given, so it gets a view of its own.

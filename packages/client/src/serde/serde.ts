@@ -2,6 +2,8 @@
 export interface SerdeContext {
   readonly topic: string
   readonly role: 'key' | 'value'
+  /** The record's headers, when it is being read. */
+  readonly headers?: readonly { readonly key: string; readonly value: Buffer | null }[]
 }
 
 /** Turns a key or a value into bytes: the producer's `key` and `value` options. */

@@ -14,6 +14,6 @@ export type Decode = (payload: Buffer) => unknown
 export interface Format {
   readonly type: SchemaType
   encoder(schema: SchemaSource): Encode
-  /** `reader` is the application's own schema, for formats that convert from one schema to another. */
+  /** `reader` is the application's own schema, and is given for Avro only, which converts between schemas. */
   decoder(writer: SchemaSource, reader: SchemaSource | null): Decode
 }

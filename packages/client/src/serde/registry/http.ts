@@ -1,111 +1,138 @@
-import { invalidOption, KafkaError, loadLibrary, messageOf } from '@tidemark/shared'
-import type * as Undici from 'undici'
-import undici from '../../libraries/undici.cjs'
+import { invalidOption, KafkaError } from '@tidemark/shared'
+import { abortable, within } from '../../async/signals.ts'
+import {
+  HttpClient,
+  type HttpReply,
+  isOutage,
+  RedirectRefusal,
+  whyUnanswered,
+} from '../../network/http-client.ts'
+import { NotRegistered, registryError } from './errors.ts'
 import type { SchemaRegistryOptions } from './options.ts'
+import { closedError, pause, type Timing } from './timing.ts'
 
 interface Endpoint {
   origin: string
   basePath: string
   auth: SchemaRegistryOptions['auth']
-}
-
-interface Reply {
-  status: number
-  text: string
+  /** When the last `Retry-After` ends. */
+  pausedUntil: number
 }
 
 const CONTENT_TYPE = 'application/vnd.schemaregistry.v1+json'
 const MAX_RESPONSE_BYTES = 32 << 20
 const MAX_QUOTED_CHARACTERS = 500
-/** A second attempt covers a kept-alive connection that the registry has just closed. */
-const MIN_ATTEMPTS = 2
-
-export function registryError(message: string, retriable = false, cause?: unknown): KafkaError {
-  return new KafkaError('SCHEMA_REGISTRY_FAILED', message, { retriable, cause })
-}
 
 /** Sends requests to the first address that answers. Credentials stay in private fields and out of errors. */
 export class RegistryHttp {
-  readonly #options: SchemaRegistryOptions
-  readonly #endpoints: Endpoint[]
-  #preferred = 0
-  #agent: Undici.Agent | null = null
-  #closed = false
+  readonly #headers: Readonly<Record<string, string>>
+  readonly #timeoutMs: number
+  readonly #hasCertificate: boolean
+  readonly #timing: Timing
+  readonly #client: HttpClient
+  /** The one that answered last comes first. */
+  #endpoints: Endpoint[]
 
-  constructor(options: SchemaRegistryOptions) {
-    this.#options = options
-    this.#endpoints = [options.url].flat().map((url) => parseEndpoint(url, options.auth))
+  constructor({ url, auth, headers = {}, tls, timeoutMs = 10_000 }: SchemaRegistryOptions, timing: Timing) {
+    this.#headers = headers
+    this.#timeoutMs = timeoutMs
+    this.#hasCertificate = Boolean(tls?.cert ?? tls?.pfx ?? tls?.secureContext)
+    this.#timing = timing
+    this.#client = new HttpClient(timing.runtime.clock, MAX_RESPONSE_BYTES, tls)
+    this.#endpoints = [url].flat().map((text) => parseEndpoint(text, auth))
   }
 
-  /** `purpose` completes the sentence "Cannot …". */
+  /** Asks each address at most once. `purpose` completes the sentence "Cannot …". */
   async request(purpose: string, path: string, body?: object): Promise<unknown> {
-    const first = this.#preferred
-    const failures = new Set<string>()
-    for (
-      let attempt = 0;
-      attempt < Math.max(MIN_ATTEMPTS, this.#endpoints.length) && !this.#closed;
-      attempt++
-    ) {
-      const index = (first + attempt) % this.#endpoints.length
-      const endpoint = this.#endpoints[index] as Endpoint
-      const registry = `the Schema Registry at ${endpoint.origin}`
-      const { authorization, secrets } = await credentials(endpoint, purpose)
-      secrets.push(...Object.values(this.#options.headers ?? {}))
-      const reply = await this.#send(endpoint, path, authorization, body).catch((error) => {
-        failures.add(`${registry} did not answer (${redact(messageOf(error), secrets)})`)
-      })
-      if (!reply) continue
-      const json = parseJson(reply.text)
-      const succeeded = reply.status >= 200 && reply.status < 300
-      if (succeeded && json === undefined)
-        throw registryError(`Cannot ${purpose}: ${registry} did not answer in JSON`)
-      if (succeeded) {
-        this.#preferred = index
+    const failures: KafkaError[] = []
+    for (const endpoint of this.#endpoints.toSorted((a, b) => this.#pauseMs(a) - this.#pauseMs(b))) {
+      try {
+        const json = await this.#ask(endpoint, path, body)
+        this.#endpoints = [endpoint, ...this.#endpoints.filter((other) => other !== endpoint)]
         return json
+      } catch (error) {
+        if (this.#timing.closing.aborted) throw closedError()
+        if (!(error instanceof KafkaError)) throw error
+        failures.push(error)
       }
-      const refusal = `${registry} answered ${reply.status}${explain(reply.status, json, secrets)}`
-      if (reply.status < 500 && reply.status !== 408 && reply.status !== 429) {
-        throw registryError(`Cannot ${purpose}: ${refusal}`)
-      }
-      failures.add(refusal)
     }
-    if (this.#closed)
-      throw new KafkaError('CLOSED', `Cannot ${purpose}: the Schema Registry client is closed`)
-    throw registryError(`Cannot ${purpose}: ${[...failures].join('; ')}`, true)
+    const message = `Cannot ${purpose}: ${failures.map((failure) => failure.message).join('; ')}`
+    // An address that is down may know what the others lack.
+    if (failures.every((failure): boolean => failure instanceof NotRegistered))
+      throw new NotRegistered(message)
+    throw registryError(
+      message,
+      failures.some((failure) => failure.retriable),
+      failures[0]?.cause,
+    )
   }
 
-  async close(): Promise<void> {
-    this.#closed = true
-    await this.#agent?.destroy()
+  disconnect(): Promise<void> {
+    return this.#client.disconnect()
   }
 
-  async #send(
-    endpoint: Endpoint,
+  #pauseMs({ pausedUntil }: Endpoint): number {
+    return Math.max(0, pausedUntil - this.#timing.runtime.clock.monotonic())
+  }
+
+  async #ask(endpoint: Endpoint, path: string, body?: object): Promise<unknown> {
+    const { clock } = this.#timing.runtime
+    const registry = `the Schema Registry at ${endpoint.origin}`
+    for (let waitMs = this.#pauseMs(endpoint); waitMs > 0; waitMs = this.#pauseMs(endpoint)) {
+      if (waitMs > this.#timeoutMs)
+        throw registryError(
+          `${registry} asked not to be called for another ${Math.ceil(waitMs / 1000)} s`,
+          true,
+        )
+      await pause(this.#timing, waitMs)
+    }
+    const { authorization, secrets } = await this.#inTime((signal) => credentials(endpoint, signal))
+    secrets.push(...Object.values(this.#headers))
+    const reply = await this.#inTime((signal) =>
+      this.#send(endpoint, path, authorization, body, signal).catch((error) => {
+        if (error instanceof RedirectRefusal) throw registryError(`${registry} ${error.message}`)
+        const why = signal.aborted ? new Error(`${this.#timeoutMs} ms passed`) : error
+        throw registryError(`${registry} did not answer (${redact(whyUnanswered(why), secrets)})`, true)
+      }),
+    )
+    const { status, json, retryAfterMs } = reply
+    if (status >= 200 && status < 300) {
+      if (json === undefined) throw registryError(`${registry} did not answer in JSON`, true)
+      return json
+    }
+    endpoint.pausedUntil = Math.max(endpoint.pausedUntil, clock.monotonic() + retryAfterMs)
+    const refusal = `${registry} answered ${status}${explain(reply, secrets)}`
+    // A gateway's 404 has no code, and the registry's for a path that it does not serve has the code 404.
+    const isMissing = status === 404 && /^404\d\d$/.test(String(Object(json).error_code))
+    throw isMissing ? new NotRegistered(refusal) : registryError(refusal, isOutage(status))
+  }
+
+  #inTime<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { runtime, closing } = this.#timing
+    if (closing.aborted) throw closedError()
+    return within(runtime.clock, this.#timeoutMs, [closing], work)
+  }
+
+  #send(
+    { origin, basePath }: Endpoint,
     path: string,
     authorization: string | undefined,
-    body?: object,
-  ): Promise<Reply> {
-    if (this.#closed) throw new Error('closed')
-    const { tls, headers, timeoutMs = 10_000 } = this.#options
-    this.#agent ??= new (loadLibrary(undici, 'Schema Registry').Agent)({
-      connect: { ...tls, timeout: timeoutMs } as Undici.buildConnector.BuildOptions,
-      connections: 8,
-      maxResponseSize: MAX_RESPONSE_BYTES,
-    })
-    const response = await this.#agent.request({
-      origin: endpoint.origin,
-      path: endpoint.basePath + path,
-      method: body ? 'POST' : 'GET',
+    body: object | undefined,
+    signal: AbortSignal,
+  ): Promise<HttpReply> {
+    return this.#client.request({
+      origin,
+      path: basePath + path,
       headers: {
         accept: `${CONTENT_TYPE}, application/json`,
         ...(body && { 'content-type': CONTENT_TYPE }),
-        ...headers,
+        ...this.#headers,
         ...(authorization && { authorization }),
       },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(timeoutMs),
+      mayLeaveOrigin: !this.#hasCertificate,
+      signal,
     })
-    return { status: response.statusCode, text: await response.body.text() }
   }
 }
 
@@ -117,7 +144,7 @@ function parseEndpoint(text: string, auth: Endpoint['auth']): Endpoint {
   )
   const url = URL.canParse(text) ? new URL(text) : null
   if (url === null || !/^https?:$/.test(url.protocol) || url.search || url.hash) throw refusal
-  const endpoint = { origin: url.origin, basePath: url.pathname.replace(/\/+$/, ''), auth }
+  const endpoint = { origin: url.origin, basePath: url.pathname.replace(/\/+$/, ''), auth, pausedUntil: 0 }
   if (url.username === '' && url.password === '') return endpoint
   if (auth)
     throw invalidOption('schemaRegistry', 'give credentials in option "url" or in option "auth", not both')
@@ -133,7 +160,7 @@ function parseEndpoint(text: string, auth: Endpoint['auth']): Endpoint {
 
 async function credentials(
   { auth }: Endpoint,
-  purpose: string,
+  signal: AbortSignal,
 ): Promise<{ authorization?: string; secrets: string[] }> {
   if (!auth) return { secrets: [] }
   if (!('token' in auth)) {
@@ -142,23 +169,19 @@ async function credentials(
   }
   let token: unknown
   try {
-    token = typeof auth.token === 'function' ? await auth.token() : auth.token
+    token =
+      typeof auth.token === 'function' ? await abortable(Promise.resolve(auth.token()), signal) : auth.token
   } catch (cause) {
-    throw registryError(`Cannot ${purpose}: the function in option "auth.token" failed`, true, cause)
+    const problem = signal.aborted ? 'did not answer in time' : 'failed'
+    throw registryError(`the function in option "auth.token" ${problem}`, true, cause)
   }
-  if (typeof token !== 'string') throw registryError(`Cannot ${purpose}: option "auth.token" gave no string`)
+  if (typeof token !== 'string') throw registryError('option "auth.token" gave no string')
   return { authorization: `Bearer ${token}`, secrets: [token] }
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
-
-function explain(status: number, json: unknown, secrets: readonly string[]): string {
+function explain({ status, json, redirectedTo }: HttpReply, secrets: readonly string[]): string {
+  if ((status === 401 || status === 403) && redirectedTo)
+    return ` after a redirect to ${redirectedTo}, which gets no credentials. Put that address in option "url"`
   if (status === 401 || status === 403) return '. Check option "auth" and the rights of that account'
   const { message, error_code: code } = (json ?? {}) as { message?: unknown; error_code?: unknown }
   if (typeof message !== 'string') return ''

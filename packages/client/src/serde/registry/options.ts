@@ -15,6 +15,8 @@ export interface SchemaRegistryOptions {
   tls?: ConnectionOptions
   /** The limit for one request; 10,000 by default. */
   timeoutMs?: number
+  /** How long a send keeps trying a registry that is down or busy; 60,000 by default. */
+  retryTimeoutMs?: number
   /** How many schemas, and how many subjects, each serde keeps; 1,000 by default. */
   cacheSize?: number
 }
@@ -31,7 +33,7 @@ export interface RegistrySerdeOptions {
   /** The schema to write with. Without one, the subject's latest version at the first send is used. */
   schema?: string | object
   references?: readonly SchemaReference[]
-  /** `<topic>-key` or `<topic>-value` by default. */
+  /** `<topic>-key` or `<topic>-value` by default. When reading, it tells the registry which context an id is from. */
   subject?: string | ((context: SerdeContext) => string)
   /** Whether to register `schema` if the subject lacks it; `true` by default. */
   autoRegister?: boolean
@@ -51,6 +53,12 @@ export interface ProtobufSerdeOptions extends RegistrySerdeOptions {
   messageName?: string
 }
 
+/** Options of `SchemaRegistry.jsonSchema`. */
+export interface JsonSchemaSerdeOptions extends RegistrySerdeOptions {
+  /** Whether a record that breaks the schema it was written with fails; `true` by default. */
+  validateReads?: boolean
+}
+
 export const registryOptions: v.GenericSchema = v.strictObject({
   url: v.union([nonEmptyText, v.pipe(v.array(nonEmptyText), v.nonEmpty())]),
   auth: v.optional(
@@ -65,6 +73,7 @@ export const registryOptions: v.GenericSchema = v.strictObject({
   headers: v.optional(dictionary(v.string(), "{ 'x-tenant': 'shop' }")),
   tls: v.optional(tlsSchema),
   timeoutMs: optionalInteger(1),
+  retryTimeoutMs: optionalInteger(0),
   cacheSize: optionalInteger(1),
 })
 
@@ -84,5 +93,5 @@ export const serdeOptions: Record<'avro' | 'protobuf' | 'jsonSchema', v.GenericS
     schema: v.optional(nonEmptyText),
     messageName: v.optional(nonEmptyText),
   }),
-  jsonSchema: v.strictObject(common),
+  jsonSchema: v.strictObject({ ...common, validateReads: v.optional(v.boolean()) }),
 }

@@ -1,19 +1,21 @@
-import { checkOptions, invalidOption } from '@tidemark/shared'
+import { setMaxListeners } from 'node:events'
+import { checkOptions, invalidOption, systemRuntime } from '@tidemark/shared'
 import type { Serde } from '../serde.ts'
 import { RegistryApi } from './api.ts'
-import { avroFormat } from './avro.ts'
+import { avroFormat } from './avro/format.ts'
 import type { Format } from './format.ts'
 import { RegistryHttp } from './http.ts'
-import { jsonSchemaFormat } from './json-schema.ts'
+import { jsonSchemaFormat } from './json-schema/format.ts'
 import {
   type AvroSerdeOptions,
+  type JsonSchemaSerdeOptions,
   type ProtobufSerdeOptions,
   type RegistrySerdeOptions,
   registryOptions,
   type SchemaRegistryOptions,
   serdeOptions,
 } from './options.ts'
-import { protobufFormat } from './protobuf.ts'
+import { protobufFormat } from './protobuf/format.ts'
 import { registrySerde } from './registry-serde.ts'
 
 /** Makes serdes in Confluent's wire format. `T` is taken on trust; the registered schema is what is enforced. */
@@ -23,7 +25,7 @@ export interface SchemaRegistry extends AsyncDisposable {
   /** Needs the package `protobufjs`. */
   protobuf<T = unknown>(options?: ProtobufSerdeOptions): Serde<T>
   /** Needs the package `ajv`. */
-  jsonSchema<T = unknown>(options?: RegistrySerdeOptions): Serde<T>
+  jsonSchema<T = unknown>(options?: JsonSchemaSerdeOptions): Serde<T>
   /** Closes the connections. Idle ones do not keep a process alive. */
   close(): Promise<void>
 }
@@ -31,8 +33,16 @@ export interface SchemaRegistry extends AsyncDisposable {
 /** A client of Confluent's Schema Registry, or of another with its API. It connects on first use. */
 export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
   checkOptions('schemaRegistry', registryOptions, options)
-  const http = new RegistryHttp(options)
-  const api = new RegistryApi(http)
+  const closing = new AbortController()
+  setMaxListeners(0, closing.signal)
+  const timing = { runtime: systemRuntime, closing: closing.signal }
+  const http = new RegistryHttp(options, timing)
+  const api = new RegistryApi(http, timing)
+  const { cacheSize = 1000, retryTimeoutMs = 60_000 } = options
+  function close(): Promise<void> {
+    closing.abort()
+    return http.disconnect()
+  }
   function serde<T>(
     name: keyof typeof serdeOptions,
     given: RegistrySerdeOptions,
@@ -45,13 +55,14 @@ export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
         `option "${given.references ? 'references' : 'autoRegister'}" needs option "schema"`,
       )
     }
-    return registrySerde(api, format(), given, options.cacheSize ?? 1000)
+    return registrySerde(api, format(), given, { timing, cacheSize, retryTimeoutMs })
   }
   return {
     avro: (given = {}) => serde('avro', given, () => avroFormat(given.typeOptions)),
     protobuf: (given = {}) => serde('protobuf', given, () => protobufFormat(given.messageName)),
-    jsonSchema: (given = {}) => serde('jsonSchema', given, jsonSchemaFormat),
-    close: () => http.close(),
-    [Symbol.asyncDispose]: () => http.close(),
+    jsonSchema: (given = {}) =>
+      serde('jsonSchema', given, () => jsonSchemaFormat(given.validateReads ?? true)),
+    close,
+    [Symbol.asyncDispose]: close,
   }
 }

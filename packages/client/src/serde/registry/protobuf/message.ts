@@ -1,6 +1,8 @@
 // protobufjs either coerces a wrong value silently (`fromObject`) or refuses the strings that it gives for
 // enums and 64-bit integers (`verify`). This accepts what the decoder returns, and refuses what would be lost.
+import { isBytes } from '@tidemark/shared'
 import type * as Protobuf from 'protobufjs'
+import { fitsFloat, lostInUtf8 } from '../../loss.ts'
 
 type Library = typeof Protobuf
 
@@ -33,8 +35,10 @@ function checkMessage(
     if (!field) throw new Error(`${at} is not a field; the fields are ${Object.keys(type.fields).join(', ')}`)
     if (value === null || value === undefined) continue
     const check = (item: unknown): unknown => checkValue(library, field, item, at)
-    if (field.map) {
+    if (field instanceof library.MapField) {
       if (!isRecord(value)) throw new Error(`${at} must be an object`)
+      if (field.keyType !== 'bool')
+        for (const key of Object.keys(value)) checkScalar(field.keyType, key, `a key of ${at}`)
       checked[name] = Object.fromEntries(Object.entries(value).map(([key, item]) => [key, check(item)]))
     } else if (field.repeated) {
       if (!Array.isArray(value)) throw new Error(`${at} must be an array`)
@@ -52,17 +56,24 @@ function checkValue(library: Library, field: Protobuf.Field, value: unknown, at:
       return value
     throw new Error(`${at} must be one of ${Object.keys(resolvedType.values).join(', ')}`)
   }
+  return checkScalar(type, value, at)
+}
+
+function checkScalar(type: string, value: unknown, at: string): unknown {
+  const problem = lostInUtf8(value)
+  if (problem !== undefined) throw new Error(`${at} is refused: ${problem}`)
   if (INTEGER_TYPE.test(type)) {
     const isInteger = typeof value === 'number' ? Number.isSafeInteger(value) : /^-?\d+$/.test(String(value))
     const wrap = /^(uint|fixed)/.test(type) ? BigInt.asUintN : BigInt.asIntN
     const integer = isInteger && !Array.isArray(value) ? BigInt(String(value)) : null
     if (integer !== null && wrap(Number(type.slice(-2)), integer) === integer) return String(integer)
-  } else if (type === 'bytes' ? value instanceof Uint8Array : typeof value === typeOfScalar(type))
-    return value
+  } else if (fits(type, value)) return value
   throw new Error(`${at} must be of type ${type}`)
 }
 
-function typeOfScalar(type: string): string {
-  if (type === 'string') return 'string'
-  return type === 'bool' ? 'boolean' : 'number'
+function fits(type: string, value: unknown): boolean {
+  if (type === 'bytes') return isBytes(value)
+  if (type === 'float') return fitsFloat(value)
+  if (type === 'string') return typeof value === 'string'
+  return typeof value === (type === 'bool' ? 'boolean' : 'number')
 }

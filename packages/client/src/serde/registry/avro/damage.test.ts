@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { FUZZ_FACTOR } from '../../../../shared/src/testing/fuzzing.ts'
-import { avroFormat } from './avro.ts'
+import { FUZZ_FACTOR } from '../../../../../shared/src/testing/fuzzing.ts'
+import { avroFormat } from './format.ts'
 
 const source = (schema) => ({ text: JSON.stringify(schema), dependencies: [] })
 const types = {
