@@ -68,6 +68,14 @@ export class AnyBroker {
     }
   }
 
+  /** Has the next question go first to the broker after the one that answered last. */
+  moveOn(): void {
+    const known = this.#known()
+    const last = this.#favourite && formatAddress(this.#favourite)
+    const at = known.findIndex((broker) => formatAddress(broker) === last)
+    this.#favourite = known[(at + 1) % known.length] ?? this.#favourite
+  }
+
   async #discover(
     source: Extract<ClientOptions['brokers'], () => unknown>,
     signal: AbortSignal,

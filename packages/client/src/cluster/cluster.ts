@@ -66,7 +66,7 @@ export class Cluster {
     this.runtime = options.runtime ?? systemRuntime
     this.clock = this.runtime.clock
     this.logger = options.logger ?? stderrLogger('tidemark')
-    this.metadata = new MetadataCache(this.logger)
+    this.metadata = new MetadataCache(this.logger, this.clock)
     this.#connectionOptions = {
       ...settings,
       ...observeConnections(settings.clientId, this.logger),
@@ -219,6 +219,7 @@ export class Cluster {
       throw brokerError(ErrorCode.BROKER_NOT_AVAILABLE, 'read the metadata', { retriable: true })
     }, signal)
     this.#refresher.announce(this.metadata.apply(response, topics === null))
+    if (this.metadata.doubtsSource) this.#anyBroker.moveOn()
   }
 }
 

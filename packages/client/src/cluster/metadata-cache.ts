@@ -1,5 +1,6 @@
 import {
   type Address,
+  type Clock,
   ErrorCode,
   type Logger,
   type MetadataResponse,
@@ -33,16 +34,28 @@ export interface TopicMetadata {
   partitions: readonly PartitionMetadata[]
 }
 
+/**
+ * An answer that is older than the cache usually comes from a broker that lags. Once this many in a row, over this
+ * long, have said the same, the cluster itself has gone back, as after a restore from a backup.
+ */
+const REWIND_ANSWERS = 5
+const REWIND_MS = 3000
+
 /** What the client last heard of the cluster. It does no I/O. */
 export class MetadataCache {
   clusterId: string | null = null
   controllerId: number | null = null
+  /** The last response was behind the cache, so the next should come from another broker. */
+  doubtsSource = false
   readonly #logger: Logger
+  readonly #clock: Clock
   #brokers = new Map<number, Broker>()
   readonly #topics = new Map<string, TopicMetadata>()
   readonly #topicErrors = new Map<string, number>()
+  readonly #rewinds = new Map<string, { answers: number; since: number }>()
 
-  constructor(logger: Logger) {
+  constructor(logger: Logger, clock: Clock) {
+    this.#clock = clock
     this.#logger = logger
   }
 
@@ -78,6 +91,7 @@ export class MetadataCache {
   /** Takes in a response; `complete` says that it lists every topic. Returns the topics that changed. */
   apply(response: MetadataResponse, complete: boolean): string[] {
     const before = new Map(this.#topics)
+    this.doubtsSource = false
     if (this.clusterId !== null && response.clusterId !== null && response.clusterId !== this.clusterId) {
       const fields = { before: this.clusterId, after: response.clusterId }
       this.#logger.warn(fields, `The brokers now belong to cluster ${fields.after}, not ${fields.before}`)
@@ -105,18 +119,23 @@ export class MetadataCache {
       if (code === ErrorCode.LEADER_NOT_AVAILABLE && old !== undefined) return
       if (code !== ErrorCode.UNKNOWN_TOPIC_OR_PARTITION) this.#topicErrors.set(name, code)
       this.#topics.delete(name)
+      this.#rewinds.delete(name)
       return
     }
     const id = topic.topicId === ZERO_UUID ? null : topic.topicId
     // A broker that lags must not take the client back in time. Without an id, a lower epoch may
     // also mean a recreated topic, so it is believed.
-    const earlier = id !== null && old?.id === id ? old.partitions : []
+    const cached = id !== null && old?.id === id ? old.partitions : []
     const listed = new Map(topic.partitions.map((partition) => [partition.partitionIndex, partition]))
+    const isAhead = ({ partition, leaderEpoch }: PartitionMetadata): boolean => {
+      const fresh = listed.get(partition)
+      return fresh === undefined || (fresh.leaderEpoch >= 0 && fresh.leaderEpoch < leaderEpoch)
+    }
+    const earlier = this.#doubts(name, cached.some(isAhead)) ? cached : []
     const partitions = Array.from({ length: Math.max(listed.size, earlier.length) }, (_, partition) => {
       const fresh = listed.get(partition)
       const known = earlier[partition]
-      if (known && (fresh === undefined || (fresh.leaderEpoch >= 0 && fresh.leaderEpoch < known.leaderEpoch)))
-        return known
+      if (known && isAhead(known)) return known
       return {
         partition,
         leader: this.broker(fresh?.leaderId ?? -1) ?? null,
@@ -126,6 +145,22 @@ export class MetadataCache {
       }
     })
     this.#topics.set(name, kept(old, { name, id, internal: topic.isInternal, partitions }))
+  }
+
+  /** Counts the answers in a row that are behind the cache. Returns whether this one is still to be doubted. */
+  #doubts(topic: string, behind: boolean): boolean {
+    const now = this.#clock.monotonic()
+    const { answers, since } = this.#rewinds.get(topic) ?? { answers: 0, since: now }
+    this.#rewinds.delete(topic)
+    if (!behind) return false
+    if (answers + 1 >= REWIND_ANSWERS && now - since >= REWIND_MS) {
+      const message = `Topic "${topic}" has gone back to an earlier state, as after a restore from a backup. It may have lost records`
+      this.#logger.warn({ topic }, message)
+      return false
+    }
+    this.#rewinds.set(topic, { answers: answers + 1, since })
+    this.doubtsSource = true
+    return true
   }
 }
 
