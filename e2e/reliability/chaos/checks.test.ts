@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { brokenPromises, judge, LOG_PROMISES } from './checks.ts'
+import { brokenPromises, judge, judgeCopies, LOG_PROMISES } from './checks.ts'
 import { readLedger } from './ledger.ts'
-import { GROUPS, KEYS } from './workload.ts'
+import { copyKey, GROUPS, KEYS } from './workload.ts'
 
 // `a` and `c` share a key; all three share a partition.
 const [a, b, c] = [0, 1, KEYS].map((id, offset) => ({ id, partition: 3, offset }))
@@ -34,6 +34,21 @@ test.each([
   ['a record missing from the log', LOG_PROMISES, [a, b], ['1 lost (3@2)']],
 ])('judges %s', (_, promises, seen, expected) => {
   expect(brokenPromises(judge(receipts, seen, promises), promises)).toEqual(expected)
+})
+
+test.each([
+  ['a clean run', [a, b, c], 2, []],
+  ['offsets that were committed without their copies', [a, c], 2, ['1 lost (3@1)']],
+  ['copies that were committed without their offsets', [a, b, b, c], 2, ['1 repeated']],
+  ['copies out of order', [b, a, c], 2, ['1 out of order']],
+  ['a copy of another record', [a, b, { ...c, offset: 5 }], 2, ['1 not where the receipt says']],
+  ['a run without an abort', [a, b, c], 0, [expect.stringContaining('no copy was aborted')]],
+])('judges a pipeline: %s', (_, sources, aborted, expected) => {
+  const committed = sources.map(({ id, partition, offset }) => ({
+    id,
+    key: copyKey(partition, BigInt(offset)),
+  }))
+  expect(judgeCopies(receipts, committed, [...committed, ...Array(aborted)]).broken).toEqual(expected)
 })
 
 test('a ledger keeps what was appended just before SIGKILL', () => {

@@ -20,7 +20,9 @@ export type Receipts = ReadonlyMap<number, Entry>
 /** The log promises more than any group: each record once, and each key in the order sent. */
 export const LOG_PROMISES = { delivery: 'exactly-once', order: 'key' } as const
 
-type AnyPromises = Promises | typeof LOG_PROMISES
+const COPY_PROMISES = { delivery: 'exactly-once', order: 'partition' } as const
+
+type AnyPromises = Promises | typeof LOG_PROMISES | typeof COPY_PROMISES
 
 export function judge(receipts: Receipts, seen: Iterable<Entry>, { order }: AnyPromises): Verdict {
   const verdict: Verdict = { lost: 0, repeats: 0, outOfOrder: 0, misplaced: 0, firstLost: [] }
@@ -40,6 +42,24 @@ export function judge(receipts: Receipts, seen: Iterable<Entry>, { order }: AnyP
     if (!ids.has(receipt.id) && ++verdict.lost <= 5) verdict.firstLost.push(receipt)
   }
   return verdict
+}
+
+/** Judges the pipeline's output as a reader of committed records sees it. `written` also has the aborted copies. */
+export function judgeCopies(
+  receipts: Receipts,
+  committed: readonly { id: number; key: string }[],
+  written: readonly unknown[],
+): { verdict: Verdict; aborted: number; broken: string[] } {
+  const sources = committed.map(({ id, key }): Entry => {
+    const [partition = -1, offset = -1] = key.split('@').map(Number)
+    return { id, partition, offset }
+  })
+  const verdict = judge(receipts, sources, COPY_PROMISES)
+  const aborted = written.length - committed.length
+  const broken = brokenPromises(verdict, COPY_PROMISES)
+  if (aborted <= 0)
+    broken.push('no copy was aborted, so the run does not show that an abort hides its records')
+  return { verdict, aborted, broken }
 }
 
 /** The promises that a verdict breaks, in words. */

@@ -9,10 +9,23 @@ import {
   createClient,
   rangeAssignor,
 } from '@tidemark/client'
+import { isCured } from './cures.ts'
 import { openLedger } from './ledger.ts'
-import { GROUP_IDS, type GroupId, idOf, REQUEST_TIMEOUT_MS, SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
+import { runPipeline } from './pipeline.ts'
+import {
+  ailmentOf,
+  GROUP_IDS,
+  type GroupId,
+  idOf,
+  PIPELINE_GROUP,
+  REQUEST_TIMEOUT_MS,
+  RETRYING_GROUP_IDS,
+  type RetryingGroupId,
+  SESSION_TIMEOUT_MS,
+  TOPIC,
+} from './workload.ts'
 
-const [brokers, directory] = process.argv.slice(2) as [string, string]
+const [brokers, directory, slot] = process.argv.slice(2) as [string, string, string]
 
 function note(text: string): void {
   appendFileSync(join(directory, 'consumers.log'), `${new Date().toISOString()} ${process.pid} ${text}\n`)
@@ -22,7 +35,33 @@ const log = (_: object, message: string): void => note(message)
 const logger = { debug: (): void => undefined, info: log, warn: log, error: log }
 const client = createClient({ brokers, logger, requestTimeoutMs: REQUEST_TIMEOUT_MS })
 
-function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
+function optionsFor(groupId: string): ConsumerOptions {
+  return {
+    groupId,
+    topics: [TOPIC],
+    sessionTimeoutMs: SESSION_TIMEOUT_MS,
+    heartbeatIntervalMs: 1000,
+    commitIntervalMs: 1000,
+    // Batches from every partition at once keep the brokers' load low.
+    fetchMinBytes: 65_536,
+    // With acknowledgements from all replicas no position may ever leave the log.
+    whenOutOfRange: 'fail',
+    on: {
+      joined: ({ generation }) => note(`${groupId} joined generation ${generation}`),
+      lost: ({ error }) => note(`${groupId} lost its partitions: ${error.message}`),
+    },
+  }
+}
+
+function fails(id: number, attempt: number): boolean {
+  const ailment = ailmentOf(id)
+  if (ailment === 'curable') return !isCured(directory, id)
+  return (
+    attempt <= { none: 0, 'fails-once': 1, 'fails-twice': 2, hopeless: Number.POSITIVE_INFINITY }[ailment]
+  )
+}
+
+function start(groupId: GroupId | RetryingGroupId): Promise<Pick<Consumer, 'closed'>> {
   const append = openLedger(join(directory, groupId))
   const finish = (records: ConsumerRecord[]): void =>
     append(
@@ -48,21 +87,9 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
     await sleep(100)
     finish(records)
   }
-  const common: ConsumerOptions = {
-    groupId,
-    topics: [TOPIC],
-    sessionTimeoutMs: SESSION_TIMEOUT_MS,
-    heartbeatIntervalMs: 1000,
-    commitIntervalMs: 1000,
-    // Batches from every partition at once keep the brokers' load low.
-    fetchMinBytes: 65_536,
-    // With acknowledgements from all replicas no position may ever leave the log.
-    whenOutOfRange: 'fail',
-    on: {
-      joined: ({ generation }) => note(`${groupId} joined generation ${generation}`),
-      lost: ({ error }) => note(`${groupId} lost its partitions: ${error.message}`),
-    },
-  }
+  const failSome = (record: ConsumerRecord, { attempt }: { attempt: number }): Promise<void> =>
+    fails(idOf(record.value), attempt) ? Promise.reject(new Error('A planned failure')) : onRecord(record)
+  const common = optionsFor(groupId)
   switch (groupId) {
     case 'push-key-classic':
       return client.pushConsumer({ ...common, ordering: 'key', concurrency: 500, onRecord })
@@ -88,6 +115,23 @@ function start(groupId: GroupId): Promise<Pick<Consumer, 'closed'>> {
       return client.pushConsumer({ ...common, delivery: 'at-most-once', onBatch })
     case 'pull-classic':
       return pull(common, onBatch)
+    case 'retry-topics':
+      return client.pushConsumer({
+        ...common,
+        ordering: 'none',
+        concurrency: 500,
+        retry: { via: 'topic', delaysMs: [200, 1000], whenExhausted: 'dead-letter' },
+        onRecord: failSome,
+      })
+    case 'retry-in-place':
+      return client.pushConsumer({
+        ...common,
+        protocol: 'consumer',
+        ordering: 'key',
+        concurrency: 500,
+        retry: { delaysMs: [20, 100], whenExhausted: 'dead-letter' },
+        onRecord: failSome,
+      })
   }
 }
 
@@ -108,15 +152,22 @@ process.once('SIGTERM', () => {
   void client.close()
 })
 
+async function supervise(groupId: string, work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work()
+  } catch (error) {
+    if (closing && (error as { code?: string }).code === 'CLOSED') return
+    note(`${groupId} failed: ${(error as Error).stack}`)
+    throw error
+  }
+}
+
+const pipelineHost = { client, transactionalId: `pipeline-${slot}`, closing: (): boolean => closing, note }
+
 // A rejection ends the process with a failure, which fails the run.
-await Promise.all(
-  GROUP_IDS.map(async (groupId) => {
-    try {
-      await (await start(groupId)).closed
-    } catch (error) {
-      if (closing && (error as { code?: string }).code === 'CLOSED') return
-      note(`${groupId} failed: ${(error as Error).stack}`)
-      throw error
-    }
-  }),
-)
+await Promise.all([
+  ...[...GROUP_IDS, ...RETRYING_GROUP_IDS].map((groupId) =>
+    supervise(groupId, async () => (await start(groupId)).closed),
+  ),
+  supervise(PIPELINE_GROUP, () => runPipeline(pipelineHost, optionsFor(PIPELINE_GROUP))),
+])

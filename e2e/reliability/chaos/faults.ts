@@ -5,7 +5,7 @@ import type { Random } from '@tidemark/shared'
 import type { KafkaCluster } from '../../support/kafka/cluster.ts'
 import { waitUntil } from '../../support/kafka/readiness.ts'
 import type { ConsumerSlot } from './consumer-slot.ts'
-import { SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
+import { SESSION_TIMEOUT_MS } from './workload.ts'
 
 export interface FaultPlan {
   readonly random: Random
@@ -58,8 +58,12 @@ export async function harmConsumers(slots: readonly ConsumerSlot[], plan: FaultP
 }
 
 async function fullyReplicated(admin: Admin): Promise<boolean> {
-  const topics = await admin.describeTopics([TOPIC, '__consumer_offsets'])
+  const topics = await admin.describeTopics([
+    ...(await admin.listTopics()),
+    '__consumer_offsets',
+    '__transaction_state',
+  ])
   return topics.every(({ partitions }) =>
-    partitions.every(({ inSyncReplicas }) => inSyncReplicas.length === 3),
+    partitions.every(({ replicas, inSyncReplicas }) => inSyncReplicas.length === replicas.length),
   )
 }

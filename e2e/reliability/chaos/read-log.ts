@@ -1,27 +1,24 @@
-import type { Admin } from '@tidemark/client'
+import { fileURLToPath } from 'node:url'
 import { runJava } from '../../support/kafka/java.ts'
 import type { Entry } from './ledger.ts'
-import { idOf, TOPIC } from './workload.ts'
+import { idOf } from './workload.ts'
 
-/** Reads the whole topic with Kafka's own consumer, so that the log is judged by code that is not ours. */
-export async function readLog(brokers: string[], admin: Admin): Promise<Entry[]> {
-  const ends = await admin.listOffsets([TOPIC], 'latest')
-  const count = ends.reduce((sum, { offset }) => sum + Number(offset), 0)
-  const { stdout } = await runJava(
-    'consumer.ConsoleConsumer',
-    [
-      ...['--bootstrap-server', brokers.join(), '--topic', TOPIC, '--from-beginning'],
-      ...['--max-messages', String(count), '--timeout-ms', '60000'],
-      ...['--formatter-property', 'print.partition=true', '--formatter-property', 'print.offset=true'],
-    ],
-    { timeoutMs: 300_000 },
-  )
-  return Array.from(
-    stdout.matchAll(/^Partition:(\d+)\tOffset:(\d+)\t(.*)$/gm),
-    ([, partition, offset, value]) => ({
-      id: idOf(value),
-      partition: Number(partition),
-      offset: Number(offset),
-    }),
-  )
+const PROGRAM = fileURLToPath(new URL('./ReadTopics.java', import.meta.url))
+
+export interface LogEntry extends Entry {
+  key: string
+}
+
+/** Reads whole topics with Kafka's own consumer, so that the logs are judged by code that is not ours. */
+export async function readLogs(
+  brokers: string[],
+  sources: readonly `${string}:read_${'committed' | 'uncommitted'}`[],
+): Promise<LogEntry[][]> {
+  const { stdout } = await runJava(PROGRAM, [brokers.join(), ...sources], { timeoutMs: 300_000 })
+  const logs = sources.map((): LogEntry[] => [])
+  for (const [, index, partition, offset, key = '', value] of stdout.matchAll(
+    /^(\d+)\t(\d+)\t(\d+)\t(.*)\t(.*)$/gm,
+  ))
+    logs[Number(index)]?.push({ id: idOf(value), partition: Number(partition), offset: Number(offset), key })
+  return logs
 }

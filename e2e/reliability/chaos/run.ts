@@ -8,19 +8,29 @@ import { type Admin, createClient } from '@tidemark/client'
 import { seededRandom, silentLogger } from '@tidemark/shared'
 import { startKafka } from '../../support/kafka/cluster.ts'
 import { SHORT_TIMERS } from '../../support/kafka/settings.ts'
-import { brokenPromises, judge, LOG_PROMISES, type Receipts } from './checks.ts'
 import { ConsumerSlot } from './consumer-slot.ts'
+import { cureBelow } from './cures.ts'
 import { type FaultPlan, harmBrokers, harmConsumers } from './faults.ts'
-import { type Entry, readLedger } from './ledger.ts'
 import { Load } from './load.ts'
-import { readLog } from './read-log.ts'
-import { GROUP_IDS, GROUPS, PARTITIONS, REQUEST_TIMEOUT_MS, SESSION_TIMEOUT_MS, TOPIC } from './workload.ts'
+import { printVerdicts } from './verdicts.ts'
+import {
+  COPIES_TOPIC,
+  GROUP_IDS,
+  PARTITIONS,
+  PIPELINE_GROUP,
+  REQUEST_TIMEOUT_MS,
+  RETRYING_GROUP_IDS,
+  SESSION_TIMEOUT_MS,
+  TOPIC,
+} from './workload.ts'
 
 const TIME_LIMIT_MS = 20 * 60_000
 const STALL_LIMIT_MS = 90_000
+const REPLAY_INTERVAL_MS = 15_000
 const BROKER_CONFIG = {
   ...SHORT_TIMERS,
   'min.insync.replicas': 2,
+  'transaction.state.log.min.isr': 2,
   'group.consumer.heartbeat.interval.ms': 1000,
   'group.consumer.session.timeout.ms': SESSION_TIMEOUT_MS,
   'broker.heartbeat.interval.ms': 500,
@@ -61,39 +71,37 @@ function report(problem: string): void {
   problems.push(problem)
 }
 
+/** A retry moves a record from one topic to the next, so the logs' ends must also have stopped moving. */
 async function waitForNoLag(admin: Admin): Promise<void> {
   let least = Number.POSITIVE_INFINITY
+  let endsBefore = ''
   for (let deadline = Date.now() + STALL_LIMIT_MS; ; await sleep(1000)) {
-    const rows = await admin.lag(GROUP_IDS, { topics: [TOPIC] })
-    const behind = rows.filter(({ lag }) => lag !== 0n)
-    if (rows.length > 0 && behind.length === 0) return
+    const all = await admin.lag([...GROUP_IDS, ...RETRYING_GROUP_IDS, PIPELINE_GROUP])
+    const rows = all.filter(({ kind }) => kind !== 'dead-letter')
+    const behind = rows.filter(({ lag, logEnd }) => lag !== 0n && logEnd !== 0n)
+    const ends = rows.map(({ logEnd }) => logEnd).join()
+    if (behind.length === 0 && ends === endsBefore) return
+    endsBefore = behind.length === 0 ? ends : ''
     const total = behind.reduce((sum, { lag, logEnd }) => sum + Number(lag ?? logEnd), 0)
     if (total < least) [least, deadline] = [total, Date.now() + STALL_LIMIT_MS]
     if (Date.now() < deadline) continue
-    const where = behind.map(({ groupId, partition, lag }) => `${groupId} ${partition}: ${lag}`)
+    const where = behind.map(
+      ({ groupId, topic, partition, lag }) => `${groupId} ${topic}-${partition}: ${lag}`,
+    )
     return report(`The lag stopped falling after the last fault (${where.join(', ')})`)
   }
 }
 
-function printVerdicts(receipts: Receipts, log: Entry[]): void {
-  const readers = [
-    { name: 'the log', promises: LOG_PROMISES, seen: (): Iterable<Entry> => log },
-    ...GROUP_IDS.map((name) => ({
-      name,
-      promises: GROUPS[name],
-      seen: () => readLedger(join(directory, name)),
-    })),
-  ]
-  const rows = readers.map(({ name, promises, seen }) => {
-    const verdict = judge(receipts, seen(), promises)
-    for (const broken of brokenPromises(verdict, promises)) problems.push(`${name}: ${broken}`)
-    const { firstLost: _, ...counts } = verdict
-    return [name, counts] as const
-  })
-  console.table(Object.fromEntries(rows))
-  // At-most-once commits before it handles, so a kill has to cost it records.
-  if (Object.fromEntries(rows)['push-at-most-once']?.lost === 0)
-    problems.push('The at-most-once group lost nothing, so this run does not show that a loss would be seen')
+/** Cures the records that have been sent so far, and replays every letter. */
+async function replay(admin: Admin, sent: number): Promise<void> {
+  cureBelow(directory, sent)
+  for (const groupId of RETRYING_GROUP_IDS) await admin.replayDeadLetters(groupId)
+}
+
+/** A fault may interrupt a replay. The next one then has to go on from where it stopped. */
+async function replayWhile(wanted: () => boolean, admin: Admin, load: Load): Promise<void> {
+  for (await sleep(REPLAY_INTERVAL_MS); wanted(); await sleep(REPLAY_INTERVAL_MS))
+    await replay(admin, load.sent).catch((error: Error) => say(`A replay was interrupted: ${error.message}`))
 }
 
 async function run(): Promise<void> {
@@ -106,8 +114,11 @@ async function run(): Promise<void> {
     requestTimeoutMs: REQUEST_TIMEOUT_MS,
     retryTimeoutMs: 90_000,
   })
-  await client.admin.createTopics([{ topic: TOPIC, partitions: PARTITIONS, replicationFactor: 3 }])
-  const slots = [1, 2, 3].map(() => new ConsumerSlot([brokers.join(), directory], report))
+  await client.admin.createTopics(
+    [TOPIC, COPIES_TOPIC].map((topic) => ({ topic, partitions: PARTITIONS, replicationFactor: 3 })),
+  )
+  cureBelow(directory, 0)
+  const slots = [1, 2, 3].map((slot) => new ConsumerSlot([brokers.join(), directory, String(slot)], report))
   const load = new Load()
   const faults: Record<string, number> = {}
   let faultCount = 0
@@ -131,14 +142,20 @@ async function run(): Promise<void> {
   const rate = (): number => (load.sent < options.records ? options.rate : options.rate / 10)
   const loading = load.run(client, rate, () => faulting)
   await sleep(15_000)
+  const replaying = replayWhile(() => faulting, client.admin, load)
   await Promise.all([harmBrokers(kafka, client.admin, plan), harmConsumers(slots, plan)])
   faulting = false
-  await loading
+  await Promise.all([loading, replaying])
   say('Waiting for every group to catch up')
   await waitForNoLag(client.admin)
+  say('Replaying the last dead letters')
+  await replay(client.admin, load.sent)
+  await waitForNoLag(client.admin)
   await Promise.all(slots.map((slot) => slot.end('SIGTERM')))
-  say('Reading the log back')
-  printVerdicts(load.receipts, await readLog(brokers, client.admin))
+  say('Reading the logs back')
+  problems.push(
+    ...(await printVerdicts({ brokers, admin: client.admin, directory, receipts: load.receipts })),
+  )
   const kinds = Object.entries(faults).map(([kind, count]) => `${count} ${kind}`)
   say(`${load.receipts.size} of ${load.sent} records acknowledged, with ${load.retries} producer retries`)
   say(`${faultCount} faults: ${kinds.join(', ')}`)

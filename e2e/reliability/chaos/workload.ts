@@ -24,6 +24,37 @@ export const GROUPS = {
 export type GroupId = keyof typeof GROUPS
 export const GROUP_IDS = Object.keys(GROUPS) as GroupId[]
 
+/** Groups whose handler fails as `ailmentOf` says. They retry twice, and then write a dead letter. */
+export const RETRYING_GROUPS = {
+  'retry-topics': { delivery: 'at-least-once', order: 'none' },
+  'retry-in-place': { delivery: 'at-least-once', order: 'key' },
+} as const satisfies Record<string, Promises>
+
+export type RetryingGroupId = keyof typeof RETRYING_GROUPS
+export const RETRYING_GROUP_IDS = Object.keys(RETRYING_GROUPS) as RetryingGroupId[]
+
+/** A curable record fails until it is cured, and a hopeless one always. */
+export type Ailment = 'none' | 'fails-once' | 'fails-twice' | 'curable' | 'hopeless'
+
+/** The divisors share no factor with `KEYS`, so that every key has healthy and failing records. */
+export function ailmentOf(id: number): Ailment {
+  if (id % 4999 === 4) return 'hopeless'
+  if (id % 499 === 3) return 'curable'
+  if (id % 199 === 2) return 'fails-twice'
+  return id % 53 === 1 ? 'fails-once' : 'none'
+}
+
+/** Copies each record to the same partition of `COPIES_TOPIC`, in transactions. */
+export const PIPELINE_GROUP = 'pipeline'
+export const COPIES_TOPIC = 'chaos-copies'
+/** Some freezes outlast it, so that the broker aborts the transaction of a producer that then wakes. */
+export const TRANSACTION_TIMEOUT_MS = 10_000
+
+/** A copy's key names the place of its source. */
+export function copyKey(partition: number, offset: bigint): string {
+  return `${partition}@${offset}`
+}
+
 export const SESSION_TIMEOUT_MS = 6000
 /** Shorter than a broker's freeze, so that requests end with an unknown outcome. */
 export const REQUEST_TIMEOUT_MS = 5000
