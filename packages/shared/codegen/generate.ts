@@ -11,9 +11,12 @@ const APIS = `Produce Fetch ListOffsets Metadata OffsetCommit OffsetFetch FindCo
   LeaveGroup SyncGroup DescribeGroups ListGroups SaslHandshake ApiVersions CreateTopics DeleteTopics
   DeleteRecords InitProducerId OffsetForLeaderEpoch AddPartitionsToTxn AddOffsetsToTxn EndTxn TxnOffsetCommit
   DescribeConfigs AlterConfigs SaslAuthenticate CreatePartitions DeleteGroups IncrementalAlterConfigs
-  OffsetDelete DescribeCluster ConsumerGroupHeartbeat ConsumerGroupDescribe DescribeTopicPartitions`.split(
-  /\s+/,
-)
+  OffsetDelete DescribeCluster ConsumerGroupHeartbeat ConsumerGroupDescribe DescribeTopicPartitions
+  DescribeAcls CreateAcls DeleteAcls DescribeClientQuotas AlterClientQuotas DescribeUserScramCredentials
+  AlterUserScramCredentials AlterPartitionReassignments ListPartitionReassignments ElectLeaders DescribeLogDirs
+  AlterReplicaLogDirs DescribeProducers DescribeTransactions ListTransactions WriteTxnMarkers UpdateFeatures
+  ListConfigResources ShareGroupHeartbeat ShareGroupDescribe ShareFetch ShareAcknowledge
+  DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets`.split(/\s+/)
 
 const COORDINATOR_RECORDS = `OffsetCommit GroupMetadata ConsumerGroupMetadata ConsumerGroupPartitionMetadata
   ConsumerGroupMemberMetadata ConsumerGroupTargetAssignmentMetadata ConsumerGroupTargetAssignmentMember
@@ -91,6 +94,12 @@ rmSync(output, { recursive: true, force: true })
 mkdirSync(output, { recursive: true })
 // A module, unlike an object, lets a bundler drop the APIs that a program does not use.
 write('apis.ts', APIS.map(writeApi).join('\n'))
+write(
+  'names-by-key.ts',
+  `/** For code that names an API without needing its codec. */
+  export const API_NAMES_BY_KEY: Readonly<Record<number, string>> = {
+    ${APIS.map((name) => `${schemaOf(`${name}Request`).apiKey}: '${name}'`).join(', ')} }`,
+)
 const imports = COORDINATOR_RECORDS.map(writeCoordinatorRecord)
 for (const name of DATA) {
   const file = writeModule(name, [new MessageSource(schemaOf(name))])
@@ -101,7 +110,8 @@ write(
   `${imports.join('\n')}\n\n${exportLines.join('\n')}\n
   /** The name of a Kafka API that Tidemark speaks, such as 'Fetch'. */
   export type ApiName = ${APIS.map((name) => `'${name}'`).join(' | ')}\n
-  export * as apis from './apis.ts'\n
+  export * as apis from './apis.ts'
+  export * from './names-by-key.ts'\n
   export const coordinatorRecordTypes = { ${COORDINATOR_RECORDS.map((name) => `${name}: ${name}Record`).join(', ')} }`,
 )
 const biome = createRequire(import.meta.url).resolve('@biomejs/biome/bin/biome')

@@ -8,6 +8,7 @@ const SCALARS: Record<string, { type: string; zero: string }> = {
   uint16: { type: 'number', zero: '0' },
   int32: { type: 'number', zero: '0' },
   int64: { type: 'bigint', zero: '0n' },
+  float64: { type: 'number', zero: '0' },
   uuid: { type: 'string', zero: 'ZERO_UUID' },
   string: { type: 'string', zero: "''" },
   bytes: { type: 'Buffer', zero: 'NO_BYTES' },

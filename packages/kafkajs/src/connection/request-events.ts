@@ -1,5 +1,5 @@
 // The REQUEST and REQUEST_TIMEOUT events, read off the frames that pass through one part's transport.
-import { apiByKey, type ChannelEvents, type Runtime } from '@tidemark/shared'
+import { API_NAMES_BY_KEY, type ChannelEvents, type Runtime } from '@tidemark/shared'
 import type { ConnectionPayloads, Emits } from './instrumentation.ts'
 
 type Pending = ConnectionPayloads['REQUEST_TIMEOUT']
@@ -28,7 +28,7 @@ export function withRequestEvents(
         pending.delete(oldest.correlationId)
       pending.set(correlationId, {
         apiKey,
-        apiName: apiByKey(apiKey)?.name ?? String(apiKey),
+        apiName: API_NAMES_BY_KEY[apiKey] ?? String(apiKey),
         apiVersion: prefix.readInt16BE(6),
         broker,
         clientId,

@@ -20,6 +20,7 @@ class InventingReader extends Reader {
   override uint16 = (): number => this.#random.bytes(2).readUInt16BE()
   override int32 = (): number => this.#random.bytes(4).readInt32BE()
   override int64 = (): bigint => this.#random.bytes(8).readBigInt64BE()
+  override float64 = (): number => this.int32() / 7
   override uuid = (): string => this.#random.bytes(16).toString('base64url')
   override string = (): string => this.#pick(TEXTS)
   override nullableString = (): string | null => this.#orNull(this.string)

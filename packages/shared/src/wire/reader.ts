@@ -47,6 +47,10 @@ export class Reader {
     return this.#buffer.readBigInt64BE(this.#take(8))
   }
 
+  float64(): number {
+    return this.#buffer.readDoubleBE(this.#take(8))
+  }
+
   uuid(): string {
     return this.#buffer.toString('base64url', this.#take(16), this.#position)
   }

@@ -40,6 +40,10 @@ export class Writer {
     this.#position = this.#room(8).writeBigInt64BE(value, this.#position)
   }
 
+  float64(value: number): void {
+    this.#position = this.#room(8).writeDoubleBE(value, this.#position)
+  }
+
   uuid(value: string): void {
     const bytes = Buffer.from(value, 'base64url')
     if (bytes.length !== 16) throw unwritable(`"${value}" is not a Kafka uuid`)
