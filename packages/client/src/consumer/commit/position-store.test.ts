@@ -3,6 +3,7 @@ import { range } from '../../../../shared/src/testing/numbers.ts'
 import { memoryOffsetStore } from '../../stores/memory-store.ts'
 import { neverBack, offsetAndMetadata, ownStore } from '../../stores/testing/own-stores.ts'
 import { inWorld, orders } from '../push/testing/world.ts'
+import { storePositions } from './position-store.ts'
 
 const mode = 'broadcast'
 
@@ -159,3 +160,29 @@ test.each(
     await consumer.close().catch(() => undefined)
   }),
 )
+
+describe('a restart below what a handler has stored', () => {
+  const at = (nextOffset, topicId = 'first') => ({ ...orders, nextOffset, topicId })
+  const cluster = { metadata: { clusterId: null, topic: () => undefined } }
+
+  async function restart(keep, position) {
+    const store = ownStore(keep)
+    const positions = await storePositions(cluster, { groupId: 'billing' }, store)
+    store.rows.set('billing/orders-0', at(50n))
+    await positions.save([position], null, new Map(), new Set(['orders-0']))
+    return store.rows.get('billing/orders-0')
+  }
+
+  test.each([
+    ['a truncation', neverBack, at(20n)],
+    ['a recreation', neverBack, at(0n, 'second')],
+    ['a recreation', ({ nextOffset }, row) => ({ ...row, nextOffset }), at(0n, 'second')],
+  ])('fails after %s if the store keeps its old position (%#)', async (_, keep, position) => {
+    await expect(restart(keep, position)).rejects.toMatchObject({ code: 'POSITION_NOT_REPLACED', ...orders })
+  })
+
+  test("is saved again if a former owner's save lands on it", async () => {
+    const late = [at(51n)]
+    expect(await restart((position) => late.pop() ?? position, at(20n))).toMatchObject(at(20n))
+  })
+})

@@ -1,4 +1,4 @@
-import { KafkaError, messageOf, type Position, type TopicPartition } from '@tidemark/shared'
+import { KafkaError, messageOf, type Position, partitionKey, type TopicPartition } from '@tidemark/shared'
 import { abortable } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import { isBuiltIn } from '../../stores/built-in.ts'
@@ -71,6 +71,18 @@ export async function storePositions(
     if (problem !== undefined) throw new Error(`in a position that it returned, ${problem}`)
     return positions
   }
+  const confirm = async (saved: readonly Position[], restarts: ReadonlySet<string>): Promise<void> => {
+    const mismatch = async (): Promise<KafkaError | undefined | null> =>
+      readBack?.mismatch(saved, (await read(saved)).map(unmarked), restarts)
+    let error = await mismatch()
+    // A former owner's late save can land between a restart and its reading, so the store gets a second chance.
+    const again = saved.filter((position) => restarts.has(partitionKey(position)))
+    if (error && again.length > 0) {
+      await store.save(again)
+      error = await mismatch()
+    }
+    if (error) throw error
+  }
   return {
     async load(partitions, signal) {
       const stored = await abortable(
@@ -90,7 +102,7 @@ export async function storePositions(
         const entries = positions.map((position) => forStore(offsetStore, position, logs))
         const doubtful = readBack?.doubtful(entries, restarts) ?? []
         await store.save(entries)
-        if (doubtful.length > 0) readBack?.check(doubtful, (await read(doubtful)).map(unmarked), restarts)
+        if (doubtful.length > 0) await confirm(doubtful, restarts)
         readBack?.holds(entries)
         return new Map()
       }),

@@ -29,8 +29,12 @@ export class ReadBack {
     })
   }
 
-  /** Throws if one of `found` is not what `saved` should have left. */
-  check(saved: readonly Position[], found: readonly Position[], restarts: ReadonlySet<string>): void {
+  /** The error for the first of `found` that is not what `saved` should have left. */
+  mismatch(
+    saved: readonly Position[],
+    found: readonly Position[],
+    restarts: ReadonlySet<string>,
+  ): KafkaError | null {
     const held = new Map(found.map((position) => [partitionKey(position), position]))
     for (const position of saved) {
       const key = partitionKey(position)
@@ -39,8 +43,9 @@ export class ReadBack {
       // After a seek, a handler may have stored some progress already. After a restart nothing is delivered yet.
       const old = restarts.has(key) || now.nextOffset === this.#known.get(key)?.nextOffset
       if (differInTopic(now, position) || (old && now.nextOffset > position.nextOffset))
-        throw this.#notReplaced(position, now)
+        return this.#notReplaced(position, now)
     }
+    return null
   }
 
   #notReplaced({ topic, partition, nextOffset }: Position, held: Position): KafkaError {
@@ -48,7 +53,7 @@ export class ReadBack {
     const message =
       `The offset store of group "${groupId}" was given offset ${nextOffset} for ${topic}-${partition}, but kept ` +
       `its old position at ${held.nextOffset}, which would hide records. Its save() must replace the whole ` +
-      'position, also with a lower one, as in examples/sqlite-offsets.ts'
+      'position, also with a lower one, as docs/offset-stores.md shows'
     return new KafkaError('POSITION_NOT_REPLACED', message, { groupId, topic, partition, offset: nextOffset })
   }
 }
