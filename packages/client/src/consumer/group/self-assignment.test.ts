@@ -2,10 +2,10 @@ import { expect, it } from 'vitest'
 import { memoryOffsetStore } from '../../index.ts'
 import { consume, heard, world } from '../testing/world.ts'
 
-async function broadcast(topics: Record<string, number>) {
+async function broadcast(topics: Record<string, number>, subscribed: RegExp | string[] = /^room/) {
   const w = await world({ topics })
   const consumer = await w.start({
-    topics: /^room/,
+    topics: subscribed,
     mode: 'broadcast',
     offsetStore: memoryOffsetStore(),
     startFrom: 'earliest',
@@ -28,6 +28,17 @@ it('gives up a deleted topic, stops asking for it, and reads its successor from 
   await w.fill(3, 0, 'roomb')
   await w.until(() => seen.length === 5)
   expect(seen.slice(2)).toEqual(['roomb-0@0', 'roomb-0@1', 'roomb-0@2'])
+})
+
+it('gives up a deleted topic that it names, and reads its successor', async () => {
+  const { w, owned, seen } = await broadcast({ rooma: 1, roomb: 1 }, ['rooma', 'roomb'])
+  await w.cluster.deleteTopic('roomb')
+  await w.clock.advance(10_000)
+  expect(owned()).toEqual(['rooma-0'])
+  await w.cluster.createTopic('roomb', 1)
+  await w.fill(2, 0, 'roomb')
+  await w.until(() => seen.length === 2)
+  expect(seen).toEqual(['roomb-0@0', 'roomb-0@1'])
 })
 
 it('gives up the partitions that a recreated topic lacks', async () => {
