@@ -90,7 +90,7 @@ export function handlerStoreConflict(
   return (
     `option "autoCommit" cannot be false with your own "offsetStore" and ${cause} out of order: an offset that ` +
     'a handler stores would hide earlier records. Leave "autoCommit" on, and have the handler note each record ' +
-    'that it applies, as examples/sqlite-offsets.ts does'
+    'that it applies, as docs/offset-stores.md shows'
   )
 }
 
