@@ -54,6 +54,8 @@ test.each([
   ['b.json', '{"config": {\n"num.partition": 1}}', 'line 2: config "num.partition" is not a setting'],
   ['b.json', '{\n"seed": 5}', 'line 2: "seed" must be'],
   ['b.properties', '\nnum.partitions=3;', 'line 2: config "num.partitions" must be a whole number'],
+  ['b.properties', 'num.partitions=', 'line 1: config "num.partitions" must be'],
+  ['b.properties', 'num.partitions="3"', 'A value takes no quotes'],
   ['b.properties', 'My settings\nnum.partitions=3', 'line 1: expected NAME=VALUE'],
 ])('refuses %s with %j', async (name, content, message) => {
   expect(await tidemark(['broker', '--port', '0', '-c', scratch(name, content)])).toEqual({

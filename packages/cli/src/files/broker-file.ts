@@ -65,13 +65,11 @@ function fromProperties(path: string, bytes: Buffer, warn: (message: string) => 
       const { name, problem } = refusalOf(error)
       const property = properties.get(name)
       if (property === undefined) return error
+      const { value, line } = property
       // A password that slipped onto a line of its own is read as a name.
-      const isSetting = name.includes('.') && property.value !== ''
-      return lineError(
-        path,
-        property.line,
-        isSetting ? problem : 'expected NAME=VALUE, such as num.partitions=3',
-      )
+      if (!name.includes('.') || (value === '' && !problem.includes('must be')))
+        return lineError(path, line, 'expected NAME=VALUE, such as num.partitions=3')
+      return lineError(path, line, problem + (/^["']/.test(value) ? '. A value takes no quotes' : ''))
     },
   }
 }

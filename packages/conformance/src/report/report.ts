@@ -63,7 +63,9 @@ export function parseReport(json: string): ConformanceReport {
   }
   if (!Array.isArray(data?.results)) throw new Error('The report has no "results" list')
   if ((data.formatVersion ?? 1) !== 1) {
-    throw new Error(`The report has format version ${data.formatVersion}; this release reads version 1`)
+    throw new Error(
+      `The report has format version ${JSON.stringify(data.formatVersion)}; this release reads version 1`,
+    )
   }
   const ids = new Set<string>()
   const results = data.results.map((result: Partial<CaseResult> | null, index): CaseResult => {
