@@ -7,7 +7,7 @@ const texts = (cluster) => cluster.records('orders').map(({ key, value }) => `${
 test('sends lines with keys and headers, and prints where they went', async () => {
   const { cli, cluster } = await withMock({ topics: { orders: 2 } })
   const sent = await cli('produce -t orders -p 1 --key-separator : -H a=b=c --compression gzip --json', {
-    stdin: 'a:1:2\r\n\r\nb: é',
+    stdin: 'a:1:2\r\n\r\n \t\r\nb: é',
   })
   expect(sent).toEqual({
     status: 0,

@@ -128,9 +128,12 @@ async function parserFor(format: 'text' | 'json', source: string, flags: Flags):
     if (at < 0) throw lineError(source, number, `there is no "${keySeparator}" between a key and a value`)
     return { topic, key: bytes.subarray(0, at), value: bytes.subarray(at + Buffer.byteLength(separator)) }
   }
+  // Spaces can be a value, but where a key is expected they are a blank line.
+  const isBlank = ({ bytes }: Line): boolean =>
+    separator === undefined || bytes.includes(separator) ? bytes.length === 0 : bytes.toString().trim() === ''
   return (lines) =>
     lines
-      .filter(({ bytes }) => bytes.length > 0)
+      .filter((line) => !isBlank(line))
       .map((line) => ({ record: complete(recordOf(line)), line: line.number }))
 }
 

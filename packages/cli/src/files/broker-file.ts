@@ -1,8 +1,8 @@
 // The file of `broker --config`: JSON for the whole cluster, or Kafka's server.properties for its settings.
 import { dirname, resolve } from 'node:path'
 import type { MockClusterOptions } from '@tidemark/mock-broker'
-import { MAX_INT32, messageOf } from '@tidemark/shared'
-import { getNodeValue, type Node } from 'jsonc-parser'
+import { KafkaError, MAX_INT32, messageOf } from '@tidemark/shared'
+import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser'
 import { isPem, readCertificates, readKeyStore, readPem } from '../cluster/key-stores.ts'
 import { JsonTree } from './json-tree.ts'
 import { parseProperties } from './properties.ts'
@@ -55,6 +55,7 @@ export async function readBrokerFile(path: string, warn: (message: string) => vo
 
 function fromProperties(path: string, bytes: Buffer, warn: (message: string) => void): BrokerFile {
   const properties = parseProperties(path, bytes, warn)
+  if (properties.size === 0) warn(`${path} has no settings`)
   const ignored = [...properties.keys()].filter((name) => DEPLOYMENT.test(name))
   if (ignored.length > 0) warn(`${path}: the mock has no use for ${ignored.join(', ')}`)
   const settings = [...properties].filter(([name]) => !ignored.includes(name))
@@ -90,9 +91,18 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
     if (name !== 'seed')
       options[name] = NUMBERS.includes(name) ? tree.whole(node, name, MAX_INT32) : plain(node)
   }
-  entriesOf('topics')
+  const topicSettings: [string, Node][] = []
+  const topicOf = (name: string, node: Node): unknown => {
+    if (node.type === 'string') return tree.whole(node, `topics.${name}`, MAX_INT32)
+    const config = findNodeAtLocation(node, ['config'])
+    if (config?.type === 'object') topicSettings.push(...tree.fields(config, `"topics.${name}.config"`))
+    return plain(node)
+  }
+  options.topics = Object.fromEntries(entriesOf('topics').map(([name, node]) => [name, topicOf(name, node)]))
   // As text, a setting such as Long.MAX_VALUE keeps every digit.
-  options.config = Object.fromEntries(entriesOf('config').map(([name, node]) => [name, tree.text(node)]))
+  const settingOf = (node: Node): string =>
+    node.type === 'number' && Number.isSafeInteger(node.value) ? String(node.value) : tree.text(node)
+  options.config = Object.fromEntries(entriesOf('config').map(([name, node]) => [name, settingOf(node)]))
   for (const [name, node] of entriesOf('tls')) {
     const read = TLS_FILES.get(name)
     if (read === undefined) continue
@@ -111,6 +121,12 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
     options,
     seeds,
     locate(error) {
+      if (error instanceof KafkaError && error.code === 'INVALID_CONFIG') {
+        // The refusal names the setting but not its topic, so with several candidates the line is that of "topics".
+        const words = error.message.split(/[\s"]+/)
+        const [only, other] = topicSettings.filter(([name]) => words.includes(name))
+        if (only) return tree.error(other ? (fields.get('topics') ?? tree.root) : only[1], error.message)
+      }
       const { name, problem } = refusalOf(error)
       const node =
         nodes.get(name) ??

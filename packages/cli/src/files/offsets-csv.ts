@@ -77,7 +77,7 @@ export function parseOffsetsCsv(source: string, text: string, note: (message: st
   const offsets = new Map<string, OffsetRow>()
   for (const row of body) {
     if (header !== null && row.cells.join() === top.join()) continue
-    const parsed = offsetRow(source, row, layout, top.length)
+    const parsed = offsetRow(source, row, layout, top.length, row === body[0])
     const key = `${partitionKey(parsed)} ${parsed.groupId}`
     const earlier = offsets.get(key) ?? parsed
     if (earlier.nextOffset !== parsed.nextOffset)
@@ -149,7 +149,13 @@ function withoutEmptyColumns(rows: readonly Row[]): Row[] {
   }))
 }
 
-function offsetRow(source: string, { cells, line }: Row, layout: Layout, width: number): OffsetRow {
+function offsetRow(
+  source: string,
+  { cells, line }: Row,
+  layout: Layout,
+  width: number,
+  isFirst: boolean,
+): OffsetRow {
   const fail = (problem: string): UsageError => lineError(source, line, problem)
   if (cells.length > width)
     throw fail(
@@ -166,7 +172,7 @@ function offsetRow(source: string, { cells, line }: Row, layout: Layout, width: 
     const text = cell(field)
       .trim()
       .replace(/^'|^="(.*)"$/, '$1')
-    if (!/^\d+$/.test(text)) throw fail(`the ${field} "${text}" ${numberProblem(text)}`)
+    if (!/^\d+$/.test(text)) throw fail(`the ${field} "${text}" ${numberProblem(text, isFirst)}`)
     if (BigInt(text) > max) throw fail(`the ${field} ${text} is above the largest, ${max}`)
     return BigInt(text)
   }
@@ -180,10 +186,11 @@ function offsetRow(source: string, { cells, line }: Row, layout: Layout, width: 
   return { groupId, topic, partition, nextOffset, line }
 }
 
-function numberProblem(text: string): string {
+function numberProblem(text: string, mayBeHeader: boolean): string {
   if (/^[\d.,]+e[+-]?\d+$/i.test(text))
     return 'has an exponent, so a spreadsheet may have dropped digits. Export it again, with the column as text'
   if (/^\d[\d.,'’\s]+$/.test(text)) return 'has a separator or decimals. Write digits only'
   if (/^-\d+$/.test(text)) return 'is negative'
-  return 'is not a whole number. A header row must name the columns topic, partition and offset'
+  const advice = '. A header row must name the columns topic, partition and offset'
+  return `is not a whole number${mayBeHeader ? advice : ''}`
 }
