@@ -67,7 +67,7 @@ export const commitCases: BrokerCase[] = [
   {
     id: 'COMMIT-04',
     title: 'A group with members refuses memberless commits',
-    rule: 'While a classic group has members, in any state, a memberless commit gets UNKNOWN_MEMBER_ID, also for a topic that nobody reads.',
+    rule: 'While a classic group has members, in any state, a memberless commit gets UNKNOWN_MEMBER_ID, even for a topic that nobody reads.',
     async run(t) {
       const [topic, unread, group] = [await t.topic(), await t.topic(), await t.group()]
       const [member] = await stabilize(group, { topics: [topic] })
@@ -356,7 +356,7 @@ export const commitCases: BrokerCase[] = [
   {
     id: 'COMMIT-18',
     title: 'Partitions fail alone, groups fail whole',
-    rule: 'Good partitions are stored beside missing ones and oversized metadata. An error of the group is repeated on each existing partition, and nothing is stored.',
+    rule: 'A missing partition or oversized metadata fails only that partition, and the others are stored. An error of the group is repeated on each existing partition, and then nothing is stored.',
     async run(t) {
       const [[good, oversized], missing, group] = [await t.partitions(2), t.missingTopic(), await t.group()]
       const metadata = 'a'.repeat(t.setting('offset.metadata.max.bytes', 4096) + 1)

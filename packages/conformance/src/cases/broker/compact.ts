@@ -84,7 +84,7 @@ const cases: BrokerCase[] = [
   {
     id: 'COMPACT-02',
     title: 'Cleaning renumbers nothing',
-    rule: 'Survivors keep their offsets and order, and the log keeps its start and end, so their difference is no longer a count of records.',
+    rule: 'The records that survive keep their offsets and order. The log keeps its start and end, so the distance between those is no longer a count of records.',
     async run(t) {
       const log = await cleanedLog(t)
       equal('the cleaned log', await log.contents(), ['1:b=1', '3:a=3', '4:z=1'])
@@ -110,7 +110,7 @@ const cases: BrokerCase[] = [
   {
     id: 'COMPACT-04',
     title: 'Cleaning stops short of recent and undecided data',
-    rule: 'The active segment, an open transaction and segments younger than min.compaction.lag.ms are not cleaned, and their records evict nothing.',
+    rule: 'The active segment, an open transaction and segments younger than min.compaction.lag.ms are not cleaned. Their records do not replace older ones with the same key.',
     needs: { apis: TRANSACTIONS },
     async run(t) {
       const [active, young, undecided, producer] = [
@@ -187,7 +187,7 @@ const cases: BrokerCase[] = [
   {
     id: 'COMPACT-07',
     title: 'A thinned batch keeps its bounds',
-    rule: 'A batch that loses records, even its first and last, keeps its base offset, last offset delta and base sequence.',
+    rule: 'A batch that loses records keeps its base offset, last offset delta and base sequence. That holds even if it loses its first and last records.',
     async run(t) {
       const [log, producer] = [await plainLog(t), await new Producer(t.probe).init()]
       await producer.produce(log, records('p=1'))

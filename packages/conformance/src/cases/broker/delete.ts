@@ -25,7 +25,7 @@ export const deleteCases: BrokerCase[] = [
   {
     id: 'DELETE-02',
     title: 'OffsetDelete spares subscribed topics',
-    rule: 'A topic that a member subscribes to gets GROUP_SUBSCRIBED_TO_TOPIC, and a missing one UNKNOWN_TOPIC_OR_PARTITION. Any other partition succeeds, with a tombstone only if it had an offset.',
+    rule: 'A topic that a member subscribes to gets GROUP_SUBSCRIBED_TO_TOPIC, and a missing one gets UNKNOWN_TOPIC_OR_PARTITION. Any other partition succeeds. It gets a tombstone only if it had an offset.',
     needs: { apis: { OffsetDelete: true } },
     async run(t) {
       const [read, [stored, blank], group] = [await t.topic(), await t.partitions(2), await t.group()]
@@ -53,7 +53,7 @@ export const deleteCases: BrokerCase[] = [
   {
     id: 'DELETE-03',
     title: 'DeleteGroups removes an Empty group with its offsets',
-    rule: 'An unknown group gets GROUP_ID_NOT_FOUND and one with members NON_EMPTY_GROUP. For an Empty group, every offset, pending ones too, gets a tombstone, and then the group does.',
+    rule: 'An unknown group gets GROUP_ID_NOT_FOUND and a group with members gets NON_EMPTY_GROUP. In an Empty group, every offset gets a tombstone, including the pending ones. Then the group itself gets one.',
     needs: { apis: { DeleteGroups: true } },
     async run(t) {
       const [[stored, pending], group] = [await t.partitions(2), await t.group()]
@@ -114,7 +114,7 @@ export const deleteCases: BrokerCase[] = [
   {
     id: 'DELETE-05',
     title: 'DeleteRecords moves the log start forward only',
-    rule: 'DeleteRecords sets and returns the log start; -1 means the high watermark, and a lower offset changes nothing. An offset past the end or below -1 gets OFFSET_OUT_OF_RANGE, and a compact-only topic POLICY_VIOLATION.',
+    rule: 'DeleteRecords sets the log start and returns it. The offset -1 means the high watermark, and an offset below the log start changes nothing. An offset past the end or below -1 gets OFFSET_OUT_OF_RANGE. A compact-only topic gets POLICY_VIOLATION.',
     needs: { apis: { DeleteRecords: true } },
     async run(t) {
       const [topic, compacted] = [await t.topic(), await t.topic({ config: { 'cleanup.policy': 'compact' } })]

@@ -177,7 +177,7 @@ const cases: BrokerCase[] = [
   {
     id: 'EXPIRE-06',
     title: 'A commit can set its own retention',
-    rule: "An offset committed with a retention time expires by that instead of the broker's. It still stays while its topic is subscribed to, or while a transaction has an offset pending for its partition.",
+    rule: "An offset that is committed with a retention time expires after that time, instead of the broker's. It still stays while its topic is subscribed to, or while a transaction has an offset pending for its partition.",
     needs: { apis: { OffsetCommit: 4, ...OFFSETS_IN_TRANSACTIONS } },
     async run(t) {
       const [[brief, pending], simple, live, producer] = [

@@ -83,7 +83,7 @@ export const fetchCases: BrokerCase[] = [
   {
     id: 'FETCH-05',
     title: 'Each group in a request has its own error',
-    rule: 'From v8, one group may get NOT_COORDINATOR and no topics while another in the same request succeeds. Before that, the error is top-level.',
+    rule: 'From v8, one group may get NOT_COORDINATOR and no topics while another in the same request succeeds. In older versions, the error is at the top level of the response.',
     needs: { apis: { OffsetFetch: [7, 8] }, nodes: 2 },
     async run(t) {
       const { group: here, topic } = await t.lastingGroup()

@@ -14,7 +14,7 @@ export const joiningCases: BrokerCase[] = [
   {
     id: 'GROUP-01',
     title: 'Every join phase is a generation',
-    rule: 'A group goes from Empty through PreparingRebalance and CompletingRebalance to Stable. Each join phase adds one to the generation, also one that ends with no members.',
+    rule: 'A group goes from Empty through PreparingRebalance and CompletingRebalance to Stable. Each join phase adds one to the generation, even one that ends with no members.',
     async run(t) {
       const { group } = await t.lastingGroup()
       const first = new ClassicMember(group)
@@ -34,7 +34,7 @@ export const joiningCases: BrokerCase[] = [
   {
     id: 'GROUP-02',
     title: 'The broker issues member ids',
-    rule: 'From v4 a dynamic member first gets MEMBER_ID_REQUIRED and an id made of its client id, which lapses after one session. Older and static members join at once. A made-up id gets UNKNOWN_MEMBER_ID.',
+    rule: 'From v4 a dynamic member first gets MEMBER_ID_REQUIRED and an id made from its client id. That id lapses if it is not used within one session. Members on older versions, and static members, join at once. A made-up id gets UNKNOWN_MEMBER_ID.',
     needs: { apis: { JoinGroup: [3, 4, 5] }, ...SHORT_SESSIONS },
     slow: true,
     async run(t) {
@@ -140,7 +140,7 @@ export const joiningCases: BrokerCase[] = [
   {
     id: 'GROUP-06',
     title: 'The first member leads',
-    rule: 'The first member to join is the leader, and stays so for as long as it rejoins; then another takes over. Only the leader is sent the list of members.',
+    rule: 'The first member to join is the leader, and stays the leader for as long as it keeps rejoining. When it does not, another takes over. Only the leader is sent the list of members.',
     async run(t) {
       const group = await t.group()
       const [first] = await stabilize(group, {})
@@ -198,7 +198,7 @@ export const joiningCases: BrokerCase[] = [
   {
     id: 'GROUP-08',
     title: 'Only some rejoins start a rebalance',
-    rule: "In a Stable group, the leader's rejoin or changed metadata starts a rebalance. An unchanged follower is just told the current generation, as is any unchanged member before the sync.",
+    rule: "In a Stable group, the leader's rejoin or changed metadata starts a rebalance. A follower that rejoins unchanged is just told the current generation. Before the sync, so is any member that rejoins unchanged.",
     async run(t) {
       const group = await t.group()
       const [leader, follower] = await stabilize(group, {}, {})

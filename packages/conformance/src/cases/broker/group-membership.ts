@@ -8,7 +8,7 @@ export const membershipCases: BrokerCase[] = [
   {
     id: 'GROUP-09',
     title: "Followers wait for the leader's assignment",
-    rule: "A follower's SyncGroup is held until the leader's arrives, and is empty if the leader left it out. A Stable group repeats the stored assignment. A new rebalance answers REBALANCE_IN_PROGRESS, also to a held request. From v5 a sync must name the group's protocol.",
+    rule: "A follower's SyncGroup is held until the leader's arrives. Its assignment is empty if the leader left it out. A Stable group repeats the stored assignment. Once a new rebalance begins, the answer is REBALANCE_IN_PROGRESS, even to a held request. From v5 a sync must name the group's protocol.",
     async run(t) {
       const group = await t.group()
       const [leader] = await stabilize(group, {})
@@ -75,7 +75,7 @@ export const membershipCases: BrokerCase[] = [
   {
     id: 'GROUP-11',
     title: 'Silence removes a member, a closed socket does not',
-    rule: 'A member is removed after a session without a word, whatever its connection does, unless its join is being held. One that does not sync within the rebalance time-out is removed too.',
+    rule: 'A member that is silent for a whole session is removed, unless the broker is holding its join. It makes no difference whether its connection is open. A member that does not sync within the rebalance time-out is removed too.',
     needs: SHORT_SESSIONS,
     slow: true,
     async run(t) {
@@ -115,7 +115,7 @@ export const membershipCases: BrokerCase[] = [
   {
     id: 'GROUP-12',
     title: 'A leave takes effect at once',
-    rule: 'LeaveGroup removes the member, starts a rebalance and keeps the offsets. An unknown member gets UNKNOWN_MEMBER_ID: top-level up to v2, its own from v3. From v3 an instance id alone is enough.',
+    rule: 'LeaveGroup removes the member, starts a rebalance and keeps the offsets. An unknown member gets UNKNOWN_MEMBER_ID. Up to v2 that error is at the top level, and from v3 it is on the member. From v3 an instance id alone is enough.',
     needs: { apis: { LeaveGroup: [1, 3], JoinGroup: 5 } },
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]
@@ -142,7 +142,7 @@ export const membershipCases: BrokerCase[] = [
   {
     id: 'GROUP-13',
     title: 'A static member is replaced without a rebalance',
-    rule: 'In a Stable group, a known instance that joins anew gets a new member id, the same generation and its old assignment, and the old id is fenced. Before the sync, the same causes a rebalance.',
+    rule: 'In a Stable group, a known instance that joins anew gets a new member id, the same generation and its old assignment. The old id is fenced. If the instance does this before the sync, it causes a rebalance.',
     needs: { apis: { JoinGroup: 5, OffsetCommit: 7 } },
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]
@@ -187,7 +187,7 @@ export const membershipCases: BrokerCase[] = [
   {
     id: 'GROUP-15',
     title: 'DescribeGroups gives details only when Stable',
-    rule: 'An unknown group is Dead with no error up to v5, and GROUP_ID_NOT_FOUND from v6. The protocol name, subscriptions and assignments are given only in the Stable state.',
+    rule: 'Up to v5, an unknown group is reported as Dead, with no error. From v6 it gets GROUP_ID_NOT_FOUND. The protocol name, subscriptions and assignments are given only in the Stable state.',
     needs: { apis: { DescribeGroups: true } },
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]

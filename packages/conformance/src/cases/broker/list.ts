@@ -55,7 +55,7 @@ export const listCases: BrokerCase[] = [
   {
     id: 'LIST-02',
     title: 'A time finds the first record at or after it',
-    rule: 'A timestamp gives the lowest offset whose time is not earlier, and that time. If no readable record is so late, the answer is offset -1 and no error, not the end of the log.',
+    rule: 'A timestamp gives the offset and time of the first record that is not earlier than it. If no readable record is that late, the answer is offset -1 and no error, not the end of the log.',
     async run(t) {
       const { log, base } = await timedLog(t)
       for (const [asked, offset, found] of [
@@ -84,7 +84,7 @@ export const listCases: BrokerCase[] = [
   {
     id: 'LIST-03',
     title: 'The special timestamps depend on the version',
-    rule: '-3 (v7) gives the record with the greatest time, -4 (v8) the local log start, -5 (v9) the last tiered offset and -6 (v11) the first awaiting upload, both -1 without tiering. Other negative values, or too old a version, get UNSUPPORTED_VERSION.',
+    rule: 'From v7, -3 gives the record with the greatest time. From v8, -4 gives the local log start. From v9, -5 gives the last tiered offset. From v11, -6 gives the first offset that awaits upload. Without tiering, those last two give -1. Other negative values, or too old a version, get UNSUPPORTED_VERSION.',
     needs: { apis: { ListOffsets: [6, 7] } },
     async run(t) {
       const { log, base } = await timedLog(t)
@@ -148,7 +148,7 @@ export const listCases: BrokerCase[] = [
   {
     id: 'LIST-05',
     title: 'The end of the log is in range, one more is not',
-    rule: 'A fetch below the log start or beyond the log end gets OFFSET_OUT_OF_RANGE. A fetch at the end, or under read_committed from the last stable offset up to the end, succeeds with no records.',
+    rule: 'A fetch below the log start or beyond the log end gets OFFSET_OUT_OF_RANGE. A fetch at the end succeeds with no records. Under read_committed, so does a fetch from anywhere between the last stable offset and the end.',
     async run(t) {
       const log = await t.topic()
       await log.append(['a'], ['b'], ['c'])
@@ -172,7 +172,7 @@ export const listCases: BrokerCase[] = [
   {
     id: 'LIST-06',
     title: "A request's leader epoch must be the broker's",
-    rule: 'In Fetch, ListOffsets and OffsetForLeaderEpoch, an older current leader epoch gets FENCED_LEADER_EPOCH and a newer one UNKNOWN_LEADER_EPOCH. -1 is not checked.',
+    rule: 'In Fetch, ListOffsets and OffsetForLeaderEpoch, an older current leader epoch gets FENCED_LEADER_EPOCH and a newer one gets UNKNOWN_LEADER_EPOCH. An epoch of -1 is not checked.',
     needs: { apis: { Fetch: 9, ListOffsets: 4, OffsetForLeaderEpoch: true, Metadata: 7 } },
     async run(t) {
       const answers = async (log: Partition, currentLeaderEpoch: number, error: string): Promise<void> => {
@@ -202,7 +202,7 @@ export const listCases: BrokerCase[] = [
   {
     id: 'LIST-07',
     title: 'OffsetForLeaderEpoch tells where an epoch ended',
-    rule: 'The current epoch ends at the log end. An older one gives the greatest epoch with records that is not above it, and the start of the next. A future epoch, or -1, gives -1 for both.',
+    rule: 'The current epoch ends at the log end. For an older epoch, the answer names the latest epoch up to it that has records, and the offset at which the next epoch starts. A future epoch, or -1, gives -1 for both values.',
     needs: { apis: { OffsetForLeaderEpoch: true, Metadata: 7 } },
     async run(t) {
       const log = await t.topic()

@@ -35,7 +35,7 @@ const cases: BrokerCase[] = [
   {
     id: 'NEXT-01',
     title: 'A heartbeat with epoch 0 joins',
-    rule: 'A join needs a rebalance time-out, a subscription and an empty list of owned partitions, or it gets INVALID_REQUEST. The client names itself in v1; in v0 the broker can. An unknown assignor gets UNSUPPORTED_ASSIGNOR.',
+    rule: 'A join needs a rebalance time-out, a subscription and an empty list of owned partitions, or it gets INVALID_REQUEST. In v1 the client chooses its member id. In v0 the broker can choose it. An unknown assignor gets UNSUPPORTED_ASSIGNOR.',
     needs: { apis: { ConsumerGroupHeartbeat: [0, 1] } },
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]
@@ -168,7 +168,7 @@ const cases: BrokerCase[] = [
   {
     id: 'NEXT-06',
     title: 'A wrong member epoch is fenced',
-    rule: 'A heartbeat with a wrong epoch gets FENCED_MEMBER_EPOCH, unless it has the previous epoch and claims only partitions that it still holds. An unknown member gets UNKNOWN_MEMBER_ID, an unknown group GROUP_ID_NOT_FOUND.',
+    rule: 'A heartbeat with a wrong epoch gets FENCED_MEMBER_EPOCH, unless it has the previous epoch and claims only partitions that it still holds. An unknown member gets UNKNOWN_MEMBER_ID, and an unknown group gets GROUP_ID_NOT_FOUND.',
     async run(t) {
       const [[topic], group] = [await t.partitions(2), await t.group()]
       const first = await new ConsumerMember(group, topic).join(2)
@@ -203,7 +203,7 @@ const cases: BrokerCase[] = [
   {
     id: 'NEXT-07',
     title: 'A static member must step aside for its successor',
-    rule: 'Epoch -1 leaves. Epoch -2 keeps the partitions of a static member for its successor. Until then, a newcomer with the same instance id gets UNRELEASED_INSTANCE_ID.',
+    rule: 'A heartbeat with epoch -1 leaves the group. With epoch -2, a static member leaves and its partitions are kept for its successor. Until it has left, a newcomer with the same instance id gets UNRELEASED_INSTANCE_ID.',
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]
       const holder = await new ConsumerMember(group, topic, { instanceId: 'fixed' }).join(1)
@@ -224,7 +224,7 @@ const cases: BrokerCase[] = [
   {
     id: 'NEXT-08',
     title: 'Commits carry the member epoch',
-    rule: 'With members present, a memberless commit or a stranger gets UNKNOWN_MEMBER_ID, a version below 9 UNSUPPORTED_VERSION, and a future epoch STALE_MEMBER_EPOCH. At the current epoch, ownership is not checked.',
+    rule: 'While the group has members, a memberless commit or a stranger gets UNKNOWN_MEMBER_ID. A version below 9 gets UNSUPPORTED_VERSION, and a future epoch gets STALE_MEMBER_EPOCH. At the current epoch, ownership is not checked.',
     needs: { apis: { OffsetCommit: [8, 9] } },
     async run(t) {
       const [topic, unread, group] = [await t.topic(), await t.topic(), await t.group()]
@@ -290,7 +290,7 @@ const cases: BrokerCase[] = [
   {
     id: 'NEXT-10',
     title: 'OffsetFetch checks a member that names itself',
-    rule: 'Without a member id and epoch, OffsetFetch always passes. With them, a stranger gets UNKNOWN_MEMBER_ID and any epoch but the current one STALE_MEMBER_EPOCH, as the error of the group.',
+    rule: 'Without a member id and epoch, OffsetFetch always passes. With them, a stranger gets UNKNOWN_MEMBER_ID, and any epoch but the current one gets STALE_MEMBER_EPOCH. Both are reported as the error of the group.',
     needs: { apis: { OffsetFetch: 9 } },
     async run(t) {
       const { group, first, oldEpoch, kept } = await splitGroup(t)

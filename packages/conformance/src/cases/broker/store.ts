@@ -164,7 +164,7 @@ export const storeCases: BrokerCase[] = [
   {
     id: 'STORE-06',
     title: 'A retention time selects value v1',
-    rule: 'A commit of v2 to v4 with its own retention time is stored as value v1, with an expiry time. Any other is stored as v3, or from Kafka 4.1 as v4 with the topic id in a tag.',
+    rule: 'A commit of v2 to v4 with its own retention time is stored as value v1, with an expiry time. Any other commit is stored as value v3. From Kafka 4.1 it is stored as v4, with the topic id in a tag.',
     needs: { apis: { OffsetCommit: 4 }, state: READS_OFFSETS_TOPIC },
     async run(t) {
       const [topic, group] = [await t.topic(), await t.group()]
@@ -355,7 +355,7 @@ export const storeCases: BrokerCase[] = [
   {
     id: 'STORE-13',
     title: 'A departing coordinator releases what it holds',
-    rule: 'A broker that stops coordinating answers held JoinGroup and SyncGroup requests with NOT_COORDINATOR. Its successor never fails a classic heartbeat for being still loading.',
+    rule: 'A broker that stops coordinating answers held JoinGroup and SyncGroup requests with NOT_COORDINATOR. Its successor does not fail a classic heartbeat just because it is still loading.',
     needs: { nodes: 2, controls: ['moveCoordinator'] },
     alone: 'last',
     async run(t) {

@@ -31,7 +31,7 @@ export const transactionLogCases: BrokerCase[] = [
   {
     id: 'TXN-08',
     title: 'The old producer is fenced everywhere',
-    rule: 'A replaced producer gets INVALID_PRODUCER_EPOCH from Produce and TxnOffsetCommit. The transaction coordinator answers it PRODUCER_FENCED from v2, and INVALID_PRODUCER_EPOCH before.',
+    rule: 'A replaced producer gets INVALID_PRODUCER_EPOCH from Produce and TxnOffsetCommit. Its requests to the transaction coordinator get PRODUCER_FENCED from v2, and INVALID_PRODUCER_EPOCH in older versions.',
     needs: {
       apis: {
         ...OFFSETS_IN_TRANSACTIONS,
@@ -85,7 +85,7 @@ export const transactionLogCases: BrokerCase[] = [
   {
     id: 'TXN-10',
     title: 'A marker takes one offset in each partition',
-    rule: 'Ending a transaction appends a transactional control batch of one record to each of its partitions. The key holds version 0 and the type, 0 for abort or 1 for commit; the value, version 0 and the coordinator epoch.',
+    rule: 'Ending a transaction appends a transactional control batch of one record to each of its partitions. The key holds version 0 and the type, which is 0 for abort or 1 for commit. The value holds version 0 and the coordinator epoch.',
     needs: { apis: TRANSACTIONS },
     async run(t) {
       const [[first, second], producer] = [await t.partitions(2), await t.producer()]

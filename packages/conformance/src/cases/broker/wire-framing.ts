@@ -133,7 +133,7 @@ export const framingCases: BrokerCase[] = [
   {
     id: 'WIRE-05',
     title: 'The advertised versions let librdkafka compress',
-    rule: 'librdkafka compresses only if Produce is advertised from v0, LZ4 only with FindCoordinator v0, and zstd only with Produce v7 and Fetch v10. Kafka 4 advertises Produce v0 for that reason, yet hangs up on v0 to v2.',
+    rule: 'librdkafka compresses only if Produce is advertised from v0. For LZ4 it also needs FindCoordinator v0, and for zstd it needs Produce v7 and Fetch v10. Kafka 4 advertises Produce v0 for that reason, yet hangs up on v0 to v2.',
     async run(t) {
       const advertises = (key: number, version: number): boolean => {
         const range = t.probe.target.versions.get(key)

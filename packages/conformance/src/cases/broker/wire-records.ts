@@ -90,7 +90,7 @@ export const recordCases: BrokerCase[] = [
   {
     id: 'WIRE-09',
     title: 'Produce validates its batch',
-    rule: 'Two batches, a control batch or a wrong record count get INVALID_RECORD; a bad checksum CORRUPT_MESSAGE; a batch over max.message.bytes MESSAGE_TOO_LARGE; zstd before v7 UNSUPPORTED_COMPRESSION_TYPE.',
+    rule: 'Two batches, a control batch or a wrong record count get INVALID_RECORD. A bad checksum gets CORRUPT_MESSAGE. A batch over max.message.bytes gets MESSAGE_TOO_LARGE. Before v7, zstd gets UNSUPPORTED_COMPRESSION_TYPE.',
     needs: { apis: { Produce: 6 } },
     async run(t) {
       const log = await t.topic({ config: { 'max.message.bytes': 2000 } })

@@ -88,7 +88,7 @@ export const commitCases: ClientCase[] = [
   {
     id: 'CLIENT-06',
     title: 'Automatic commits keep up, and can be turned off',
-    rule: 'A running consumer commits its progress again and again, with no close or rebalance. With automatic commits off it commits nothing, even as it closes.',
+    rule: 'A running consumer keeps committing its progress, without waiting for a close or a rebalance. With automatic commits off it commits nothing, even as it closes.',
     async run(t) {
       const scene = await t.scene()
       const consumer = await t.running(scene)

@@ -175,7 +175,7 @@ export const positionCases: ClientCase[] = [
   {
     id: 'CLIENT-17',
     title: 'A truncated log is read from where it diverged',
-    rule: 'A new leader has other records from offset 6 on. A consumer that had read to 10 under the old one, or that starts from such a commit, goes back to 6 and so misses none of them.',
+    rule: 'A new leader has different records from offset 6 on. A consumer that had read to 10 under the old leader goes back to 6, and so misses none of them. So does a consumer that starts from a commit of 10 made under the old leader.',
     async run(t) {
       for (const isRunning of [true, false]) {
         const scene = await t.scene({ records: 6 })
@@ -203,7 +203,7 @@ export const positionCases: ClientCase[] = [
   {
     id: 'F1',
     title: 'A failed look-up is not a missing offset',
-    rule: 'A group is at 10 of 100 with a policy of latest, and its first OffsetFetch fails with a passing error. The consumer starts at 10, under either group protocol.',
+    rule: 'A group has committed 10 of 100 records and has the reset policy latest, and its first OffsetFetch fails with a passing error. The consumer starts at 10, under either group protocol.',
     async run(t) {
       await survivesLookUp(t)
       await t.part('KIP-848', CONSUMER_PROTOCOL, async () => {

@@ -32,7 +32,7 @@ export const producingCases: ClientCase[] = [
   {
     id: 'F15',
     title: 'A record that always fails becomes a dead letter',
-    rule: 'Record 3 of 10 always fails, with a limit of three attempts. The count survives a restart, a refused write and a crash before the dead letter is stored lose nothing, and the other records are finished.',
+    rule: 'Record 3 of 10 always fails, with a limit of three attempts. The count of attempts survives a restart. Nothing is lost if the write of the dead letter is refused, or if the consumer crashes before it is stored. The other records are finished.',
     needs: ['dead-letter'],
     slow: true,
     async run(t) {
@@ -87,7 +87,7 @@ export const producingCases: ClientCase[] = [
   {
     id: 'F18',
     title: 'Keys land where the Java client puts them',
-    rule: 'By default, each of 1,000 keys goes to the one of 12 partitions that the murmur2 partitioner of the Java client picks.',
+    rule: 'By default, each of 1,000 keys goes to the partition that the murmur2 partitioner of the Java client picks. The topic has 12 partitions.',
     needs: ['producer'],
     async run(t) {
       const logs = await t.partitions(12)
