@@ -1,5 +1,6 @@
 // Questions to a leader about whether a position is still in its log.
 import { apis, ErrorCode, groupByTopic, partitionKey, type TopicPartition } from '@tidemark/shared'
+import { abortable } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import { listOffsets } from '../../cluster/list-offsets.ts'
 import type { Broker } from '../../cluster/metadata-cache.ts'
@@ -11,7 +12,7 @@ export interface EpochQuery extends TopicPartition {
 
 export interface EpochEnd {
   errorCode: number
-  /** Null if the leader knows nothing of the epoch. */
+  /** Null if the leader knows nothing of the epoch, or cannot be asked. */
   endOffset: bigint | null
 }
 
@@ -24,6 +25,10 @@ export async function epochEnds(
 ): Promise<EpochEnd[]> {
   const topics = groupByTopic(queries).map(([topic, partitions]) => ({ topic, partitions }))
   const options = { minVersion: 3, maxVersion: 4, signal }
+  const versions = await abortable(cluster.general.connection(leader).ready(), signal)
+  // Some services that speak Kafka's protocol lack the request. Java's consumer also reads on unchecked.
+  if (versions.find(apis.OffsetForLeaderEpoch, options) === null)
+    return queries.map(() => ({ errorCode: ErrorCode.NONE, endOffset: null }))
   const response = await cluster.general.request(
     leader,
     apis.OffsetForLeaderEpoch,
