@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { inspect, promisify } from 'node:util'
-import { schemaRegistry } from '@tidemark/client'
+import { schemaRegistry, validatedSerde } from '@tidemark/client'
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { httpServer } from '../../support/http-server.ts'
 import { FakeRegistry } from './testing/fake-registry.ts'
@@ -186,6 +186,12 @@ describe('failures', () => {
       retriable: true,
     })
     expect(await connect().avro().serialize('a', context)).toEqual(written(1))
+  })
+
+  test('a validated send reads its value back without asking the registry again', async () => {
+    const anything = { '~standard': { version: 1, vendor: 'test', validate: (value) => ({ value }) } }
+    fake.intercept = () => (fake.requests.length > 1 ? [503, 'down'] : undefined)
+    expect(await validatedSerde(anything, connect().avro()).serialize('a', context)).toEqual(written(1))
   })
 
   test('a send waits for Retry-After', async () => {

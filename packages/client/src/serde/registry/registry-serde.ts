@@ -3,13 +3,14 @@ import { KafkaError, messageOf, snapshot } from '@tidemark/shared'
 import type { Serde, SerdeContext } from '../serde.ts'
 import type { RegistryApi, RegistrySchema, SchemaId } from './api.ts'
 import { asReadFailure, registryError } from './errors.ts'
-import type { Decode, Encode, Format } from './format.ts'
+import type { Decode, Encode, Format, SchemaSource } from './format.ts'
 import { frame, payloadOf, prefixHeader, schemaIdOf } from './framing.ts'
 import { LookupCache, type LookupSettings } from './lookup-cache.ts'
 import type { RegistrySerdeOptions } from './options.ts'
 
 interface Writer {
   id: number
+  source: SchemaSource
   encode: Encode
 }
 
@@ -40,14 +41,19 @@ export function registrySerde<T>(
     if (own === null) {
       const latest = await api.latest(name)
       if (latest.schemaType !== format.type) throw otherType(latest)
-      return { id: latest.id, encode: format.encoder(await api.resolve(latest, name)) }
+      const source = await api.resolve(latest, name)
+      return { id: latest.id, source, encode: format.encoder(source) }
     }
+    const source = await api.resolve(own, name)
     // Compiling comes first, so that a schema that cannot be used is not registered.
-    const encode = format.encoder(await api.resolve(own, name))
-    return { id: await api.idOf(name, own, autoRegister), encode }
+    const encode = format.encoder(source)
+    return { id: await api.idOf(name, own, autoRegister), source, encode }
   }
 
   async function loadReader(id: SchemaId, name: string): Promise<Decode> {
+    // `validatedSerde` reads back what it sends, and that must not expose a send to a second look-up.
+    const writer = writers.known(name)
+    if (writer?.id === id) return format.decoder(writer.source, null)
     const found = await api.schemaById(id, name)
     if (found.schemaType !== format.type) {
       return () => {

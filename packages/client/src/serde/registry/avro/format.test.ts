@@ -184,6 +184,17 @@ describe("avsc's options", () => {
     )
   })
 
+  test('a schema of bytes has no length prefix under a logical type either', () => {
+    class Hex extends avsc.types.LogicalType {
+      _fromValue = (bytes) => bytes.toString('hex')
+      _toValue = (text) => Buffer.from(text, 'hex')
+    }
+    const schema = { type: 'bytes', logicalType: 'hex' }
+    const options = { logicalTypes: { hex: Hex } }
+    expect(write(schema, '04d2', options)).toBe('04d2')
+    expect(read(schema, '04d2', null, options)).toBe('04d2')
+  })
+
   test('a custom long replaces the built-in one', () => {
     const long = avsc.types.LongType.__with({
       fromBuffer: (bytes) => bytes.readBigInt64LE(),
