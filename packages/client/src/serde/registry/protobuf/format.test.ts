@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest'
+import { createRequire } from 'node:module'
+import { expect, onTestFinished, test } from 'vitest'
 import { protobufFormat } from './format.ts'
 import { WELL_KNOWN_FILES } from './well-known.ts'
 
@@ -86,4 +87,27 @@ test('refuses a value that it could not read back', () => {
 test('a schema without the wanted message fails its records, not its look-up', () => {
   const decode = protobufFormat('Order').decoder(source('message Other {}'), null)
   expect(() => decode(Buffer.from([0]))).toThrow(/it is a Other, not a Order/)
+})
+
+test.each([
+  ['the last member of a oneof', 'oneof o { int32 n = 1; int32 m = 2; }', '08011002', { m: 2 }],
+  ['a message that comes in two parts', 'B b = 1;', '0a0208010a021002', { b: { n: 1, m: 2 } }],
+  ['past a field of another wire type', 'int32 n = 1; int32 m = 2;', '0a0210051007', { n: 0, m: 7 }],
+])('reads %s', (_, fields, hex, expected) => {
+  const schema = source(`message A { ${fields} } message B { int32 n = 1; int32 m = 2; }`)
+  expect(read(schema, `00${hex}`)).toEqual(expected)
+})
+
+test('a string that is cut short fails', () => {
+  expect(() => read(source('message A { string s = 1; }'), '000a056162')).toThrow(/out of range/)
+})
+
+test('an older protobufjs is refused when the serde is made', () => {
+  const manifest = createRequire(import.meta.url)('protobufjs/package.json')
+  const { version } = manifest
+  onTestFinished(() => void Object.assign(manifest, { version }))
+  manifest.version = '7.6.6'
+  expect(() => protobufFormat(undefined)).toThrow(/version 7.6.6.*npm install protobufjs@8/)
+  manifest.version = '8.10.0'
+  expect(protobufFormat(undefined).type).toBe('PROTOBUF')
 })

@@ -47,7 +47,6 @@ export function parseFile(library: Library, { text, dependencies }: SchemaSource
   const used = new Set(flattened(messages).map((node) => node.type))
   for (const type of used) {
     type.resolveAll()
-    refuseGarbledKeys(library, type)
     for (const { resolvedType } of type.fieldsArray)
       if (resolvedType instanceof library.Type) used.add(resolvedType)
   }
@@ -104,17 +103,5 @@ function restoreMaps(library: Library, type: Protobuf.Type): void {
     if (key === undefined || value === undefined) continue
     const valueType = value.resolve().resolvedType?.fullName ?? value.type
     type.remove(field).add(new library.MapField(field.name, field.id, key.type, valueType))
-  }
-}
-
-/** protobufjs 7 reads 64-bit map keys as raw bytes, and writes the key `false` as `true`. */
-function refuseGarbledKeys(library: Library, type: Protobuf.Type): void {
-  for (const field of type.fieldsArray) {
-    if (!(field instanceof library.MapField) || !/64|bool/.test(field.keyType)) continue
-    const key = field.keyType === 'bool' ? 'false' : '1'
-    const probe = new library.Type('Probe').add(new library.MapField('map', 1, field.keyType, 'int32'))
-    new library.Root().add(probe)
-    if (probe.toObject(probe.decode(probe.encode({ map: { [key]: 1 } }).finish())).map[key] === 1) continue
-    throw new Error(`the installed protobufjs garbles the keys of ${field.fullName.slice(1)}; upgrade it`)
   }
 }
