@@ -11,7 +11,7 @@ import type { Partition } from '../cluster/topic.ts'
 import { failParkedRequests, renewSession } from './classic/rebalance.ts'
 import { startMemberTimers } from './consumer/membership.ts'
 import { CommitAudit } from './offsets/commit-audit.ts'
-import { dropOrphanedOffsets, expireOffsets } from './offsets/removal.ts'
+import { dropOffsetsOfTopic, dropOrphanedOffsets, expireOffsets } from './offsets/removal.ts'
 import { Refusal } from './refusal.ts'
 import { Shard } from './shard.ts'
 import type { Group } from './shard-state.ts'
@@ -46,7 +46,10 @@ export class GroupCoordinator {
       const groupIds = this.#shards.get(partition)?.state.endTransaction(producerId, outcome) ?? []
       for (const groupId of groupIds) this.#notify(groupId)
     })
-    events.topicDeleted.on(() => this.#visitGroups(dropOrphanedOffsets))
+    events.topicDeleted.on(({ name }) => {
+      for (const shard of this.#shards.values()) if (shard.serving) dropOffsetsOfTopic(shard, name)
+      for (const groupId of [...this.#watchers.keys()]) this.#notify(groupId)
+    })
     events.closed.on(() => {
       for (const shard of this.#shards.values()) this.#unload(shard)
     })

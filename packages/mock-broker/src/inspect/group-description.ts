@@ -99,11 +99,12 @@ function classicMembership(group: ClassicGroup): Membership {
   const members = Array.from(group.members.values(), (member): MockGroupMember => {
     const metadata = group.protocolType === CONSUMER_PROTOCOL ? member.protocols[0]?.metadata : undefined
     const topics = (metadata && readSubscription(metadata)?.topics) ?? []
+    const subscribed = new Set(topics)
     let waitingFor: MockGroupMember['waitingFor'] = null
     if (group.state === 'PreparingRebalance') waitingFor = group.parkedJoins.has(member.id) ? null : 'join'
     else if (group.unsynced.has(member.id)) waitingFor = 'sync'
     // A cooperative member joins again once it has revoked, and only then do these partitions move.
-    else if (group.state === 'Stable' && givingUp(group, member).some(({ topic }) => topics.includes(topic)))
+    else if (group.state === 'Stable' && givingUp(group, member).some(({ topic }) => subscribed.has(topic)))
       waitingFor = 'revocation'
     return {
       memberId: member.id,

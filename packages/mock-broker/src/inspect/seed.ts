@@ -28,6 +28,9 @@ import { isInternalTopic, type Partition, type Topic } from '../cluster/topic.ts
 /** The size that clients' batches usually have. */
 const BATCH_BYTES = 16 * 1024
 
+/** Where each topic's round of records without a key has got to. */
+const turns = new WeakMap<Topic, number>()
+
 /** A record to seed. A string is written as UTF-8. */
 export interface SeedRecord {
   value: Uint8Array | string | null
@@ -88,12 +91,17 @@ export function appendRecords(
   checkOptions('append', optionsSchema, options)
   const topic = writableTopic(cluster, name)
   const byPartition = new Map<Partition, SeedRecord[]>()
-  let turn = topic.partitions.reduce((sum, { log }) => sum + Number(log.endOffset), 0)
+  let turn = turns.get(topic)
+  const nextTurn = (): number => {
+    // The round starts from what the topic holds, so that it goes on after a restore.
+    turn ??= topic.partitions.reduce((sum, { log }) => sum + Number(log.endOffset), 0)
+    return turn++
+  }
   const receipts = records.map((record) => {
     const { key = null } = record
     const count = topic.partitions.length
     const index =
-      record.partition ?? (key === null ? turn++ % count : partitionForKey(Buffer.from(key), count))
+      record.partition ?? (key === null ? nextTurn() % count : partitionForKey(Buffer.from(key), count))
     const partition = cluster.requirePartition(name, index)
     const list = byPartition.get(partition) ?? []
     byPartition.set(partition, list)
@@ -110,6 +118,7 @@ export function appendRecords(
     staged.map(({ batch }) => batch),
   )
   for (const { partition, batch } of staged) partition.append(batch)
+  if (turn !== undefined) turns.set(topic, turn)
   return receipts
 }
 

@@ -20,6 +20,8 @@ export class OffsetTable {
   /** By group, then by producer id. */
   readonly #pending = new Map<string, Map<bigint, Offsets>>()
   readonly #groupsByProducer = new Map<bigint, Set<string>>()
+  /** The partitions that have an offset, committed or pending: by topic, then by group. */
+  readonly #byTopic = new Map<string, Map<string, Map<number, TopicPartition>>>()
 
   get(groupId: string, partition: TopicPartition): StoredOffset | undefined {
     return this.#committed.get(groupId)?.get(partitionKey(partition))
@@ -47,6 +49,11 @@ export class OffsetTable {
     return this.#committed.has(groupId) || this.#pending.has(groupId)
   }
 
+  /** The groups that have an offset in a topic, committed or pending, each with those partitions. */
+  inTopic(topic: string): [groupId: string, partitions: TopicPartition[]][] {
+    return Array.from(this.#byTopic.get(topic) ?? [], ([groupId, places]) => [groupId, [...places.values()]])
+  }
+
   apply(
     { group, topic, partition }: OffsetCommitKey,
     value: OffsetCommitValue | null,
@@ -56,6 +63,7 @@ export class OffsetTable {
     const key = partitionKey({ topic, partition })
     if (value === null) {
       this.#remove(group, key)
+      this.#unlist(group, { topic, partition })
       return
     }
     const offsets =
@@ -63,6 +71,7 @@ export class OffsetTable {
         ? childOf(this.#committed, group)
         : childOf(childOf(this.#pending, group), producerId)
     offsets.set(key, { ...value, topic, partition, logOffset })
+    childOf(childOf(this.#byTopic, topic), group).set(partition, { topic, partition })
     if (producerId === null) return
     this.#groupsByProducer.set(
       producerId,
@@ -77,13 +86,23 @@ export class OffsetTable {
     for (const groupId of groupIds) {
       const offsets = this.#pending.get(groupId)?.get(producerId) ?? []
       removeChild(this.#pending, groupId, producerId)
-      if (outcome === 'abort') continue
       for (const [key, offset] of offsets) {
-        const committed = childOf(this.#committed, groupId)
-        if (offset.logOffset > (committed.get(key)?.logOffset ?? -1n)) committed.set(key, offset)
+        const committed = this.get(groupId, offset)
+        if (outcome === 'abort') {
+          if (committed === undefined && !this.isPending(groupId, offset)) this.#unlist(groupId, offset)
+        } else if (offset.logOffset > (committed?.logOffset ?? -1n)) {
+          childOf(this.#committed, groupId).set(key, offset)
+        }
       }
     }
     return groupIds
+  }
+
+  #unlist(groupId: string, { topic, partition }: TopicPartition): void {
+    const groups = this.#byTopic.get(topic)
+    if (groups === undefined) return
+    removeChild(groups, groupId, partition)
+    if (groups.size === 0) this.#byTopic.delete(topic)
   }
 
   #remove(groupId: string, key: string): void {

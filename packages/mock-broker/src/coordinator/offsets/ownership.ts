@@ -1,6 +1,6 @@
 import { partitionKey } from '@tidemark/shared'
 import type { Partition } from '../../cluster/topic.ts'
-import { assignedTo, givingUp } from '../classic/assignments.ts'
+import { assignedTo, isGivingUp } from '../classic/assignments.ts'
 import { refOf } from '../consumer/partition-set.ts'
 import type { Group } from '../shard-state.ts'
 
@@ -22,7 +22,5 @@ export function ownershipTest(
   // Until the leader has spoken, a new generation has no assignment to go by.
   const assigned = group.state === 'CompletingRebalance' ? null : assignedTo(group, member)
   if (assigned === null) return () => true
-  return (partition) =>
-    assigned.has(partitionKey(partition)) ||
-    givingUp(group, member).some((other) => partitionKey(other) === partitionKey(partition))
+  return (partition) => assigned.has(partitionKey(partition)) || isGivingUp(group, member, partition)
 }

@@ -45,6 +45,12 @@ export function deleteGroup(shard: Shard, groupId: string): void {
   shard.timers.cancelGroup(groupId)
 }
 
+/** Removes every group's offsets in a topic that has just been deleted. */
+export function dropOffsetsOfTopic(shard: Shard, topic: string): void {
+  for (const [groupId, partitions] of shard.state.offsets.inTopic(topic))
+    shard.write(tombstonesFor(groupId, partitions))
+}
+
 /** Removes the group's offsets in topics that are gone, even if a new topic has taken the name. */
 export function dropOrphanedOffsets(shard: Shard, group: Group): void {
   const orphans = everyOffset(shard, group.id).filter(({ topic, topicId }) => {
