@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest'
 import { describeWithOpenssl, type KeyPair, selfSigned } from '../../support/certificates.ts'
+import { eventually } from '../../support/eventually.ts'
 import { describeBoth, setUp } from './fixture.ts'
 
 const sasl = {
@@ -68,6 +69,17 @@ describeBoth('connecting', (library) => {
     })
     current = up
     expect(await (await open(admin)).listTopics()).toEqual(['t'])
+  })
+
+  test('a connected admin asks its brokers function again when no broker answers', async () => {
+    const [first, second] = [await setUp(library), await setUp(library, { topics: { moved: 1 } })]
+    let current = first
+    const { kafka, open } = await setUp(library, {}, { brokers: async () => [...current.mock.brokers] })
+    const admin = await open(kafka.admin({ retry: { retries: 5, initialRetryTime: 50 } }))
+    await first.mock.node(1).stop()
+    current = second
+    // kafkajs fails the call that finds its connection closed.
+    await eventually(async () => expect(await admin.listTopics()).toContain('moved'))
   })
 
   test('logCreator gets entries by level and namespace', () => {

@@ -2,17 +2,22 @@ import {
   type Address,
   abortedError,
   formatAddress,
+  hedge,
   invalidOption,
   KafkaError,
   messageOf,
   parseBrokers,
   type Runtime,
+  setDeadline,
   type Timer,
 } from '@tidemark/shared'
 import { abortable, follow } from '../async/signals.ts'
 import { asKafkaError, restate } from './broker-error.ts'
-import type { ClientOptions } from './client-options.ts'
+import type { ClientOptions, ClientSettings } from './client-options.ts'
 import { givenUp } from './retry.ts'
+
+type BrokersFunction = Extract<ClientOptions['brokers'], () => unknown>
+type Timeouts = Pick<ClientSettings, 'bootstrapTimeoutMs' | 'requestTimeoutMs'>
 
 /** A broker that is silent for this long is not waited for alone: the next one is asked too. */
 const HEDGE_AFTER_MS = 1000
@@ -27,7 +32,7 @@ export class AnyBroker {
   readonly #source: ClientOptions['brokers']
   #bootstrap: readonly Address[] = []
   #bootstrapIsStale = true
-  readonly #bootstrapTimeoutMs: number
+  readonly #timeouts: Timeouts
   readonly #known: () => readonly Address[]
   #favourite: Address | undefined
   /** Set while the first contact is failing. */
@@ -36,13 +41,13 @@ export class AnyBroker {
   constructor(
     runtime: Runtime,
     source: ClientOptions['brokers'],
-    bootstrapTimeoutMs: number,
+    timeouts: Timeouts,
     known: () => readonly Address[],
   ) {
     this.#runtime = runtime
     this.#source = source
     if (typeof source !== 'function') this.#bootstrap = parseBrokers(source)
-    this.#bootstrapTimeoutMs = bootstrapTimeoutMs
+    this.#timeouts = timeouts
     this.#known = known
   }
 
@@ -57,7 +62,7 @@ export class AnyBroker {
     try {
       if (typeof this.#source === 'function' && this.#bootstrapIsStale)
         await this.#discover(this.#source, round.signal)
-      return await this.#race(this.#candidates(), question, round.signal)
+      return await this.#race(question, round.signal)
     } catch (error) {
       if (signal?.aborted) throw abortedError(signal)
       this.#bootstrapIsStale = true
@@ -76,25 +81,40 @@ export class AnyBroker {
     this.#favourite = known[(at + 1) % known.length] ?? this.#favourite
   }
 
-  async #discover(
-    source: Extract<ClientOptions['brokers'], () => unknown>,
-    signal: AbortSignal,
-  ): Promise<void> {
-    let list: unknown
+  isBootstrap(broker: Address): boolean {
+    return this.#bootstrap.some((address) => formatAddress(address) === formatAddress(broker))
+  }
+
+  async #discover(source: BrokersFunction, signal: AbortSignal): Promise<void> {
     try {
-      list = await abortable(Promise.resolve(source()), signal)
-    } catch (cause) {
-      // The addresses from last time may still work.
-      if (this.#bootstrap.length > 0) return
-      throw new KafkaError('CONNECTION_FAILED', `The "brokers" function failed: ${messageOf(cause)}`, {
-        cause,
-        retriable: true,
-      })
+      this.#bootstrap = await this.#call(source, signal)
+    } catch (error) {
+      // The addresses from last time may still work, and while they do the function is not waited for again.
+      if (this.#bootstrap.length === 0) throw error
     }
+    this.#bootstrapIsStale = false
+  }
+
+  async #call(source: BrokersFunction, signal: AbortSignal): Promise<Address[]> {
+    const { requestTimeoutMs } = this.#timeouts
+    let deadline: Timer | undefined
+    const listing = new Promise<unknown>((resolve, reject) => {
+      deadline = setDeadline(this.#runtime.clock, requestTimeoutMs, () =>
+        reject(new Error(`it gave no answer within ${requestTimeoutMs} ms`)),
+      )
+      Promise.resolve(source()).then(resolve, reject)
+    })
+    const list = await abortable(listing, signal)
+      .catch((cause: unknown) => {
+        throw new KafkaError('CONNECTION_FAILED', `The "brokers" function failed: ${messageOf(cause)}`, {
+          cause,
+          retriable: true,
+        })
+      })
+      .finally(() => deadline?.cancel())
     if (![list].flat().every((entry) => typeof entry === 'string'))
       throw invalidOption('createClient', 'the "brokers" function must return a string or a list of strings')
-    this.#bootstrap = parseBrokers(list as string[])
-    this.#bootstrapIsStale = false
+    return parseBrokers(list as string[])
   }
 
   #candidates(): Address[] {
@@ -111,38 +131,19 @@ export class AnyBroker {
     return [...new Map(all.map((address) => [formatAddress(address), address])).values()]
   }
 
-  #race<T>(
-    candidates: Address[],
+  async #race<T>(
     question: (broker: Address, signal: AbortSignal) => Promise<T>,
     signal: AbortSignal,
   ): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const errors: KafkaError[] = []
-      let started = 0
-      let answered = false
-      let hedge: Timer | undefined
-      const next = (): void => {
-        hedge?.cancel()
-        const broker = candidates[started]
-        if (broker === undefined || answered) return
-        if (++started < candidates.length) hedge = this.#runtime.clock.setTimer(HEDGE_AFTER_MS, next)
-        question(broker, signal).then(
-          (answer) => {
-            hedge?.cancel()
-            if (!answered) this.#favourite = broker
-            answered = true
-            resolve(answer)
-          },
-          (error: unknown) => {
-            errors.push(asKafkaError(error))
-            if (!signal.aborted && errors.length < candidates.length) return next()
-            hedge?.cancel()
-            reject(summarize(errors))
-          },
-        )
-      }
-      next()
-    })
+    const attempt = async (broker: Address): Promise<[Address, T]> => [broker, await question(broker, signal)]
+    const options = { afterMs: HEDGE_AFTER_MS, signal }
+    const [broker, answer] = await hedge(this.#runtime.clock, this.#candidates(), attempt, options).catch(
+      (errors: unknown[]) => {
+        throw summarize(errors.map(asKafkaError))
+      },
+    )
+    this.#favourite = broker
+    return answer
   }
 
   #firstContactFailed(error: KafkaError, startedAt: number): KafkaError {
@@ -150,7 +151,7 @@ export class AnyBroker {
     const since = this.#failing && startedAt - this.#failing.lastAt < 2000 ? this.#failing.since : startedAt
     const now = this.#runtime.clock.monotonic()
     this.#failing = { since, lastAt: now }
-    return now - since >= this.#bootstrapTimeoutMs ? givenUp(restate(error, error.message)) : error
+    return now - since >= this.#timeouts.bootstrapTimeoutMs ? givenUp(restate(error, error.message)) : error
   }
 }
 

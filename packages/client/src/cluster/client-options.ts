@@ -27,8 +27,10 @@ export interface ClientOptions {
   bootstrapTimeoutMs?: number
   /** How long a broker may take to answer one request. Default 30000. */
   requestTimeoutMs?: number
-  /** How long a call such as a look-up or an admin operation may take, retries included. Default 30000. */
+  /** How long a call such as a look-up or an admin operation may take, retries included. Default 60000. */
   retryTimeoutMs?: number
+  /** A connection that was idle for this long is replaced before its next request. Default 60000. */
+  connectionMaxIdleMs?: number
   /** How long a topic may stay unknown before that is an error. Default 3000. */
   missingTopicTimeoutMs?: number
   /** How often to look for new partitions and topics. Default 30000. */
@@ -50,7 +52,9 @@ const DEFAULTS = {
   connectTimeoutMs: 10_000,
   bootstrapTimeoutMs: 3000,
   requestTimeoutMs: 30_000,
-  retryTimeoutMs: 30_000,
+  // Twice the time of a request, so that a call outlives one connection that has gone silent.
+  retryTimeoutMs: 60_000,
+  connectionMaxIdleMs: 60_000,
   missingTopicTimeoutMs: 3000,
   metadataMaxAgeMs: 30_000,
   maxResponseBytes: 256 * 1024 * 1024,
@@ -73,6 +77,7 @@ const schema = v.strictObject({
   bootstrapTimeoutMs: optionalInteger(0),
   requestTimeoutMs: optionalInteger(1),
   retryTimeoutMs: optionalInteger(1),
+  connectionMaxIdleMs: optionalInteger(1),
   missingTopicTimeoutMs: optionalInteger(0),
   metadataMaxAgeMs: optionalInteger(10),
   maxResponseBytes: optionalInteger(1024),

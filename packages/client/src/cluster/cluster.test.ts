@@ -44,6 +44,43 @@ describe('finding the cluster', () => {
     await run(moved.close())
   })
 
+  test('a "brokers" function that hangs holds up one call, and the addresses from last time serve on', async () => {
+    const lists: string[][] = []
+    const brokers = () => lists.pop() ?? new Promise<string[]>(() => undefined)
+    const { client, mock, run, clock } = await virtualCluster({}, { brokers })
+    lists.push([...mock.brokers])
+    await run(client.admin.listTopics())
+    mock.fault({ api: 'Metadata', times: 1 }, { disconnect: 'before-apply' })
+    expect(await run(client.admin.listTopics())).toEqual(['orders'])
+    await run(client.admin.listTopics())
+    expect(clock.monotonic()).toBeGreaterThan(30_000)
+    expect(clock.monotonic()).toBeLessThan(31_000)
+  })
+
+  test('a broker that sends the client elsewhere is passed over', async () => {
+    const { client, mock, run } = await virtualCluster({ nodes: 2 })
+    const fault = mock.fault({ api: 'Metadata', times: 1 }, { error: 'REBOOTSTRAP_REQUIRED' })
+    expect(await run(client.admin.listTopics())).toEqual(['orders'])
+    expect(fault.hits).toBe(1)
+  })
+
+  test("a broker's address that passes to another cluster does not take the client along", async () => {
+    let brokers: readonly string[] = []
+    const { client, mock, run, runtime } = await virtualCluster(
+      { nodes: 2, port: 9001 },
+      { brokers: () => [...brokers] },
+    )
+    brokers = [mock.brokers[0] as string]
+    await run(client.admin.listTopics())
+    // This makes the second broker the one that answered last.
+    mock.fault({ api: 'Metadata', times: 1 }, { disconnect: 'before-apply' })
+    await run(client.admin.listTopics())
+    await run(mock.node(2).stop())
+    const stranger = await run(startMockCluster({ runtime, port: 9002, topics: { theirs: 1 } }))
+    expect(await run(client.admin.listTopics())).toEqual(['orders'])
+    await run(stranger.close())
+  })
+
   test('refreshes are merged, and watchers hear only of changes', async () => {
     const { client, mock, run, runtime, clock } = await virtualCluster({ topics: { a: 1, b: 1 } })
     const cluster = new Cluster({ brokers: mock.brokers, runtime, metadataMaxAgeMs: 1000 })

@@ -1,12 +1,14 @@
 import { setMaxListeners } from 'node:events'
 import {
+  type Address,
   type Api,
   apis,
   type Clock,
-  type ConnectionOptions,
   ErrorCode,
+  formatAddress,
   KafkaError,
   type Logger,
+  type MetadataResponse,
   type RequestBody,
   type Runtime,
   stderrLogger,
@@ -14,7 +16,12 @@ import {
   topicNameProblem,
 } from '@tidemark/shared'
 import { abortable, type CallOptions } from '../async/signals.ts'
-import { ConnectionPool, closedError, type PoolRequestOptions } from '../network/connection-pool.ts'
+import {
+  ConnectionPool,
+  closedError,
+  type PoolOptions,
+  type PoolRequestOptions,
+} from '../network/connection-pool.ts'
 import { observeConnections } from '../network/observation.ts'
 import { saslMechanism } from '../network/sasl-options.ts'
 import { AnyBroker } from './any-broker.ts'
@@ -27,6 +34,9 @@ import { type DeadlineOptions, givenUp, retry } from './retry.ts'
 
 /** Consumers close first, since their handlers and retries may still produce. */
 const CLOSING_ORDER = ['consumer', 'producer'] as const
+
+/** What silenced one connection has often taken its quiet siblings too, and each would cost a time-out of its own. */
+const SUSPECT_AFTER_IDLE_MS = 1000
 
 interface Resource {
   kind: (typeof CLOSING_ORDER)[number]
@@ -45,7 +55,7 @@ export class Cluster {
   readonly coordinators: Coordinators = new Coordinators(this)
   /** For requests that a broker answers promptly. */
   readonly general: ConnectionPool
-  readonly #connectionOptions: ConnectionOptions
+  readonly #connectionOptions: PoolOptions
   readonly #pools = new Set<ConnectionPool>()
   readonly #resources = new Set<Resource>()
   readonly #lifetime = new AbortController()
@@ -67,9 +77,14 @@ export class Cluster {
     this.clock = this.runtime.clock
     this.logger = options.logger ?? stderrLogger('tidemark')
     this.metadata = new MetadataCache(this.logger, this.clock)
+    const { onResponse, onClose } = observeConnections(settings.clientId, this.logger)
     this.#connectionOptions = {
       ...settings,
-      ...observeConnections(settings.clientId, this.logger),
+      onResponse,
+      onClose: (reason): void => {
+        onClose?.(reason)
+        if (reason.code === 'TIMED_OUT') for (const pool of this.#pools) pool.closeIdle(SUSPECT_AFTER_IDLE_MS)
+      },
       runtime: this.runtime,
       tls: options.tls === true ? {} : options.tls || undefined,
       sasl: options.sasl && saslMechanism(options.sasl, withTokenEndpoint),
@@ -77,9 +92,7 @@ export class Cluster {
     setMaxListeners(0, this.#lifetime.signal)
     this.general = this.openPool()
     this.#lookUps = this.openPool()
-    this.#anyBroker = new AnyBroker(this.runtime, options.brokers, settings.bootstrapTimeoutMs, () =>
-      this.metadata.brokers(),
-    )
+    this.#anyBroker = new AnyBroker(this.runtime, options.brokers, settings, () => this.metadata.brokers())
     this.#refresher = new MetadataRefresher(this.clock, this.logger, settings.metadataMaxAgeMs, (topics) =>
       this.#load(topics),
     )
@@ -211,15 +224,31 @@ export class Cluster {
     const response = await this.#anyBroker.ask(async (broker, signal) => {
       const answer = await this.#lookUps.request(broker, apis.Metadata, request, {
         minVersion: 4,
-        maxVersion: 12,
+        maxVersion: 13,
         signal,
       })
-      // A broker that has only just started knows no cluster yet.
-      if (answer.brokers.length > 0) return answer
-      throw brokerError(ErrorCode.BROKER_NOT_AVAILABLE, 'read the metadata', { retriable: true })
+      const problem = this.#whyUnusable(answer, broker)
+      if (problem === null) return answer
+      // The name may have a better address.
+      this.#lookUps.disconnect(broker)
+      throw brokerError(
+        answer.errorCode || ErrorCode.BROKER_NOT_AVAILABLE,
+        `read the metadata from ${formatAddress(broker)}`,
+        { errorMessage: problem, retriable: true },
+      )
     }, signal)
     this.#refresher.announce(this.metadata.apply(response, topics === null))
     if (this.metadata.doubtsSource) this.#anyBroker.moveOn()
+  }
+
+  #whyUnusable({ errorCode, brokers, clusterId }: MetadataResponse, broker: Address): string | null {
+    if (errorCode !== ErrorCode.NONE) return 'it sends the client elsewhere'
+    if (brokers.length === 0) return 'it has only just started, and knows no cluster yet'
+    // The address of a broker that is gone may be given to a stranger. Only `brokers` says which cluster is meant.
+    const known = this.metadata.clusterId
+    if (known !== null && clusterId !== null && clusterId !== known && !this.#anyBroker.isBootstrap(broker))
+      return `it now belongs to another cluster, ${clusterId}`
+    return null
   }
 }
 

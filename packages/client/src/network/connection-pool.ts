@@ -12,17 +12,25 @@ import {
 /** A caller names the newest version whose meaning it handles. */
 export type PoolRequestOptions = RequestOptions & { maxVersion: number }
 
+export interface PoolOptions extends ConnectionOptions {
+  connectionMaxIdleMs: number
+}
+
 /**
  * At most one connection to each broker, opened on demand and reopened after a failure. A broker
  * answers one request at a time on a connection, so work that can block gets a pool of its own.
+ *
+ * Balancers and NAT gateways forget a quiet connection without telling either end. So one that was idle for
+ * long is replaced when it is next wanted, which needs no timer and also holds for a process that was frozen.
  */
 export class ConnectionPool {
-  readonly #options: ConnectionOptions
+  readonly #options: PoolOptions
   readonly #onClose: () => void
   readonly #connections = new Map<string, Connection>()
+  readonly #failedIps = new Map<string, string>()
   #closed = false
 
-  constructor(options: ConnectionOptions, onClose: () => void) {
+  constructor(options: PoolOptions, onClose: () => void) {
     this.#options = options
     this.#onClose = onClose
   }
@@ -41,11 +49,14 @@ export class ConnectionPool {
     if (this.#closed) throw closedError()
     const name = formatAddress(broker)
     const open = this.#connections.get(name)
-    if (open !== undefined) return open
-    const connection = new Connection(broker, {
+    if (open !== undefined && open.idleMs < this.#options.connectionMaxIdleMs) return open
+    if (open !== undefined) retire(open)
+    const connection: Connection = new Connection(broker, {
       ...this.#options,
+      failedIp: this.#failedIps.get(name),
       onClose: (reason): void => {
         this.#connections.delete(name)
+        if (reason.code !== 'CLOSED' && connection.ip !== undefined) this.#failedIps.set(name, connection.ip)
         this.#options.onClose?.(reason)
       },
     })
@@ -62,11 +73,23 @@ export class ConnectionPool {
     }
   }
 
+  closeIdle(minIdleMs: number): void {
+    for (const connection of this.#connections.values())
+      if (connection.idleMs >= minIdleMs) retire(connection)
+  }
+
   close(): void {
     this.#closed = true
     for (const connection of this.#connections.values()) connection.close()
     this.#onClose()
   }
+}
+
+function retire(connection: Connection): void {
+  const { broker } = connection
+  connection.close(
+    new KafkaError('CLOSED', `The idle connection to ${broker} is closed`, { broker, retriable: true }),
+  )
 }
 
 export function closedError(what = 'client'): KafkaError {

@@ -8,7 +8,7 @@ import { withRequestEvents } from './request-events.ts'
 import { type RetryOptions, retryBudgetMs } from './retry.ts'
 import { engineSasl, type Mechanism, type SASLOptions } from './sasl.ts'
 
-/** Called at each `connect`. */
+/** Called at each `connect`, and again whenever no broker answers. */
 export type BrokersFunction = () => string[] | Promise<string[]>
 
 /** The options of `new Kafka`. Times are in ms. */
@@ -40,6 +40,12 @@ interface PartConfig {
 }
 
 const DAY_MS = 24 * 3600_000
+
+/** The first list is fetched ahead, so that what the function throws reaches `connect` as it is. */
+function startingWith(first: string[], later: BrokersFunction): BrokersFunction {
+  const ahead = [first]
+  return () => (ahead.length > 0 ? (ahead.pop() as string[]) : later())
+}
 
 /** One producer's, consumer's or admin's own engine client. As in kafkajs, parts connect and disconnect apart. */
 export class Link {
@@ -111,7 +117,7 @@ export class Link {
     const { requestTimeoutMs } = this
     const clientId = this.#config.clientId ?? 'kafkajs'
     return createClient({
-      brokers: typeof brokers === 'function' ? await brokers() : brokers,
+      brokers: typeof brokers === 'function' ? startingWith(await brokers(), brokers) : brokers,
       clientId,
       tls: ssl || undefined,
       sasl: sasl ? engineSasl(sasl, this.#logger) : undefined,

@@ -72,5 +72,12 @@ export function withRequestEvents(
       close: () => channel.close(),
     }
   }
-  return { ...runtime, transport: { connect, listen: (...given) => transport.listen(...given) } }
+  return {
+    ...runtime,
+    transport: {
+      connect,
+      resolve: transport.resolve?.bind(transport),
+      listen: (...given) => transport.listen(...given),
+    },
+  }
 }

@@ -18,12 +18,14 @@ import type { SaslMechanism } from '../sasl/mechanism.ts'
 import type { Api, Draft } from '../wire/codec.ts'
 import { decodeCorrelationId, decodeResponse, encodeRequest } from '../wire/framing.ts'
 import { byteLengthOf } from '../wire/writer.ts'
+import { raceAddresses } from './address-race.ts'
 import { type Circumstances, diagnose } from './diagnosis.ts'
 import { authenticate, negotiate, type Send } from './handshake.ts'
 import { BrokerVersions, type VersionRange } from './versions.ts'
 
 /** Time-outs stand still during a throttle, so an absurd one would be a hang of weeks. */
 const MAX_THROTTLE_MS = 300_000
+const CONNECT_TIMEOUT_MS = 10_000
 
 export interface ConnectionOptions {
   runtime?: Runtime
@@ -34,6 +36,8 @@ export interface ConnectionOptions {
   maxResponseBytes?: number
   tls?: TlsOptions
   sasl?: SaslMechanism
+  /** An address of the broker's name that has just failed, to try last. */
+  failedIp?: string
   onResponse?(exchange: Exchange): void
   onClose?(reason: KafkaError): void
 }
@@ -90,7 +94,10 @@ export class Connection {
   readonly #draining: Call[] = []
   #state: 'opening' | 'ready' | 'renewing' | 'closed' = 'opening'
   #stage: Circumstances['stage'] = 'socket'
+  #ip: string | undefined
   #channel: Channel | undefined
+  /** Who hears the channel. A connection that only tried an address hands its channel on. */
+  #owner: Connection = this
   #versions: BrokerVersions
   #failure: KafkaError | undefined
   #nextCorrelationId = 0
@@ -98,9 +105,12 @@ export class Connection {
   #throttledUntil = Number.NEGATIVE_INFINITY
   #throttleTimer: Timer | undefined
   #renewAt = Number.POSITIVE_INFINITY
+  #usedAt = 0
+  #usedAtWallMs = 0
 
-  /** Starts connecting. */
-  constructor(address: Address, options: ConnectionOptions = {}) {
+  /** Starts connecting, to `ip` or else to whichever address of the broker's name first speaks Kafka. */
+  constructor(address: Address, options: ConnectionOptions = {}, ip?: string) {
+    this.#ip = ip
     this.broker = formatAddress(address)
     this.#address = { host: address.host, port: address.port }
     this.#options = options
@@ -111,6 +121,22 @@ export class Connection {
 
   get isClosed(): boolean {
     return this.#state === 'closed'
+  }
+
+  /** The address of the broker's name that is in use, if the transport has names. */
+  get ip(): string | undefined {
+    return this.#ip
+  }
+
+  /** How long it has had nothing to do. The wall clock counts too, as the other stands still while a machine sleeps. */
+  get idleMs(): number {
+    if (this.#isBusy || this.#congested) return 0
+    const { clock } = this.#runtime
+    return Math.max(clock.monotonic() - this.#usedAt, clock.now() - this.#usedAtWallMs)
+  }
+
+  get #isBusy(): boolean {
+    return this.#state !== 'ready' || this.#inFlight.length + this.#waiting.size > 0
   }
 
   /** Waits for the handshake, and gives what the broker offers. */
@@ -155,7 +181,7 @@ export class Connection {
 
   /** Runs a handshake under the connect time-out, and then lets requests through. It never rejects. */
   async #prepare(handshake: () => Promise<void>): Promise<void> {
-    const { connectTimeoutMs = 10_000 } = this.#options
+    const { connectTimeoutMs = CONNECT_TIMEOUT_MS } = this.#options
     const { signal } = this.#lifetime
     const deadline = setDeadline(this.#runtime.clock, connectTimeoutMs, () => {
       const hint = this.#stage === 'socket' ? 'check the address' : "the port may not be Kafka's"
@@ -181,22 +207,52 @@ export class Connection {
   }
 
   async #open(): Promise<void> {
+    const { transport } = this.#runtime
+    const ips =
+      this.#ip === undefined && transport.resolve
+        ? await transport.resolve(this.#address.host, this.#options.tls)
+        : []
+    if (this.isClosed) return
+    if (ips.length > 1) await this.#dialAny(ips)
+    else await this.#dial(this.#ip ?? ips[0])
+    if (this.isClosed) return
+    await this.#authenticate()
+    this.#stage = 'first-request'
+  }
+
+  /** Each address gets a connection of its own, and the first to learn the broker's versions hands over its channel. */
+  async #dialAny(ips: string[]): Promise<void> {
+    const { failedIp, connectTimeoutMs: timeoutMs = CONNECT_TIMEOUT_MS } = this.#options
+    const options = { ...this.#options, sasl: undefined, onClose: undefined }
+    const race = { clock: this.#runtime.clock, timeoutMs, failedIp, signal: this.#lifetime.signal }
+    const winner = await raceAddresses(ips, (ip) => new Connection(this.#address, options, ip), race)
+    if (this.isClosed) return winner.close()
+    if (winner.#failure !== undefined) throw winner.#failure
+    winner.#owner = this
+    this.#ip = winner.#ip
+    this.#channel = winner.#channel
+    this.#channel?.keepAlive(true)
+    this.#versions = winner.#versions
+    this.#nextCorrelationId = winner.#nextCorrelationId
+    this.#stage = 'handshake'
+  }
+
+  async #dial(ip: string | undefined): Promise<void> {
+    this.#ip = ip
     const { tls, maxResponseBytes = 256 * 1024 * 1024 } = this.#options
     const channel = await this.#runtime.transport.connect(
       this.#address,
-      { maxFrameBytes: maxResponseBytes, tls, signal: this.#lifetime.signal },
+      { maxFrameBytes: maxResponseBytes, tls, ip, signal: this.#lifetime.signal },
       {
-        onFrame: (frame) => this.#receive(frame),
-        onDrain: () => this.#drained(),
-        onClose: (error) => this.isClosed || this.close(this.#diagnose(error)),
+        onFrame: (frame) => this.#owner.#receive(frame),
+        onDrain: () => this.#owner.#drained(),
+        onClose: (error) => this.#owner.isClosed || this.#owner.close(this.#owner.#diagnose(error)),
       },
     )
     if (this.isClosed) return channel.close()
     this.#channel = channel
     this.#stage = 'handshake'
     this.#versions = await negotiate(this.#sendAhead, this.broker)
-    await this.#authenticate()
-    this.#stage = 'first-request'
   }
 
   async #authenticate(): Promise<void> {
@@ -276,7 +332,9 @@ export class Connection {
       this.#waiting.delete(call)
       this.#write(call)
     }
-    this.#channel?.keepAlive(this.#state !== 'ready' || this.#inFlight.length + this.#waiting.size > 0)
+    this.#channel?.keepAlive(this.#isBusy)
+    this.#usedAt = clock.monotonic()
+    this.#usedAtWallMs = clock.now()
   }
 
   #write(call: Call): void {
@@ -294,7 +352,7 @@ export class Connection {
         at: this.#runtime.clock.monotonic(),
       }
     } catch (error) {
-      call.settle(error)
+      call.settle(error instanceof KafkaError ? blameVersion(error, this.broker) : error)
       return
     }
     this.#nextCorrelationId = (this.#nextCorrelationId + 1) & 0x7fffffff
@@ -367,6 +425,12 @@ export class Connection {
       stage: this.#stage,
     })
   }
+}
+
+/** An encoder that finds a version too old for a request does not know whose version it is. */
+function blameVersion(error: KafkaError, broker: string): KafkaError {
+  if (error.code !== 'UNSUPPORTED_VERSION' || error.broker !== undefined) return error
+  return new KafkaError(error.code, `Broker ${broker} is too old for this call: ${error.message}`, { broker })
 }
 
 function afterWriting({ code, message, cause, retriable, broker }: KafkaError): KafkaError {

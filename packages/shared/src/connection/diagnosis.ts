@@ -17,6 +17,11 @@ const SOCKET_PROBLEMS: Record<string, string> = {
   ENETUNREACH: 'there is no route to that network',
 }
 
+/** Whether nothing answered at all. */
+export function isUnreachable({ cause }: KafkaError): boolean {
+  return String((cause as { code?: unknown } | undefined)?.code) in SOCKET_PROBLEMS
+}
+
 export function diagnose(cause: unknown, { broker, tls, sasl, stage }: Circumstances): KafkaError {
   const code = String((cause as { code?: unknown } | undefined)?.code)
   const detail = cause === undefined ? 'the peer closed the connection' : reasonOf(cause)

@@ -1,6 +1,8 @@
+import dns from 'node:dns'
 import net from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
 import { abortedError } from '../errors/kafka-error.ts'
+import { inMicrotask } from './clock.ts'
 import { FrameAssembler } from './frame-assembler.ts'
 import type {
   Address,
@@ -69,10 +71,32 @@ function readFrames(socket: net.Socket, frames: FrameAssembler): void {
   })
 }
 
+/** Looks a name up as `net.connect` does, so that a `lookup` or `family` among the TLS options counts. */
+async function resolve(host: string, tls?: ConnectionOptions): Promise<string[]> {
+  if (net.isIP(host) !== 0) return [host]
+  const { lookup = dns.lookup, family } = (tls ?? {}) as Pick<net.TcpNetConnectOpts, 'lookup' | 'family'>
+  const hints = process.platform === 'win32' || family ? 0 : dns.ADDRCONFIG
+  const found = await new Promise<string | dns.LookupAddress[]>((done, fail) =>
+    lookup(host, { all: true, family, hints }, (error, result) => (error ? fail(error) : done(result))),
+  )
+  return typeof found === 'string' ? [found] : [...new Set(found.map(({ address }) => address))]
+}
+
+/** Where a socket goes: to a name, or to one of that name's addresses. */
+type Target = Address & Pick<net.TcpNetConnectOpts, 'lookup'>
+
+function targetOf({ host, port }: Address, ip: string | undefined): Target {
+  if (ip === undefined) return { host, port }
+  const family = net.isIP(ip)
+  const lookup: net.LookupFunction = (_host, { all }, done) =>
+    inMicrotask(() => done(null, all ? [{ address: ip, family }] : ip, family))
+  return { host, port, lookup }
+}
+
 /** A plain socket reads the body of a large frame straight into that frame. */
-function connectPlain(address: Address, frames: FrameAssembler): net.Socket {
+function connectPlain(target: Target, frames: FrameAssembler): net.Socket {
   const socket = net.connect({
-    ...address,
+    ...target,
     onread: {
       buffer: () => (frames.missingBytes > 4096 ? frames.vacancy() : scratch),
       callback(byteCount, buffer): boolean {
@@ -86,20 +110,21 @@ function connectPlain(address: Address, frames: FrameAssembler): net.Socket {
 }
 
 async function connectSecure(
-  address: Address,
+  target: Target,
   options: ConnectionOptions,
   frames: FrameAssembler,
 ): Promise<net.Socket> {
   const tls = await import('node:tls')
-  const servername = net.isIP(address.host) === 0 ? address.host : undefined
-  const socket = tls.connect({ servername, ...options, ...address })
+  const name = options.servername ?? (net.isIP(target.host) === 0 ? target.host : undefined)
+  // RFC 6066 forbids a final dot in the server's name, and a Java broker ends the handshake on one.
+  const socket = tls.connect({ ...options, ...target, servername: name?.replace(/\.$/, '') })
   readFrames(socket, frames)
   return socket
 }
 
 async function connect(address: Address, options: ConnectOptions, events: ChannelEvents): Promise<Channel> {
   const { signal, tls } = options
-  const target = { host: address.host, port: address.port }
+  const target = targetOf(address, options.ip)
   const frames = new FrameAssembler(
     options.maxFrameBytes,
     (frame) => socket.destroyed || events.onFrame(frame),
@@ -114,7 +139,7 @@ async function connect(address: Address, options: ConnectOptions, events: Channe
     })
     socket.once(tls === undefined ? 'connect' : 'secureConnect', () => {
       signal?.removeEventListener('abort', abort)
-      const channel = new SocketChannel(socket, target)
+      const channel = new SocketChannel(socket, { host: address.host, port: address.port })
       channel.report(events)
       resolve(channel)
     })
@@ -164,4 +189,4 @@ async function listen(
   }
 }
 
-export const tcpTransport: Transport = { connect, listen }
+export const tcpTransport: Transport = { resolve, connect, listen }

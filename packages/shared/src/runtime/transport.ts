@@ -30,6 +30,8 @@ export interface ChannelEvents {
 export interface ConnectOptions {
   maxFrameBytes: number
   tls?: ConnectionOptions
+  /** Which of the host's addresses to use. TLS still checks the host's name. */
+  ip?: string
   /** Abandons the attempt. It has no effect once connected. */
   signal?: AbortSignal
 }
@@ -46,6 +48,8 @@ export interface Listener {
 }
 
 export interface Transport {
+  /** The addresses of a host, best first. A transport that has no names leaves this out. */
+  resolve?(host: string, tls?: ConnectionOptions): Promise<string[]>
   connect(address: Address, options: ConnectOptions, events: ChannelEvents): Promise<Channel>
   /** Port 0 picks a free one. */
   listen(
