@@ -13,6 +13,5 @@ allowBuilds:
   msgpackr-extract: false
   protobufjs: false
 # The plugin is given declarations that tsc has emitted, and never loads TypeScript. package.json tells npm the same.
-peerDependencyRules:
-  allowedVersions:
-    rolldown-plugin-dts>typescript: "7"
+overrides:
+  "rolldown-plugin-dts>typescript:peer": "7"

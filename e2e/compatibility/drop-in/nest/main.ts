@@ -41,7 +41,7 @@ async function main(): Promise<void> {
 
   for (const id of ['a', 'b', 'c']) await firstValueFrom(announcer.emit('ordered', { id }))
   const outcome = {
-    library: createRequire(require.resolve('@nestjs/microservices'))('kafkajs/package.json').name,
+    library: createRequire(import.meta.resolve('@nestjs/microservices'))('kafkajs/package.json').name,
     sum: await firstValueFrom(caller.send('sum', { numbers: [1, 2, 3] })),
     refusal: await firstValueFrom(caller.send('sum', { numbers: [] })).catch((error) => error),
     orders: (await firstValueFrom(orders.pipe(take(3), toArray()))).sort(),

@@ -1,5 +1,5 @@
-import { printable } from '@tidemark/shared'
-import stringWidth from 'string-width'
+import { loadLibrary, printable } from '@tidemark/shared'
+import widths from './string-width.cjs'
 import type { Style, Terminal } from './terminal.ts'
 
 export interface Column<Row> {
@@ -11,6 +11,11 @@ export interface Column<Row> {
   /** Leaves the column out when no row has anything in it. */
   optional?: boolean
   style?: Style
+}
+
+/** The library compiles Unicode's emoji tables as it loads, which takes longer than starting Node does. */
+function stringWidth(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : loadLibrary(widths, 'A table').default(text)
 }
 
 /** The lines of an aligned table, with control characters escaped. */
