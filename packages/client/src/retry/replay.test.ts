@@ -183,6 +183,17 @@ describe('a group as version 1 left it', () => {
   )
 
   test(
+    'has its marker saved by a replay that finds no letter waiting',
+    inStoredScene(async ({ mock, admin, listed }) => {
+      await admin.setOffsets('billing.dlq', [{ topic: 'billing.dlq', partition: 0, nextOffset: 3n }])
+      expect(await admin.replayDeadLetters('billing')).toBe(0)
+      await mock.advanceTime(8 * DAY_MS)
+      expect(mock.group('billing.dlq').committed('billing.dlq', 0)).toBeNull()
+      expect([await listed(), await listed({ includeReplayed: true })]).toEqual([[], [0, 1, 2]])
+    }),
+  )
+
+  test(
     'gets its retry, and from then on keeps its letters and its marker for good',
     inStoredScene(async ({ mock, consume, until, listed }) => {
       const consumer = await consume(options)

@@ -83,7 +83,7 @@ class Replay {
   async run(): Promise<number> {
     const cluster = this.#cluster
     // With nothing to do, it creates no topic and displaces no other replay.
-    if (!(await this.#anyWaiting())) return 0
+    if (!(await this.#hasWork())) return 0
     await prepareReplayLog(cluster, this.#groupId, this.#call.signal)
     try {
       const send = (compression: Compression): Promise<void> => this.#takeTurns(compression)
@@ -97,8 +97,10 @@ class Replay {
     return this.#replayed
   }
 
-  async #anyWaiting(): Promise<boolean> {
-    const { coverage } = await readReplayed(this.#cluster, this.#groupId, this.#logs, this.#call)
+  /** A marker of version 1 is work too: it expires, and the group's members may have no right to save it. */
+  async #hasWork(): Promise<boolean> {
+    const { coverage, unsaved } = await readReplayed(this.#cluster, this.#groupId, this.#logs, this.#call)
+    if (unsaved.length > 0) return true
     for await (const found of this.#waiting(coverage, Infinity)) if (found.length > 0) return true
     return false
   }
