@@ -5,9 +5,10 @@ import { installPeer } from '../e2e/support/peers.ts'
 import { node24 } from '../e2e/support/toolchains.ts'
 import { Broker } from './harness/broker.ts'
 import type { Result, Series } from './harness/contest.ts'
-import { buildPrograms, CACHE } from './harness/toolchain.ts'
+import { buildPrograms, CACHE, prepareBaseline } from './harness/toolchain.ts'
 import type { Launcher } from './harness/worker-process.ts'
 import { leftOut, type Plan, readPlan, USAGE } from './plan.ts'
+import { baselineTable } from './report/baseline.ts'
 import { labelOf } from './report/figures.ts'
 import { publish } from './report/publish.ts'
 import { describeSetting } from './report/setting.ts'
@@ -22,6 +23,7 @@ async function prepare(plan: Plan): Promise<Launcher> {
   for (const peer of ['platformatic', 'confluent'] as const)
     if (plan.entrants.has(peer)) installPeer(peer, execPath)
   await buildPrograms()
+  if (plan.baseline !== undefined) prepareBaseline(plan.baseline)
   return {
     execPath,
     execArgv: plan.profile ? ['--cpu-prof', `--cpu-prof-dir=${join(CACHE, 'profiles')}`] : [],
@@ -66,6 +68,7 @@ async function main(plan: Plan): Promise<void> {
   writeFileSync(join(CACHE, 'results.json'), JSON.stringify({ setting, results }))
   const verdicts = judgeTargets(results)
   if (verdicts.length > 0) console.log(`\n${targetTable(verdicts)}`)
+  if (plan.baseline !== undefined) console.log(`\n${baselineTable(plan.scenarios, results)}`)
   console.log(`\nThe run took ${secondsSince(startedAt)}. Every sample is in .cache/bench/results.json.`)
   const omissions = leftOut(plan)
   if (omissions !== null) console.log(omissions)

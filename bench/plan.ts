@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import type { BrokerName } from './harness/broker.ts'
 import { type Entrant, PEERS } from './harness/contest.ts'
@@ -8,6 +9,8 @@ export interface Plan {
   scenarios: Scenario[]
   brokers: BrokerName[]
   entrants: Set<Entrant>
+  /** The checkout whose Tidemark runs beside this one's. */
+  baseline: string | undefined
   rounds: number
   size: number
   full: boolean
@@ -27,6 +30,7 @@ Without options: the main scenarios on the mock, against kafkajs and the floor. 
   --scenarios LIST  ${SCENARIO_IDS.join(', ').replace(/(.{60,}?,) /g, `$1\n${' '.repeat(20)}`)}
   --peers LIST      ${OTHERS.join(', ')}; or "none"
   --brokers LIST    ${BROKERS.join(', ')}
+  --baseline FOLDER also run the Tidemark of this built checkout, and compare
   --rounds N        timed runs of each client (3; 7 with --full)
   --size FACTOR     multiplies the number of records (1; at most 10)
   --node24          run on Node 24, as platformatic and confluent always do
@@ -56,6 +60,7 @@ export function readPlan(args: string[]): Plan | null {
       scenarios: text,
       peers: text,
       brokers: text,
+      baseline: text,
       rounds: text,
       size: text,
       full: flag,
@@ -66,7 +71,7 @@ export function readPlan(args: string[]): Plan | null {
   })
   if (values.help) return null
   const { full = false, profile = false } = values
-  const narrowing = (['scenarios', 'peers', 'brokers', 'size', 'profile'] as const).find(
+  const narrowing = (['scenarios', 'peers', 'brokers', 'baseline', 'size', 'profile'] as const).find(
     (name) => name in values,
   )
   if (full && narrowing)
@@ -84,10 +89,12 @@ export function readPlan(args: string[]): Plan | null {
   if (stranded && values.scenarios !== 'all')
     throw new Error(`Scenario ${stranded.id} needs --brokers ${stranded.only}`)
   const node24 = values.node24 || peers.includes('platformatic') || peers.includes('confluent')
+  const baseline = values.baseline === undefined ? undefined : resolve(values.baseline)
   return {
     scenarios,
     brokers,
-    entrants: new Set(['tidemark', ...peers]),
+    entrants: new Set(['tidemark', ...peers, ...(baseline === undefined ? [] : (['baseline'] as const))]),
+    baseline,
     rounds,
     size,
     full,

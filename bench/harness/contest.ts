@@ -4,7 +4,8 @@ import type { Broker, BrokerName } from './broker.ts'
 import { type Launcher, Worker } from './worker-process.ts'
 
 export const PEERS = ['kafkajs', 'platformatic', 'confluent'] as const
-export type Entrant = ClientName | 'java'
+/** `'baseline'` is the Tidemark of another checkout. */
+export type Entrant = ClientName | 'java' | 'baseline'
 
 /** What a scenario runs on. */
 export interface Stage {
@@ -33,6 +34,7 @@ export interface Result extends Series {
   broker: BrokerName
 }
 
+/** The baseline does whatever Tidemark does, so one `run` may serve two workers. */
 export interface Contestant {
   entrant: ClientName
   variant?: string
@@ -49,6 +51,7 @@ export interface Rules {
 export async function contest(stage: Stage, all: Contestant[], rules: Rules = {}): Promise<Series[]> {
   const { cold = false, rounds = stage.rounds } = rules
   const lanes = all
+    .flatMap((it) => (it.entrant === 'tidemark' ? [it, { ...it, entrant: 'baseline' as const }] : [it]))
     .filter(({ entrant }) => stage.entrants.has(entrant))
     .map(({ entrant, variant, run }) => ({
       run,

@@ -4,7 +4,7 @@ import { PEERS_FOLDER } from '../../e2e/support/peers.ts'
 import type { ClientName } from '../programs/drivers/driver.ts'
 import type { Sample } from '../programs/meter.ts'
 import type { Job, Reply } from '../programs/worker.ts'
-import { PROGRAMS } from './toolchain.ts'
+import { BASELINE_PROGRAMS, PROGRAMS } from './toolchain.ts'
 
 const REPLY_TIMEOUT_MS = 90_000
 const EXIT_TIMEOUT_MS = 3000
@@ -21,8 +21,8 @@ export class Program {
   readonly #exited: Promise<string>
   #errors = ''
 
-  constructor(launcher: Launcher, name: string, words: string[] = []) {
-    const child = fork(join(PROGRAMS, `${name}.js`), words, {
+  constructor(launcher: Launcher, name: string, words: string[] = [], folder: string = PROGRAMS) {
+    const child = fork(join(folder, `${name}.js`), words, {
       ...launcher,
       env: { ...process.env, TIDEMARK_BENCH_PEERS: PEERS_FOLDER },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
@@ -62,8 +62,9 @@ export class Program {
 }
 
 export class Worker extends Program {
-  constructor(launcher: Launcher, client: ClientName) {
-    super(launcher, 'worker', [client])
+  constructor(launcher: Launcher, client: ClientName | 'baseline') {
+    const [driver, folder] = client === 'baseline' ? ['tidemark', BASELINE_PROGRAMS] : [client, PROGRAMS]
+    super(launcher, 'worker', [driver], folder)
   }
 
   async run(job: Job): Promise<Sample> {

@@ -19,6 +19,7 @@ export const HEADINGS: Record<Figure, string> = {
 
 export const NAMES: Record<Entrant, string> = {
   tidemark: 'Tidemark',
+  baseline: 'baseline',
   kafkajs: 'kafkajs',
   platformatic: 'Platformatic',
   confluent: 'Confluent',
@@ -30,7 +31,7 @@ export function labelOf({ entrant, variant }: Series): string {
   return variant === undefined ? NAMES[entrant] : `${NAMES[entrant]}, ${variant}`
 }
 
-function valuesOf(series: Series | undefined, figure: Figure): number[] {
+export function valuesOf(series: Series | undefined, figure: Figure): number[] {
   return series?.samples.flatMap((sample) => sample[figure] ?? []) ?? []
 }
 

@@ -11,7 +11,7 @@ function firstLine(command: string, ...words: string[]): string {
 }
 
 /** The machine and the versions of a run that is about to start. */
-export function describeSetting({ entrants, brokers, rounds, size }: Plan, node: string): string {
+export function describeSetting({ entrants, baseline, brokers, rounds, size }: Plan, node: string): string {
   const { platformatic, confluent } = PEER_PACKAGES
   const versions = [
     `Node ${firstLine(node, '--version').slice(1)}`,
@@ -26,6 +26,7 @@ export function describeSetting({ entrants, brokers, rounds, size }: Plan, node:
   return [
     `- Machine: ${availableParallelism()} cores of ${cpus()[0]?.model.trim()}, ${memory}, ${type()} ${machine()}, shared by client and broker. Load average at the start: ${loadavg()[0]?.toFixed(1)}.`,
     `- Versions: ${versions.filter(Boolean).join(', ')}.`,
+    ...(baseline === undefined ? [] : [`- Baseline: ${baseline}.`]),
     `- Rounds: ${rounds}. Date: ${new Date().toISOString().slice(0, 10)}.`,
     ...(size === 1
       ? []

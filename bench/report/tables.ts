@@ -4,10 +4,10 @@ import type { Scenario } from '../scenarios/scenario.ts'
 import { HEADINGS, labelOf, median, short, spread } from './figures.ts'
 import type { Verdict } from './targets.ts'
 
-const BROKER_NAMES: Record<BrokerName, string> = { kafka: 'Kafka', mock: 'mock' }
+export const BROKER_NAMES: Record<BrokerName, string> = { kafka: 'Kafka', mock: 'mock' }
 
 /** A Markdown table, padded so that it reads well in a terminal too. */
-function table(heading: string[], rows: string[][]): string {
+export function table(heading: string[], rows: string[][]): string {
   const widths = heading.map((text, at) => Math.max(text.length, ...rows.map((row) => row[at]?.length ?? 0)))
   const line = (cells: string[]): string =>
     `| ${widths.map((width, at) => (cells[at] ?? '').padEnd(width)).join(' | ')} |`

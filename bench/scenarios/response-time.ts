@@ -1,4 +1,5 @@
 import { type Contestant, contest, PEERS } from '../harness/contest.ts'
+import type { Worker } from '../harness/worker-process.ts'
 import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
 
@@ -15,20 +16,19 @@ const latency: Scenario = {
   columns: LATENCY_COLUMNS,
   run(stage) {
     const rounds = 2 * stage.rounds - 1
-    const contestant = (entrant: ClientName): Contestant => {
-      let place: Place | undefined
-      let runs = 0
-      return {
-        entrant,
-        async run(worker) {
-          const warmUpCount = place === undefined ? sized(stage, WARM_UP_RECORDS) : 0
-          place ??= await stage.broker.newTopic()
-          const keepOpen = runs++ < rounds
-          return worker.run({ kind: 'latency', ...place, count: sized(stage, 1500), warmUpCount, keepOpen })
-        },
-      }
+    const lanes = new Map<Worker, { place: Place; runs: number }>()
+    const run: Contestant['run'] = async (worker) => {
+      const lane = lanes.get(worker) ?? { place: await stage.broker.newTopic(), runs: 0 }
+      lanes.set(worker, lane)
+      const warmUpCount = lane.runs === 0 ? sized(stage, WARM_UP_RECORDS) : 0
+      const keepOpen = lane.runs++ < rounds
+      return worker.run({ kind: 'latency', ...lane.place, count: sized(stage, 1500), warmUpCount, keepOpen })
     }
-    return contest(stage, CLIENTS.map(contestant), { rounds })
+    return contest(
+      stage,
+      CLIENTS.map((entrant) => ({ entrant, run })),
+      { rounds },
+    )
   },
 }
 
