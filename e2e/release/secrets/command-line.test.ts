@@ -148,6 +148,38 @@ describe('variables', () => {
   })
 })
 
+describe('a file that holds the secret', () => {
+  const properties = (text) => ['lag', '--command-config', scratch('c.properties', text)]
+  const brokerTls = (name) => (path) => [
+    'broker',
+    '--port',
+    '0',
+    '--config',
+    scratch('b.json', JSON.stringify({ tls: { [name]: path } })),
+  ]
+
+  test.each([
+    ...['--command-config', '--tls-ca', '--tls-cert', '--tls-key'].map((flag) => [
+      flag,
+      (path) => ['lag', flag, path],
+    ]),
+    ['--config', (path) => ['broker', '--port', '0', '--config', path]],
+    ...[...TLS_FILES.keys()].map((name) => [`tls.${name}`, brokerTls(name)]),
+    ['ssl.keystore.location', (path) => properties(`security.protocol=SSL\nssl.keystore.location=${path}`)],
+    [
+      'oauth.access.token.location',
+      (path) =>
+        properties(
+          `security.protocol=SASL_PLAINTEXT\nsasl.mechanism=OAUTHBEARER\nsasl.jaas.config=a.B required oauth.access.token.location="${path}";`,
+        ),
+    ],
+  ])('%s', async (_name, argsFor) => {
+    const { env } = await withMock({ sasl: SASL })
+    const outcomes = await forAll(WRONG_TEXTS, (text) => expectSilence(argsFor(scratch('secret', text)), env))
+    expect(outcomes.map(({ status }) => status)).not.toContain(0)
+  })
+})
+
 describe('client.properties', () => {
   const sources = sourcesOf('cli/src/cluster')
   const settings = namesIn(sources, /settings\s*\.(?:get|read|inside)\(\s*'([\w.]+)'/g)

@@ -1,11 +1,17 @@
 // Feeds a secret, in wrong forms, to every option of the libraries that can hold one, and looks through the
 // errors, with their causes, and the log.
 import { inspect } from 'node:util'
-import { createClient, schemaRegistry, zookeeperOffsetStore } from '@tidemark/client'
+import {
+  createClient,
+  createProducer,
+  schemaRegistry,
+  tokenEndpointSasl,
+  zookeeperOffsetStore,
+} from '@tidemark/client'
 import { runClientConformance, runConformance } from '@tidemark/conformance'
 import { Kafka, logLevel } from '@tidemark/kafkajs'
 import { connectMockCluster, startMockCluster } from '@tidemark/mock-broker'
-import { expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { withMock } from '../../../packages/cli/src/testing/commands.ts'
 import {
   expectNoSecret,
@@ -33,6 +39,12 @@ const tlsPlaces = (name) => [
   ...['key', 'cert', 'ca', 'pfx', 'passphrase'].map((part) => `${name}.${part}`),
 ]
 const password = { mechanism: 'PLAIN', username: 'ann', password: 'x' }
+const endpointAt = (server) => ({
+  mechanism: 'OAUTHBEARER',
+  tokenEndpoint: `http://${server}/`,
+  clientId: 'i',
+  clientSecret: 'x',
+})
 
 /** Each entry point: how to use it, and the places to put a secret in, by the options that they start from. */
 const ENTRIES = {
@@ -56,22 +68,29 @@ const ENTRIES = {
         ['sasl.token', 'sasl.token()', 'sasl.extensions', 'sasl.extensions.key'],
       ],
       [
-        {
-          sasl: {
-            mechanism: 'OAUTHBEARER',
-            tokenEndpoint: `http://${server}/`,
-            clientId: 'i',
-            clientSecret: 'x',
-          },
-        },
+        { sasl: endpointAt(server) },
         ['sasl.tokenEndpoint', 'sasl.clientSecret', 'sasl.parameters', 'sasl.parameters.assertion'],
       ],
     ],
   },
+  createProducer: {
+    package: 'client',
+    async use({ oauth, ...options }, { brokers, logger }) {
+      const sasl = oauth && tokenEndpointSasl(oauth)
+      await using producer = createProducer({ brokers, logger, bootstrapTimeoutMs: 0, sasl, ...options })
+      await producer.send({ topic: 'orders', value: 'a' })
+    },
+    cases: (server) => [
+      [{ sasl: password }, ['sasl', 'sasl.password']],
+      [{ oauth: endpointAt(server) }, ['oauth', 'oauth.tokenEndpoint', 'oauth.clientSecret']],
+    ],
+  },
   schemaRegistry: {
     package: 'client',
-    use: (options) =>
-      schemaRegistry(options).avro({ schema: '"string"' }).serialize('a', { topic: 't', part: 'value' }),
+    async use(options) {
+      await using registry = schemaRegistry({ retryTimeoutMs: 0, ...options })
+      await registry.avro({ schema: '"string"' }).serialize('a', { topic: 't', role: 'value' })
+    },
     cases: (server) => [
       [
         { url: `http://${server}` },
@@ -126,6 +145,7 @@ const ENTRIES = {
       [{}, ['brokers', 'sasl', ...tlsPlaces('ssl')]],
       [{ sasl: password }, ['sasl.password']],
       [{ sasl: { mechanism: 'oauthbearer' } }, ['sasl.oauthBearerProvider', 'sasl.oauthBearerProvider()']],
+      [{ sasl: { mechanism: 'aws' } }, ['sasl.secretAccessKey', 'sasl.sessionToken']],
     ],
   },
 }
@@ -137,29 +157,57 @@ function withValue(options, [name, ...rest], value) {
 }
 
 /** Names that the search below finds, and that are switches or are not options. */
-const NOT_SECRETS = ['client urlEncodeCredentials', 'mock-broker controlUrl', 'kafkajs tls']
+const NOT_SECRETS = [
+  'client urlEncodeCredentials',
+  'client withTokenEndpoint',
+  'mock-broker controlUrl',
+  'kafkajs tls',
+]
 
 const places = Object.entries(ENTRIES).flatMap(([entry, { cases }]) =>
   cases('').flatMap(([, names], index) => names.map((place) => ({ entry, index, place }))),
 )
 
-test.each(places)('$entry: $place', async ({ entry, index, place }) => {
+/** Uses an entry point once for each set of options, and looks through every outcome and log line. */
+async function expectSilence(entry, optionSets, what) {
   const { cluster } = await withMock({ sasl: { users: { ann: 'right' }, tokens: ['right'] } })
-  const server = await refusingServer()
-  const { use, cases } = ENTRIES[entry]
-  const [start] = cases(server)[index]
-  const isAddress = /^(brokers|url|connect)$|Endpoint$/.test(place)
   const seen = []
   const log = (...entries) => void seen.push(entries)
   const context = { brokers: cluster.brokers, logger: { debug: log, info: log, warn: log, error: log } }
   const outcomes = await Promise.allSettled(
-    (isAddress ? wrongAddresses(server) : WRONG_VALUES).map(async (value) =>
-      use(withValue(start, place.split('.'), value), context),
-    ),
+    optionSets.map(async (options) => ENTRIES[entry].use(options, context)),
   )
   expect(outcomes.map(({ status }) => status)).toContain('rejected')
   for (const each of [...outcomes, ...seen])
-    expectNoSecret(inspect(each, { depth: null, maxStringLength: null }), place)
+    expectNoSecret(inspect(each, { depth: null, maxStringLength: null }), what)
+}
+
+test.each(places)('$entry: $place', async ({ entry, index, place }) => {
+  const server = await refusingServer()
+  const [start] = ENTRIES[entry].cases(server)[index]
+  const isAddress = /^(brokers|url|connect)$|Endpoint$/.test(place)
+  const values = isAddress ? wrongAddresses(server) : WRONG_VALUES
+  await expectSilence(
+    entry,
+    values.map((value) => withValue(start, place.split('.'), value)),
+    place,
+  )
+})
+
+describe.each(['HTTP_PROXY', 'HTTPS_PROXY'])('the password in %s', (name) => {
+  test.each(['createClient', 'schemaRegistry'])('%s', async (entry) => {
+    const server = await refusingServer()
+    const url = `${name === 'HTTP_PROXY' ? 'http' : 'https'}://${server}/`
+    const options =
+      entry === 'createClient' ? { sasl: { ...endpointAt(server), tokenEndpoint: url } } : { url }
+    onTestFinished(() => void vi.unstubAllEnvs())
+    for (const each of Object.keys(process.env)) if (/_proxy$/i.test(each)) vi.stubEnv(each, undefined)
+    const unescaped = ['#', '/', '%', ' '].map((sign) => `http://ann:${SECRET}${sign}${SECRET}@${server}`)
+    for (const value of [...wrongAddresses(server), ...unescaped, `"http://ann:${SECRET}@${server}"`]) {
+      vi.stubEnv(name, value)
+      await expectSilence(entry, [options], value)
+    }
+  })
 })
 
 test.each(['client', 'mock-broker', 'conformance', 'kafkajs'])(

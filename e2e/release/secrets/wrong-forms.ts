@@ -48,6 +48,7 @@ export function expectNoSecret(output: string, what: string): void {
 /** The `host:port` of an HTTP server that refuses everyone. */
 export async function refusingServer(): Promise<string> {
   const server = createServer((_request, response) => response.writeHead(401).end('{}'))
+  server.on('connect', (_request, socket) => socket.end('HTTP/1.1 407 Refused\r\n\r\n'))
   await once(server.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void server.close().closeAllConnections())
   return `127.0.0.1:${(server.address() as AddressInfo).port}`
