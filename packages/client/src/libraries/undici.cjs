@@ -1,1 +1,6 @@
-module.exports = { name: 'undici', load: () => require('undici') }
+module.exports = {
+  name: 'undici',
+  // Bun answers the bare name with a stand-in of its own, which has no working agent.
+  /** @returns {typeof import('undici')} */
+  load: () => require('undici/index.js'),
+}
