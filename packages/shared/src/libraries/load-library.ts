@@ -38,7 +38,11 @@ export function nativeLibrary<T>(name: string): T | null {
   }
 }
 
-/** A `require` that bundlers do not follow. A CommonJS bundle has no `import.meta`. */
+/**
+ * A `require` that bundlers do not follow. In a CommonJS bundle, esbuild leaves `import.meta` empty, and webpack fills it
+ * with a path on the machine that made the build.
+ */
 function requireAtRunTime(): NodeJS.Require {
-  return process.getBuiltinModule('node:module').createRequire(import.meta.url ?? __filename)
+  const here = typeof __filename === 'string' ? __filename : import.meta.url
+  return process.getBuiltinModule('node:module').createRequire(here)
 }
