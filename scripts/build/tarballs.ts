@@ -83,7 +83,7 @@ function partTarball(name: string): Tarball {
 }
 
 export function listTarballs(): Tarball[] {
-  const whole = [...(root.files as string[]), 'README.md', 'LICENSE']
+  const whole = [...(root.files as string[]).filter((path) => path[0] !== '!'), 'README.md', 'LICENSE']
   const dropIn = partTarball('kafkajs')
   return [
     {
