@@ -1,42 +1,27 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
-import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest'
+import { pathToFileURL } from 'node:url'
+import { beforeAll, describe, expect, test } from 'vitest'
 import { repository, run } from './commands.ts'
+import { newProject, tarball } from './new-project.ts'
 
-const template = fileURLToPath(new URL('user-project', import.meta.url))
-const tarballs = readdirSync(inject('tarballs')).map((name) => join(inject('tarballs'), name))
-const isRoot = (tarball) => /tidemark-\d[^/]*\.tgz$/.test(tarball)
 const ALL_CODECS = 'none,gzip,snappy,lz4,zstd\n'
+const scoped = readdirSync(join(repository, 'packages')).map((name) => tarball(`tidemark-${name}`))
 
 describe.each([
-  { source: 'the root tarball', packages: tarballs.filter(isRoot), prefix: 'tidemark/' },
-  {
-    source: 'the scoped tarballs',
-    packages: tarballs.filter((tarball) => !isRoot(tarball)),
-    prefix: '@tidemark/',
-  },
+  { source: 'the root tarball', packages: [tarball('tidemark')], prefix: 'tidemark/' },
+  { source: 'the scoped tarballs', packages: scoped, prefix: '@tidemark/' },
   {
     source: 'a git URL of the last commit',
     packages: [`git+${pathToFileURL(repository)}`],
     prefix: 'tidemark/',
   },
 ])('installed with npm from $source', ({ packages, prefix }) => {
-  const project = mkdtempSync(join(tmpdir(), 'tidemark-user-'))
+  let project: string
   const npx = (...args) => run(project, 'npx', '--no', '--', ...args)
-  afterAll(() => rmSync(project, { recursive: true }))
 
   beforeAll(async () => {
-    writeFileSync(join(project, 'package.json'), '{ "private": true }')
-    for (const file of readdirSync(template)) {
-      writeFileSync(
-        join(project, file),
-        readFileSync(join(template, file), 'utf8').replaceAll("'tidemark/", `'${prefix}`),
-      )
-    }
-    const tools = ['jest@30', 'vitest@4', '@types/node@20']
-    await run(project, 'npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', ...packages, ...tools)
+    project = await newProject([...packages, 'jest@30', 'vitest@4', '@types/node@20'], prefix)
   })
 
   test('the demo runs', async () => {

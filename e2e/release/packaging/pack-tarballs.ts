@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TestProject } from 'vitest/node'
@@ -6,13 +7,16 @@ import { repository, run } from './commands.ts'
 
 declare module 'vitest' {
   interface ProvidedContext {
+    scratch: string
     tarballs: string
   }
 }
 
-export default async function packTarballs(project: TestProject): Promise<() => void> {
-  const folder = mkdtempSync(join(tmpdir(), 'tidemark-tarballs-'))
-  await run(repository, process.execPath, '--import', 'tsx', 'scripts/pack.ts', folder)
-  project.provide('tarballs', folder)
-  return () => rmSync(folder, { recursive: true })
+export default async function packTarballs(project: TestProject): Promise<() => Promise<void>> {
+  const scratch = mkdtempSync(join(tmpdir(), 'tidemark-packaging-'))
+  const tarballs = join(scratch, 'tarballs')
+  await run(repository, process.execPath, '--import', 'tsx', 'scripts/pack.ts', tarballs)
+  project.provide('scratch', scratch)
+  project.provide('tarballs', tarballs)
+  return () => rm(scratch, { recursive: true })
 }

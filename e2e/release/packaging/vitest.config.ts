@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { fileURLToPath } from 'node:url'
 import { defineConfig } from 'vitest/config'
 
@@ -7,6 +8,8 @@ export default defineConfig({
   test: {
     include: ['*.packaging.ts'],
     globalSetup: './pack-tarballs.ts',
+    // These tests mostly wait for npm, so no core is kept free.
+    maxWorkers: Math.min(4, availableParallelism() + 1),
     testTimeout: 300_000,
     hookTimeout: 600_000,
   },

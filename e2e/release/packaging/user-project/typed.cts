@@ -1,8 +1,10 @@
 import { createClient, jsonSerde } from 'tidemark/client'
 import type { runConformance } from 'tidemark/conformance'
+import type { Kafka } from 'tidemark/kafkajs'
 import { startMockCluster } from 'tidemark/mock-broker'
 
 export type Report = Awaited<ReturnType<typeof runConformance>>
+export type DropInProducer = ReturnType<Kafka['producer']>
 
 export async function firstTotal(): Promise<number | undefined> {
   await using cluster = await startMockCluster()
