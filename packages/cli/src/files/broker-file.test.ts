@@ -4,9 +4,9 @@ import { readBrokerFile } from './broker-file.ts'
 
 test('reads a number in quotes or with a decimal point, and keeps the digits of a large one', async () => {
   const json =
-    '{"topics": {"a": "6"}, "config": {"num.partitions": 4.0, "log.retention.ms": 9223372036854775807}}'
+    '{"topics": {"a": "6", "b": {"partitions": "2", "replicationFactor": "1"}}, "config": {"num.partitions": 4.0, "log.retention.ms": 9223372036854775807}}'
   expect((await readBrokerFile(scratch('b.json', json), expect.unreachable)).options).toEqual({
-    topics: { a: 6 },
+    topics: { a: 6, b: { partitions: 2, replicationFactor: 1 } },
     config: { 'num.partitions': '4', 'log.retention.ms': '9223372036854775807' },
   })
 })

@@ -22,6 +22,7 @@ export interface BrokerFile {
 }
 
 const NUMBERS = ['nodes', 'port', 'advertisedPort']
+const TOPIC_NUMBERS = ['partitions', 'replicationFactor']
 export const FIELDS = [
   ...NUMBERS,
   'host',
@@ -96,7 +97,13 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
     if (node.type === 'string') return tree.whole(node, `topics.${name}`, MAX_INT32)
     const config = findNodeAtLocation(node, ['config'])
     if (config?.type === 'object') topicSettings.push(...tree.fields(config, `"topics.${name}.config"`))
-    return plain(node)
+    if (node.type !== 'object') return plain(node)
+    return Object.fromEntries(
+      [...tree.fields(node, `"topics.${name}"`)].map(([key, value]) => [
+        key,
+        TOPIC_NUMBERS.includes(key) ? tree.whole(value, `topics.${name}.${key}`, MAX_INT32) : plain(value),
+      ]),
+    )
   }
   options.topics = Object.fromEntries(entriesOf('topics').map(([name, node]) => [name, topicOf(name, node)]))
   // As text, a setting such as Long.MAX_VALUE keeps every digit.
