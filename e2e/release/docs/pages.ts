@@ -8,6 +8,9 @@ const inFolder = (folder: string): string[] =>
 /** Every page that a user reads, by its path in the repository. */
 export const pages: { path: string; text: string }[] = [
   'README.md',
+  'CHANGELOG.md',
+  'SECURITY.md',
+  'examples/README.md',
   ...inFolder('docs').filter((path) => path.endsWith('.md')),
   ...inFolder('packages').map((path) => `${path}/README.md`),
 ].map((path) => ({ path, text: readFileSync(join(repository, path), 'utf8') }))
