@@ -4,9 +4,9 @@ import type { CheckerName } from './simulate.ts'
 /** Bugs that show the checkers can fail. They exist only in a bundle that a test builds. */
 export const PLANTED_BUGS: Record<string, Patch & { caughtBy: CheckerName }> = {
   'commit on fetch': {
-    file: 'packages/client/src/consumer/pull/poll-reader.ts',
-    find: "(kind === 'automatic' ? this.unfinishedFrom : null) ?? this.nextOffset",
-    replace: "kind === 'automatic' ? this.lease.fetchOffset : this.nextOffset",
+    file: 'packages/client/src/consumer/partition/owned-partition.ts',
+    find: 'return lease.checkpoint()',
+    replace: 'return { ...lease.checkpoint(), nextOffset: lease.buffer.fetchOffset }',
     caughtBy: 'commitsFollowWork',
   },
   'watermark off by one': {
@@ -17,14 +17,14 @@ export const PLANTED_BUGS: Record<string, Patch & { caughtBy: CheckerName }> = {
   },
   'no lease check': {
     file: 'packages/client/src/consumer/push/dispatch/dispatcher.ts',
-    find: 'if (!this.engine.isLive()) return false',
+    find: 'if (!this.#host.isLive()) return false',
     replace: '',
     caughtBy: 'sessionsHold',
   },
   'retry finished before its acknowledgement': {
-    file: 'packages/client/src/consumer/push/partition-run.ts',
-    find: 'const stored = await write()',
-    replace: 'this.intake.finish(task); const stored = await write()',
+    file: 'packages/client/src/consumer/push/failure/recovery.ts',
+    find: 'const problem = await write()',
+    replace: 'this.#host.finish(task); const problem = await write()',
     caughtBy: 'commitsFollowWork',
   },
   'sequence reuse': {

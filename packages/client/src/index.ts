@@ -41,12 +41,18 @@ export type {
   GroupMetadata,
   PartitionMetrics,
   SeekTarget,
+  Stall,
 } from './consumer/api/consumer.ts'
 export type { ConsumerOptions, RebalanceCallback } from './consumer/api/consumer-options.ts'
 export { DeserializationError } from './consumer/api/deserialize.ts'
 export { header, positionAfter } from './consumer/api/record-access.ts'
 export type { JoinedGroup } from './consumer/group/membership.ts'
-export type { PollOptions, PullConsumer, PullConsumerOptions } from './consumer/pull/pull-consumer.ts'
+export type {
+  PipeOptions,
+  PollOptions,
+  PullConsumer,
+  PullConsumerOptions,
+} from './consumer/pull/pull-consumer.ts'
 export type { Ordering } from './consumer/push/dispatch/key-scheduler.ts'
 export type {
   BatchContext,

@@ -22,6 +22,10 @@ export class Emitter<Events> {
     return this.#listeners.has(name)
   }
 
+  isHeard(name: keyof Events & string): boolean {
+    return Boolean(this.#listeners.get(name)?.length)
+  }
+
   on<Name extends keyof Events & string>(name: Name, listener: (event: Events[Name]) => unknown): () => void {
     const listeners = this.#listeners.get(name)
     if (listeners === undefined) {

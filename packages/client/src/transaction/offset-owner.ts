@@ -8,18 +8,25 @@ import { positionProblem } from '../consumer/commit/position-checks.ts'
  */
 export type OffsetOwner = Pick<Consumer, 'groupMetadata' | 'assignment'> | GroupMetadata | string
 
-/** The furthest position of each partition. */
-export function furthest(positions: Iterable<Position>): Position[] {
+/** The positions, checked, and in ascending order. */
+export function checkedPositions(positions: Iterable<Position>): Position[] {
   if (typeof positions?.[Symbol.iterator] !== 'function')
     throw invalidArgument('sendOffsets needs a list of positions')
-  const best = new Map<string, Position>()
-  for (const position of positions) {
+  const list = [...positions]
+  for (const position of list) {
     const problem = positionProblem(position)
     if (problem !== null) throw invalidArgument(`Cannot add a position to the transaction: ${problem}`)
-    const key = partitionKey(position)
-    if (position.nextOffset >= (best.get(key)?.nextOffset ?? 0n)) best.set(key, position)
   }
-  return [...best.values()]
+  return list.sort((a, b) => Number(a.nextOffset - b.nextOffset))
+}
+
+export function groupIdOf(owner: OffsetOwner): unknown {
+  return typeof owner === 'string' ? owner : (owner as Partial<GroupMetadata> | undefined)?.groupId
+}
+
+/** The furthest position of each partition, for an owner that is not a consumer of this process. */
+export function furthest(ascending: readonly Position[]): Position[] {
+  return [...new Map(ascending.map((position) => [partitionKey(position), position])).values()]
 }
 
 export function membershipOf(owner: OffsetOwner, positions: readonly Position[]): GroupMetadata {

@@ -8,11 +8,12 @@
 import { type Bytes, KafkaError, type Position } from '@tidemark/shared'
 import { abortable, type CallOptions } from '../async/signals.ts'
 import { asKafkaError, restate } from '../cluster/broker-error.ts'
+import { type Enlistment, findReader, type TransactionalReader } from '../consumer/commit/offset-carrier.ts'
 import type { Intake } from '../producer/intake.ts'
 import type { RecordSink } from '../producer/producer.ts'
 import type { ProducerRecord, Receipt } from '../producer/producer-record.ts'
 import type { Sender } from '../producer/sender.ts'
-import { furthest, membershipOf, type OffsetOwner } from './offset-owner.ts'
+import { checkedPositions, furthest, groupIdOf, membershipOf, type OffsetOwner } from './offset-owner.ts'
 import type { TransactionSession } from './transaction-session.ts'
 
 /** Records and offsets that take effect together or not at all. If one of them fails, the transaction cannot commit. */
@@ -32,7 +33,9 @@ export interface TransactionHost {
   readonly session: TransactionSession
   /** Returns the error to report, and stops the producer for good if it is fatal. */
   judge(error: unknown): KafkaError
-  release(): void
+  enlist(reader: TransactionalReader): Promise<Enlistment>
+  /** The transaction is over: with null if it committed. */
+  release(error: KafkaError | null): void
 }
 
 export class OpenTransaction<K, V> implements Transaction<K, V> {
@@ -40,6 +43,8 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
   #state: 'open' | 'committing' | 'aborting' | 'committed' | 'aborted' | 'unknown' = 'open'
   #offsets: Promise<unknown> = Promise.resolve()
   #ending: Promise<void> | undefined
+  /** The consumers whose offsets it holds. */
+  readonly #enlisted = new Map<TransactionalReader, Enlistment>()
 
   constructor(host: TransactionHost) {
     this.#host = host
@@ -68,26 +73,26 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
   }
 
   sendOffsets(owner: OffsetOwner, positions: Iterable<Position>, options?: CallOptions): Promise<void> {
-    const { session, sender } = this.#host
+    const { sender } = this.#host
     return this.#add(async () => {
-      try {
-        const list = furthest(positions)
-        if (list.length === 0) return
-        const group = membershipOf(owner, list)
-        // One at a time, so that a retry cannot put an earlier position over a later one.
-        const sending = this.#offsets.then(() => session.commitOffsets(group, list, sender.signal))
-        this.#offsets = sending.catch((error: unknown) => sender.ledger.failed(0, asKafkaError(error)))
-        await abortable(sending, options?.signal)
-      } catch (error) {
-        sender.ledger.failed(0, asKafkaError(error))
-        throw error
-      }
+      const list = checkedPositions(positions)
+      if (list.length === 0) return
+      // One at a time, so that a retry cannot put an earlier position over a later one.
+      const sending = this.#offsets.then(() => this.#commitOffsets(owner, list))
+      this.#offsets = sending.catch((error: unknown) => sender.ledger.failed(0, asKafkaError(error)))
+      await abortable(sending, options?.signal)
     })
   }
 
   commit(options?: CallOptions): Promise<void> {
     if (this.#state === 'aborting' || this.#state === 'aborted') return Promise.reject(this.#over('commit'))
-    this.#ending ??= this.#commit().finally(() => this.#host.release())
+    this.#ending ??= this.#commit().then(
+      () => this.#end(null),
+      (error: KafkaError) => {
+        this.#end(error)
+        throw error
+      },
+    )
     return abortable(this.#ending, options?.signal).catch((error: KafkaError) => {
       const abandoned = error.code === 'ABORTED' && this.#state === 'committing'
       throw abandoned ? restate(error, error.message, { outcomeUnknown: true }) : error
@@ -96,7 +101,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
 
   async abort(options?: CallOptions): Promise<void> {
     if (this.#ending === undefined) {
-      this.#ending = this.#abort().finally(() => this.#host.release())
+      this.#ending = this.#abort().finally(() => this.#end(aborted()))
       return abortable(this.#ending, options?.signal)
     }
     await abortable(
@@ -118,11 +123,30 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
       failure &&
       restate(failure, `The transaction has already failed. ${failure.message}`, { outcomeUnknown: false })
     const result = (refused ? Promise.reject(refused) : work()).catch((error: unknown) => {
+      // Also a send that its caller gave up: committing without it would pass the record that it came from.
+      if (this.isOpen || this.isCommitting) sender.ledger.failed(0, asKafkaError(error))
       throw this.#host.judge(error)
     })
     // The commit reports the failure too, so a send need not be awaited.
     result.catch(() => undefined)
     return result
+  }
+
+  /** The offsets of a consumer in this process pass its gate, however the program names it. */
+  async #commitOffsets(owner: OffsetOwner, list: readonly Position[]): Promise<void> {
+    const { session, sender } = this.#host
+    const reader = findReader(owner, groupIdOf(owner), list)
+    if (reader === null)
+      return session.commitOffsets(membershipOf(owner, list), furthest(list), sender.signal)
+    const enlistment = this.#enlisted.get(reader) ?? (await this.#host.enlist(reader))
+    this.#enlisted.set(reader, enlistment)
+    const { group, positions } = enlistment.admit(list)
+    await session.commitOffsets(group, positions, sender.signal)
+  }
+
+  #end(error: KafkaError | null): void {
+    for (const enlistment of this.#enlisted.values()) enlistment.end(error)
+    this.#host.release(error)
   }
 
   async #commit(): Promise<void> {
@@ -157,7 +181,7 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
     const { sender, session } = this.#host
     this.#state = 'aborting'
     try {
-      sender.failAll(new KafkaError('ABORTED', 'The transaction was aborted'))
+      sender.failAll(aborted())
       await Promise.all([sender.quiet(), this.#offsets])
       // Once the producer has stopped, its successor or the broker's time-out ends the transaction.
       if (!sender.signal.aborted)
@@ -175,4 +199,8 @@ export class OpenTransaction<K, V> implements Transaction<K, V> {
       outcomeUnknown: verb === 'abort',
     })
   }
+}
+
+function aborted(): KafkaError {
+  return new KafkaError('ABORTED', 'The transaction was aborted')
 }

@@ -12,6 +12,7 @@ import * as v from 'valibot'
 import { type CallOptions, follow } from '../async/signals.ts'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
+import type { OffsetCarrier, TransactionalReader } from '../consumer/commit/offset-carrier.ts'
 import { closedError } from '../network/connection-pool.ts'
 import { Intake } from '../producer/intake.ts'
 import type { ProducerMetrics } from '../producer/ledger.ts'
@@ -70,6 +71,12 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   readonly #turns: Turns
   readonly #closeTimeoutMs: number | undefined
   readonly #unregister: () => void
+  /** The consumers whose offsets it has carried. They repeat their records when a transaction comes to nothing. */
+  readonly #readers = new Set<TransactionalReader>()
+  readonly #carrier = {
+    hasAborted: false as boolean,
+    settle: () => this.init().catch(() => undefined),
+  } satisfies OffsetCarrier
   #current: OpenTransaction<K, V> | undefined
   #closing: Promise<void> | undefined
 
@@ -88,7 +95,15 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
       sender,
       intake,
       judge: (error) => this.#judge(error),
-      release: () => this.#turns.release(),
+      enlist: (reader) => {
+        for (const known of this.#readers) if (known.closing.aborted) this.#readers.delete(known)
+        this.#readers.add(reader)
+        return reader.enlist(this.#carrier, sender.signal)
+      },
+      release: (error) => {
+        if (error !== null) this.#cameToNothing()
+        this.#turns.release()
+      },
     }
     this.#unregister = cluster.register('producer', () => this.close())
   }
@@ -117,7 +132,10 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   }
 
   async begin(options?: CallOptions): Promise<OpenTransaction<K, V>> {
-    await this.#takeTurn(options?.signal)
+    await this.#takeTurn(options?.signal).catch((error: unknown) => {
+      this.#cameToNothing()
+      throw error
+    })
     this.#current = new OpenTransaction(this.#host)
     return this.#current
   }
@@ -157,6 +175,11 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
     } finally {
       unlink()
     }
+  }
+
+  #cameToNothing(): void {
+    this.#carrier.hasAborted = true
+    for (const reader of this.#readers) reader.aborted()
   }
 
   #checkUsable(): void {

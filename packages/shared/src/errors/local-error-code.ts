@@ -25,4 +25,5 @@ export type LocalErrorCode =
   | 'SUSPICIOUS_COMMIT'
   | 'TIMED_OUT'
   | 'TLS_FAILED'
+  | 'UNFINISHED_WORK'
   | 'UNROUTABLE'

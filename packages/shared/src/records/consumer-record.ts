@@ -25,6 +25,7 @@ export class PlainRecord<K = Buffer | null, V = Buffer | null> implements Consum
   declare key: K
   declare value: V
   declare headers: readonly RecordHeader[]
+  readonly #source: object | null
 
   constructor(
     topic: string,
@@ -34,7 +35,9 @@ export class PlainRecord<K = Buffer | null, V = Buffer | null> implements Consum
     key: K,
     value: V,
     headers: readonly RecordHeader[],
+    source: object | null = null,
   ) {
+    this.#source = source
     this.topic = topic
     this.partition = partition
     this.offset = offset
@@ -42,6 +45,11 @@ export class PlainRecord<K = Buffer | null, V = Buffer | null> implements Consum
     this.key = key
     this.value = value
     this.headers = headers
+  }
+
+  /** What the record's reader knew of where it came from. Null for a copy that a program has made. */
+  static sourceOf(record: object): object | null {
+    return #source in record ? record.#source : null
   }
 
   toJSON(): object {

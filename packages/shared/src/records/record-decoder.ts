@@ -21,8 +21,7 @@ const BufferView = (Buffer as unknown as Record<symbol, unknown>)[Symbol.species
 /** Decodes a batch a few records at a time. Keys and values are views into the batch, not copies. */
 export class RecordDecoder {
   readonly #batch: RecordBatch
-  readonly #topic: string
-  readonly #partition: number
+  readonly #place: TopicPartition
   readonly #data: Buffer
   readonly #memory: ArrayBufferLike
   readonly #memoryStart: number
@@ -32,14 +31,18 @@ export class RecordDecoder {
 
   constructor(batch: RecordBatch, place: TopicPartition, maxBytes: number = DEFAULT_MAX_DECOMPRESSED_BYTES) {
     this.#batch = batch
-    this.#topic = place.topic
-    this.#partition = place.partition
+    this.#place = place
     this.#data = recordBytes(batch, maxBytes)
     this.#memory = this.#data.buffer
     this.#memoryStart = this.#data.byteOffset
     this.#left = batch.recordCount
     if (this.#left < 0) throw corruptBatch(`its record count is ${this.#left}`)
     this.#checkEnd()
+  }
+
+  /** The records' bytes after decompression. */
+  get data(): Buffer {
+    return this.#data
   }
 
   /** The size of the records after decompression. */
@@ -58,6 +61,8 @@ export class RecordDecoder {
 
   /** Appends up to `maxRecords` records to `into`. */
   decode(into: ConsumerRecord[], maxRecords: number = this.#left): void {
+    const place = this.#place
+    const { topic, partition } = place
     let offset = this.#batch.baseOffset + BigInt(this.#offsetDelta)
     for (let count = Math.min(maxRecords, this.#left); count > 0; count--) {
       const end = this.#beginRecord()
@@ -69,7 +74,7 @@ export class RecordDecoder {
       const headerCount = this.#varint()
       const headers = headerCount === 0 ? NO_HEADERS : this.#headers(headerCount, end)
       this.#endRecord(end)
-      into.push(new PlainRecord(this.#topic, this.#partition, offset, timestampMs, key, value, headers))
+      into.push(new PlainRecord(topic, partition, offset, timestampMs, key, value, headers, place))
     }
     this.#checkEnd()
   }

@@ -64,8 +64,10 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   heartbeatIntervalMs?: number
   /** How long the group waits for this member in a rebalance. Default 60000. */
   rebalanceTimeoutMs?: number
-  /** How long a revocation or `close` waits for work in hand. Default: half of `rebalanceTimeoutMs`. */
+  /** How long a revocation or `close` waits for work in hand. Default: half of `rebalanceTimeoutMs`, and in a close at most 15000. */
   drainTimeoutMs?: number
+  /** A partition that has work waiting and does not advance for this long is stalled. Default 30000. */
+  stallTimeoutMs?: number
   /** How long creation may take. Default: `sessionTimeoutMs` plus `rebalanceTimeoutMs`. */
   startTimeoutMs?: number
   /** The budget for fetched and unfinished records, over all partitions. Default 16 MiB. */
@@ -110,7 +112,12 @@ type NoDefault =
   | 'signal'
 
 /** Checked options with their defaults filled in. */
-export type ConsumerSettings = Readonly<Required<Omit<AnyOptions, NoDefault>> & Pick<AnyOptions, NoDefault>>
+export type ConsumerSettings = Readonly<
+  Required<Omit<AnyOptions, NoDefault>> & Pick<AnyOptions, NoDefault> & { closeDrainMs: number }
+>
+
+/** With the last commit and leaving, a close then ends within the 30 seconds that Kubernetes gives a pod. */
+const CLOSE_DRAIN_MS = 15_000
 
 const name = v.pipe(nonEmptyText, v.maxBytes(32_767))
 const pattern = havingMethod('exec', 'a topic name or a RegExp')
@@ -156,6 +163,7 @@ const entries: v.ObjectEntries = {
   heartbeatIntervalMs: optionalInteger(1),
   rebalanceTimeoutMs: optionalInteger(2),
   drainTimeoutMs: optionalInteger(0),
+  stallTimeoutMs: optionalInteger(1),
   startTimeoutMs: optionalInteger(1),
   maxBufferedBytes: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   maxPartitionFetchBytes: optionalInteger(1),
@@ -195,6 +203,8 @@ export function consumerSettings(
     heartbeatIntervalMs: Math.min(3000, Math.floor(sessionTimeoutMs / 3)),
     rebalanceTimeoutMs,
     drainTimeoutMs: Math.floor(rebalanceTimeoutMs / 2),
+    closeDrainMs: options.drainTimeoutMs ?? Math.min(CLOSE_DRAIN_MS, Math.floor(rebalanceTimeoutMs / 2)),
+    stallTimeoutMs: 30_000,
     startTimeoutMs: sessionTimeoutMs + rebalanceTimeoutMs,
     maxBufferedBytes: 16 * 1024 * 1024,
     maxPartitionFetchBytes: 2 * 1024 * 1024,

@@ -49,6 +49,25 @@ export const CONSUMER_EVENTS: readonly (keyof ConsumerEvents)[] = [
   'error',
 ]
 
+/** A partition that has work waiting and does not advance. */
+export interface Stall extends TopicPartition {
+  /** What holds it. */
+  cause:
+    | 'handler'
+    | 'retry'
+    | 'copy'
+    | 'decoding'
+    | 'program'
+    | 'memory'
+    | 'callback'
+    | 'position'
+    | 'fetch'
+    | 'transaction'
+    | 'commit'
+  /** The same in a sentence, which names the record where there is one. */
+  reason: string
+}
+
 /** A consumer's state, for a readiness probe. */
 export interface ConsumerHealth {
   /** True while consuming or in a normal rebalance. */
@@ -58,6 +77,8 @@ export interface ConsumerHealth {
   reason: string | null
   /** Time since the coordinator last confirmed the membership, or null outside a group. */
   sinceHeartbeatMs: number | null
+  /** Every partition that is stalled. */
+  stalls: Stall[]
 }
 
 /** One assigned partition's progress. An offset that is not yet known is null. */

@@ -1,12 +1,12 @@
-import type { KafkaError, TopicPartition } from '@tidemark/shared'
+import type { KafkaError } from '@tidemark/shared'
 import type { Condition } from '../../async/condition.ts'
 import type { Emitter } from '../../async/emitter.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { ConsumerEvents } from './consumer.ts'
 import type { ConsumerSettings } from './consumer-options.ts'
 
-/** What the parts of one consumer engine share. */
-export interface EngineContext {
+/** What every part of one consumer may use. */
+export interface ConsumerContext {
   readonly cluster: Cluster
   readonly settings: ConsumerSettings
   readonly events: Emitter<ConsumerEvents>
@@ -14,14 +14,6 @@ export interface EngineContext {
   readonly changed: Condition
   /** Aborts when closing begins. */
   readonly closing: AbortSignal
-  /** Aborts when the caller of `close` will wait no longer. */
-  readonly hurry: AbortSignal
-  /** See `Delivery.forfeit`. */
-  readonly forfeit: KafkaError | null
-  /** Whether the present call comes from inside a rebalance callback. */
-  readonly callerIsCallback: boolean
-  isOwnTopic(topic: string): boolean
-  /** False if the group assigned the partition of an earlier topic with the same name. */
-  assignmentCovers(place: TopicPartition): boolean
+  /** Closes the consumer because of `error`, with which `closed` then rejects. */
   fail(error: KafkaError): void
 }

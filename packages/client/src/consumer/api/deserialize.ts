@@ -1,5 +1,6 @@
-import { type ConsumerRecord, isThenable, KafkaError, messageOf, PlainRecord } from '@tidemark/shared'
+import { type ConsumerRecord, isThenable, KafkaError, messageOf } from '@tidemark/shared'
 import type { Deserializer } from '../../serde/serde.ts'
+import { withContents } from './record-access.ts'
 
 /** A record whose key or value could not be decoded. `record` holds its raw bytes. */
 export class DeserializationError extends KafkaError {
@@ -44,7 +45,7 @@ function decodeField(record: ConsumerRecord, role: 'key' | 'value', serde?: Dese
   const bytes = record[role]
   if (serde === undefined || bytes === null) return bytes
   try {
-    const result = serde.deserialize(bytes, { topic: record.topic, role })
+    const result = serde.deserialize(bytes, { topic: record.topic, role, headers: record.headers })
     return isThenable(result) ? awaitField(record, role, result) : result
   } catch (cause) {
     throw new DeserializationError(record, role, cause)
@@ -68,6 +69,5 @@ async function withLateValue(
 }
 
 function withFields(record: ConsumerRecord, key: unknown, value: unknown): Decoded {
-  const { topic, partition, offset, timestampMs, headers } = record
-  return new PlainRecord(topic, partition, offset, timestampMs, key, value, headers)
+  return withContents(record, key, value, record.headers)
 }

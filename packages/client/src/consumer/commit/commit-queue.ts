@@ -60,6 +60,7 @@ export class CommitQueue {
   readonly #sink: CommitSink
   readonly #entries = new Set<Entry>()
   readonly #changed = new Condition()
+  readonly #lifetime = new AbortController()
   #saving = false
   #backoff: Timer | null = null
   #failures = 0
@@ -68,6 +69,11 @@ export class CommitQueue {
   constructor(runtime: Runtime, sink: CommitSink) {
     this.#runtime = runtime
     this.#sink = sink
+  }
+
+  /** Aborts once `end` has stopped waiting for the save in flight. */
+  get ended(): AbortSignal {
+    return this.#lifetime.signal
   }
 
   /** `done` is never called before this returns. */
@@ -98,11 +104,12 @@ export class CommitQueue {
   }
 
   /** Fails every commit, now and later. Resolves once no save is in flight, or `signal` aborts. */
-  end(reason: KafkaError, signal: AbortSignal): Promise<void> {
+  async end(reason: KafkaError, signal: AbortSignal): Promise<void> {
     this.#endedBy = reason
     this.#backoff?.cancel()
     this.pump()
-    return this.#changed.until(() => !this.#saving, signal)
+    await this.#changed.until(() => !this.#saving, signal)
+    this.#lifetime.abort()
   }
 
   pump(): void {

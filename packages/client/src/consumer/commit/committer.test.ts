@@ -42,7 +42,7 @@ describe('automatic commits', () => {
     expect(await w.run(consumer.committed())).toEqual(at(10n, { leaderEpoch: 0, metadata: 'mine' }))
   })
 
-  it('still store finished work after the program’s own commit was refused', async () => {
+  it('still store the work that the program vouched for in a commit that was refused', async () => {
     const w = await world()
     await w.fill(10)
     const consumer = await w.start()
@@ -52,7 +52,7 @@ describe('automatic commits', () => {
       /metadata/,
     )
     await w.run(consumer.close())
-    expect(w.committed()).toBe(4n)
+    expect(w.committed()).toBe(10n)
   })
 
   it('never land on a recreated topic that the consumer has not yet noticed', async () => {

@@ -1,5 +1,6 @@
 import {
   abortedError,
+  comparePartitions,
   inMicrotask,
   invalidArgument,
   type KafkaError,
@@ -19,66 +20,70 @@ import type {
   PartitionMetrics,
   SeekTarget,
 } from '../api/consumer.ts'
-import { joinsGroup } from '../api/consumer-options.ts'
-import { membershipLost } from '../commit/committer.ts'
 import { checkEach, partitionProblem } from '../commit/position-checks.ts'
+import { placesOf } from '../partition/holdings.ts'
+import type { OwnedPartition } from '../partition/owned-partition.ts'
 import type { ConsumerEngine } from './engine.ts'
-import { placesOf, type Tenure } from './holdings.ts'
+import { summary } from './stall-watch.ts'
 
 /** The `Consumer` interface over an engine. Each kind of consumer extends it with its way of delivering. */
 export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> implements Consumer<Events> {
   readonly closed: Promise<void>
   readonly #engine: ConsumerEngine
 
-  constructor(engine: ConsumerEngine) {
+  /** `toldOfFailure` is for a kind of consumer whose program gets a failure from its next call. */
+  constructor(engine: ConsumerEngine, toldOfFailure: boolean) {
+    const { lifecycle } = engine
     this.#engine = engine
-    this.closed = engine.finished.then(() => {
-      if (engine.failure !== null) throw engine.failure
+    this.closed = lifecycle.finished.then(() => {
+      if (lifecycle.failure === null) return
+      // With nobody to hear of it, this is an unhandled rejection, so that the process does not pass for healthy.
+      if (toldOfFailure || lifecycle.failureHeard) this.closed.catch(() => undefined)
+      throw lifecycle.failure
     })
-    // The failure is also logged and emitted, so a program need not await this.
-    this.closed.catch(() => undefined)
   }
 
   assignment(): TopicPartition[] {
-    return placesOf(this.#engine.parts.holdings.all())
+    return placesOf(this.#engine.holdings.all())
   }
 
   pause(partitions: TopicPartition[] = this.assignment()): void {
-    const { holdings } = this.#engine.parts
+    const { holdings } = this.#engine
     checkEach('pause', partitions, partitionProblem)
-    const tenures = partitions.map((partition) => holdings.require('pause', partition))
-    for (const tenure of tenures) holdings.hold(tenure, 'user')
+    const owners = partitions.map((partition) => holdings.require('pause', partition))
+    for (const owner of owners) owner.pause('user')
   }
 
   /** A partition that was revoked since it was paused needs no resuming, so that is no error. */
   resume(partitions: TopicPartition[] = this.assignment()): void {
-    const { holdings } = this.#engine.parts
+    const { holdings } = this.#engine
     checkEach('resume', partitions, partitionProblem)
-    for (const tenure of partitions.flatMap((partition) => holdings.find(partition) ?? []))
-      holdings.lift(tenure, 'user')
+    for (const owner of partitions.flatMap((partition) => holdings.find(partition) ?? []))
+      owner.resume('user')
   }
 
   paused(): TopicPartition[] {
-    return placesOf(this.#engine.parts.holdings.all().filter(({ holds }) => holds.has('user')))
+    return placesOf(this.#engine.holdings.all().filter((owner) => owner.pausedFor('user')))
   }
 
   async seek(partition: TopicPartition, to: SeekTarget, { signal }: CallOptions = {}): Promise<void> {
     this.#requireOpen()
     if (signal?.aborted) throw abortedError(signal)
-    await this.#engine.parts.positioner.seek(partition, to, signal)
+    await this.#engine.positioner.seek(partition, to, signal)
   }
 
   async committed(
     partitions: TopicPartition[] = this.assignment(),
     { signal }: CallOptions = {},
   ): Promise<Position[]> {
-    const { cluster, clock, parts, hurry } = this.#engine
+    const { lifecycle, store } = this.#engine
+    const { cluster, hurry } = lifecycle
     this.#requireOpen()
     checkEach('read the committed positions', partitions, partitionProblem)
     const unique = [...new Map(partitions.map((place) => [partitionKey(place), place])).values()]
     if (unique.length === 0) return []
-    const stored = await within(clock, Number.POSITIVE_INFINITY, [signal, hurry], (either) =>
-      cluster.retry('read the committed positions', (attempt) => parts.store.load(unique, attempt), {
+    const stored = await within(cluster.clock, Number.POSITIVE_INFINITY, [signal, hurry], (either) =>
+      cluster.retry('read the committed positions', (attempt) => store.load(unique, attempt), {
         signal: either,
       }),
     )
@@ -93,86 +98,72 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
       this.#requireOpen()
       if (signal?.aborted) throw abortedError(signal)
       const done = (error: KafkaError | null): void => (error === null ? resolve() : reject(error))
-      this.#engine.parts.committer.explicit(positions, { retries: true, signal }, done)
+      this.#engine.gate.explicit(positions, { retries: true, signal }, done)
     })
   }
 
   commitAsync(positions?: Position[], done?: (error: KafkaError | null) => void): void {
     if (done !== undefined && typeof done !== 'function')
       throw invalidArgument('Cannot commit: the second argument of commitAsync must be a function')
-    const { events, parts, state } = this.#engine
+    const { lifecycle, gate, committer } = this.#engine
+    const { events, state } = lifecycle
     let sent = positions ?? []
     const settle = (error: KafkaError | null): void => {
       if (done !== undefined) events.call('The callback of commitAsync', () => done(error))
-      else if (error !== null) parts.committer.report(sent, error)
+      else if (error !== null) committer.report(sent, error)
     }
     if (state === 'closed') inMicrotask(() => settle(closedError('consumer')))
-    else sent = parts.committer.explicit(positions, { retries: false }, settle)
+    else sent = gate.explicit(positions, { retries: false }, settle)
   }
 
   on<Name extends keyof Events & string>(
     event: Name,
     listener: (event: Events[Name]) => unknown,
   ): () => void {
-    return this.#engine.events.widen<Events>([]).on(event, listener)
+    return this.#engine.lifecycle.events.widen<Events>([]).on(event, listener)
   }
 
   health(): ConsumerHealth {
-    const { state, failure, parts, standingDown } = this.#engine
-    const { state: membership, sinceHeartbeatMs, lastError } = parts.membership.status()
-    const unhealthy = (state: ConsumerHealth['state'], reason: string): ConsumerHealth => ({
-      healthy: false,
+    const { lifecycle, member } = this.#engine
+    const { state, failure } = lifecycle
+    const { state: membership, sinceHeartbeatMs, lastError } = member.current.status()
+    const stalls = state === 'running' ? this.#engine.stalls.look() : []
+    const report = (state: ConsumerHealth['state'], reason: string | null): ConsumerHealth => ({
+      healthy: reason === null,
       state,
       reason,
       sinceHeartbeatMs,
+      stalls,
     })
-    if (failure !== null) return unhealthy('failed', failure.message)
-    if (state === 'closing' || state === 'closed') return unhealthy(state, `The consumer is ${state}`)
-    if (standingDown) return unhealthy('lost', 'The program has stopped polling')
-    if (membership === 'lost') return unhealthy('lost', lastError?.message ?? 'The session has run out')
-    const { trouble } = this.#engine.fetcher
-    if (trouble !== null) return unhealthy('stalled', trouble.message)
-    return {
-      healthy: true,
-      state: membership === 'stable' ? 'consuming' : 'rebalancing',
-      reason: null,
-      sinceHeartbeatMs,
-    }
+    if (failure !== null) return report('failed', failure.message)
+    if (state === 'closing' || state === 'closed') return report(state, `The consumer is ${state}`)
+    if (member.standingDown) return report('lost', 'The program has stopped polling')
+    if (membership === 'lost') return report('lost', lastError?.message ?? 'The session has run out')
+    if (stalls.length > 0) return report('stalled', summary(stalls))
+    return report(membership === 'stable' ? 'consuming' : 'rebalancing', null)
   }
 
   metrics(): ConsumerMetrics {
-    const { fetcher, parts, rebalances } = this.#engine
-    const { records, bytes, fetches } = fetcher.throughput
-    const { commits, failedCommits } = parts.committer
-    const partitions = this.assignment().map((place) => metricsOf(parts.holdings.require('measure', place)))
+    const { fetcher, throughput, committer, holdings, budget, rebalances } = this.#engine
+    const { records, bytes } = throughput
+    const { commits, failedCommits } = committer
+    const partitions = holdings.all().sort(comparePartitions).map(metricsOf)
     return {
       records,
       bytes,
-      ...fetcher.throughput.rates(),
-      fetches,
+      ...throughput.rates(),
+      fetches: fetcher.fetches,
       commits,
       failedCommits,
       rebalances,
-      bufferedBytes: fetcher.budget.usedBytes,
+      bufferedBytes: budget.usedBytes,
       lag: partitions.reduce((sum, { lag }) => sum + (lag ?? 0n), 0n),
       partitions,
     }
   }
 
   groupMetadata(): GroupMetadata {
-    const { settings, parts } = this.#engine
-    const { groupId, instanceId = null } = settings
-    const { identity } = parts.membership
-    this.#requireOpen()
-    if (identity === null && joinsGroup(settings))
-      throw membershipLost(groupId, parts.membership.status().lastError)
-    if (this.#engine.forfeit !== null) throw this.#engine.forfeit
-    return {
-      groupId,
-      memberId: identity?.memberId ?? null,
-      generation: identity?.generation ?? null,
-      instanceId,
-    }
+    return this.#engine.groupMetadata()
   }
 
   close(options?: CallOptions): Promise<void> {
@@ -185,21 +176,22 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
 
   /** A closing consumer still commits: that is what its drain and `onRevoked` are for. */
   #requireOpen(): void {
-    if (this.#engine.state === 'closed') throw closedError('consumer')
+    if (this.#engine.lifecycle.state === 'closed') throw closedError('consumer')
   }
 }
 
-function metricsOf({ topic, partition, lease, reader, stored, holds }: Tenure): PartitionMetrics {
-  const nextOffset = reader?.position('explicit')?.nextOffset ?? lease?.nextOffset ?? null
-  const endOffset = lease?.endOffset ?? null
+function metricsOf(owner: OwnedPartition): PartitionMetrics {
+  const { topic, partition, lease, reader, store } = owner
+  const nextOffset = reader?.handedOffset ?? lease?.tracker.watermark ?? null
+  const endOffset = lease?.buffer.endOffset ?? null
   const lag = nextOffset === null || endOffset === null ? null : endOffset - nextOffset
   return {
     topic,
     partition,
     nextOffset,
-    committed: stored?.nextOffset ?? null,
+    committed: store.position?.nextOffset ?? null,
     endOffset,
     lag: lag !== null && lag < 0n ? 0n : lag,
-    paused: holds.has('user'),
+    paused: owner.pausedFor('user'),
   }
 }

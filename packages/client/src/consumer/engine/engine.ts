@@ -1,273 +1,230 @@
-// Everything that pull and push consumers share: membership, positions, fetching and commits.
-//
-// | State    | On                                   | Becomes                                        |
-// | -------- | ------------------------------------ | ---------------------------------------------- |
-// | starting | joined, assigned and positioned      | running                                        |
-// | starting | an error, its time-out or its signal | closing, and creation rejects                  |
-// | running  | `close`, or a fatal error            | closing: revoke all, leave, release everything |
-// | closing  | the last of those steps              | closed, and `closed` settles                   |
-import { setMaxListeners } from 'node:events'
-import {
-  abortedError,
-  type Clock,
-  invalidOption,
-  KafkaError,
-  type Logger,
-  messageOf,
-  type Position,
-  type TopicPartition,
-} from '@tidemark/shared'
-import { Condition } from '../../async/condition.ts'
-import { Emitter } from '../../async/emitter.ts'
-import { abortable, type CallOptions, follow, within } from '../../async/signals.ts'
-import { asKafkaError } from '../../cluster/broker-error.ts'
-import type { Cluster } from '../../cluster/cluster.ts'
+// Puts one consumer's parts together: membership, partitions, positions, fetching and commits.
+import type { TopicPartition } from '@tidemark/shared'
+import { abortable, type CallOptions, within } from '../../async/signals.ts'
 import { closedError } from '../../network/connection-pool.ts'
-import { CONSUMER_EVENTS, type Consumer, type ConsumerEvents } from '../api/consumer.ts'
-import { type ConsumerSettings, joinsGroup } from '../api/consumer-options.ts'
-import type { EngineContext } from '../api/context.ts'
-import { type RecordDeserializer, recordDeserializer } from '../api/deserialize.ts'
-import { Committer } from '../commit/committer.ts'
-import { brokerPositions, type PositionStore, storePositions } from '../commit/position-store.ts'
+import type { Consumer, GroupMetadata } from '../api/consumer.ts'
+import { joinsGroup } from '../api/consumer-options.ts'
+import { CommitGate } from '../commit/commit-gate.ts'
+import { Committer, membershipLost } from '../commit/committer.ts'
+import { registerReader } from '../commit/offset-carrier.ts'
+import type { PositionStore } from '../commit/position-store.ts'
+import { TransactionSink } from '../commit/transaction-sink.ts'
 import { Fetcher } from '../fetch/fetcher.ts'
-import { ClassicMembership } from '../group/classic-membership.ts'
-import { ConsumerMembership } from '../group/consumer-membership.ts'
 import type { Membership, MembershipListener } from '../group/membership.ts'
-import { SelfAssignment } from '../group/self-assignment.ts'
-import { type OwnTopics, Subscription } from '../group/subscription.ts'
+import type { Subscription } from '../group/subscription.ts'
+import { ByteBudget } from '../partition/byte-budget.ts'
 import type { Delivery } from '../partition/delivery.ts'
-import type { Lease } from '../partition/lease.ts'
+import { Holdings, placesOf } from '../partition/holdings.ts'
+import type { PartitionHost } from '../partition/owned-partition.ts'
+import { Throughput } from '../partition/throughput.ts'
 import { CLOSING_COMMIT_MS, Handover } from './handover.ts'
-import { Holdings, notAssigned, placesOf } from './holdings.ts'
+import type { Lifecycle } from './lifecycle.ts'
+import { Member } from './member.ts'
+import type { EnginePort } from './port.ts'
 import { Positioner } from './positioner.ts'
+import { StallWatch } from './stall-watch.ts'
+import type { StartPoints } from './start-points.ts'
 
-const LEAVE_TIMEOUT_MS = 5000
 /** After these, the partitions may already be another member's. */
 const FENCED: ReadonlySet<string> = new Set(['FENCED_INSTANCE_ID', 'UNRELEASED_INSTANCE_ID'])
 
-/** The parts that exist once the offset store is open. */
-export interface EngineParts {
+/** What has to be looked up or opened before an engine can be built. */
+export interface Groundwork {
+  readonly lifecycle: Lifecycle
+  readonly subscription: Subscription
   readonly store: PositionStore
-  readonly holdings: Holdings
-  readonly committer: Committer
-  readonly positioner: Positioner
-  readonly handover: Handover
-  membership: Membership
+  readonly startPoints: StartPoints
 }
 
-export class ConsumerEngine implements EngineContext {
-  readonly cluster: Cluster
-  readonly settings: ConsumerSettings
-  readonly clock: Clock
-  readonly logger: Logger
-  readonly events: Emitter<ConsumerEvents>
-  readonly deserialize: RecordDeserializer | null
+/** A kind of consumer: its way of delivering records, and the object that the program gets. */
+export interface ConsumerKind<D extends Delivery, C extends Consumer> {
+  /** The names of its events, beyond those of every consumer. */
+  readonly events?: readonly string[]
+  delivery(port: EnginePort): D
+  consumer(engine: ConsumerEngine, delivery: D): C
+}
+
+/** Only `EngineConsumer` reads these parts. A delivery layer gets an `EnginePort`. */
+export class ConsumerEngine {
+  readonly lifecycle: Lifecycle
+  readonly store: PositionStore
+  readonly budget: ByteBudget
+  readonly throughput: Throughput
+  readonly holdings: Holdings
   readonly fetcher: Fetcher
-  readonly changed = new Condition()
-  /** Resolves when the consumer has closed, for whatever reason. */
-  readonly finished: Promise<void>
-  state: 'starting' | 'running' | 'closing' | 'closed' = 'starting'
-  failure: KafkaError | null = null
+  readonly committer: Committer
+  readonly gate: CommitGate
+  readonly transactions: TransactionSink
+  readonly positioner: Positioner
+  readonly member: Member
+  readonly stalls: StallWatch
+  readonly consumer: Consumer
   rebalances = 0
-  readonly #ownTopics: OwnTopics | null
-  readonly #subscription: Subscription
-  readonly #closing = new AbortController()
-  readonly #hurry = new AbortController()
-  #parts: EngineParts | undefined
-  #delivery: Delivery | undefined
-  #unregister: (() => void) | undefined
-  /** Set while the member has left its group until the program polls again. */
-  #standingDown: Promise<void> | null = null
+  readonly #delivery: Delivery
+  readonly #handover: Handover
+  #delivering = false
 
-  constructor(cluster: Cluster, settings: ConsumerSettings, ownTopics: OwnTopics | null = null) {
-    this.cluster = cluster
-    this.settings = settings
-    this.clock = cluster.clock
-    this.logger = cluster.logger
-    this.events = new Emitter(cluster.logger, CONSUMER_EVENTS)
-    this.deserialize = recordDeserializer(settings)
-    this.finished = this.changed.until(() => this.state === 'closed')
-    this.#ownTopics = ownTopics
-    const chosen = [settings.topics ?? settings.partitions?.map(({ topic }) => topic) ?? []].flat()
-    this.#subscription = new Subscription(cluster, {
-      names: [...new Set(chosen.filter((entry) => typeof entry === 'string'))],
-      patterns: chosen.filter((entry) => typeof entry !== 'string'),
-      own: ownTopics,
-    })
-    this.fetcher = new Fetcher(cluster, settings, {
-      arrived: (lease) => this.parts.holdings.wake(this.parts.holdings.of(lease)),
-      displaced: (lease, displacement) => this.parts.positioner.displaced(lease, displacement),
-      fail: (error) => this.fail(error),
-    })
-    setMaxListeners(0, this.closing, this.hurry)
-  }
-
-  /** The program can reach the engine only through callbacks and the consumer, which both follow the parts. */
-  get parts(): EngineParts {
-    return this.#parts as EngineParts
-  }
-
-  get closing(): AbortSignal {
-    return this.#closing.signal
-  }
-
-  get hurry(): AbortSignal {
-    return this.#hurry.signal
-  }
-
-  get overBudget(): boolean {
-    return this.fetcher.budget.exhausted
-  }
-
-  get forfeit(): KafkaError | null {
-    return this.#delivery?.forfeit ?? null
-  }
-
-  get callerIsCallback(): boolean {
-    return this.#parts?.handover.callbacks.callerIsInside ?? false
-  }
-
-  get standingDown(): boolean {
-    return this.#standingDown !== null
-  }
-
-  isLive(): boolean {
-    return this.parts.membership.isLive()
-  }
-
-  isOwnTopic(topic: string): boolean {
-    return this.#ownTopics?.has(topic) ?? false
-  }
-
-  assignmentCovers(place: TopicPartition): boolean {
-    return this.parts.membership.holdsByPresentId?.(place) ?? true
-  }
-
-  committedOffset(lease: Lease): bigint | null {
-    return this.parts.holdings.find(lease)?.stored?.nextOffset ?? null
-  }
-
-  /** An awaited commit on behalf of the delivery layer. */
-  commitLease(lease: Lease, position: Position): Promise<void> {
-    return new Promise((resolve, reject) => {
-      if (this.parts.holdings.of(lease) === undefined) throw notAssigned('commit', lease)
-      this.parts.committer.explicit([position], { retries: true }, (error) =>
-        error ? reject(error) : resolve(),
-      )
-    })
-  }
-
-  /** Resolves once joined, assigned and positioned. Otherwise it releases everything and rejects. */
-  async start(consumer: Consumer, delivery: Delivery): Promise<void> {
-    const { signal, startTimeoutMs, on = {} } = this.settings
+  constructor(
+    { lifecycle, subscription, store, startPoints }: Groundwork,
+    kind: ConsumerKind<Delivery, Consumer>,
+  ) {
+    const { cluster, settings } = lifecycle
+    const membership = (): Membership => this.member.current
+    this.lifecycle = lifecycle
+    this.store = store
+    this.budget = new ByteBudget(settings.maxBufferedBytes)
+    this.throughput = new Throughput(cluster.clock)
+    const holdings = new Holdings(this.#partitionHost())
+    const committer = new Committer(lifecycle, holdings, store, membership)
+    const delivery = kind.delivery(this.#port())
+    const callerIsCallback = (): boolean => this.#handover.callerIsCallback
+    const gate = new CommitGate(lifecycle, { holdings, committer, delivery, membership, callerIsCallback })
+    const positioner = new Positioner(lifecycle, { holdings, store, gate, startPoints, membership })
+    const parts = { holdings, committer, delivery, gate, positioner }
+    this.holdings = holdings
+    this.committer = committer
     this.#delivery = delivery
-    await within(this.clock, startTimeoutMs, [signal, this.closing], async (deadline) => {
-      try {
-        for (const [name, listener] of Object.entries(on)) {
-          if (!this.events.has(name)) throw invalidOption('consumer', `option "on.${name}" is not known`)
-          if (listener !== undefined) this.events.on(name as keyof ConsumerEvents, listener as () => void)
-        }
-        this.#unregister = this.cluster.register('consumer', () => this.close())
-        await this.#assemble(consumer, delivery, deadline)
-        await this.#untilReady(deadline)
-      } catch (error) {
-        if (!deadline.aborted) this.fail(asKafkaError(error))
-      }
-      if (deadline.aborted) this.fail(signal?.aborted ? abortedError(signal) : this.#startTimedOut())
+    this.gate = gate
+    this.positioner = positioner
+    this.fetcher = new Fetcher(cluster, settings, this.budget, {
+      arrived: (lease) => holdings.of(lease)?.wake(),
+      displaced: (lease, displacement) => positioner.displaced(lease, displacement),
+      fail: (error) => lifecycle.fail(error),
     })
-    if (this.closing.aborted) {
-      await this.finished
-      throw this.failure ?? closedError('consumer')
-    }
-    this.state = 'running'
-    this.parts.committer.startTimer()
-    this.clock.defer(() => this.parts.holdings.wakeAll())
+    this.transactions = new TransactionSink(lifecycle, {
+      ...parts,
+      groupMetadata: () => this.groupMetadata(),
+      reload: (owners, ready) => positioner.reload(owners, ready),
+    })
+    this.member = new Member(lifecycle, subscription, this.#membershipListener())
+    this.consumer = kind.consumer(this, delivery)
+    this.#handover = new Handover(lifecycle, { ...parts, consumer: this.consumer })
+    this.stalls = new StallWatch(lifecycle, { ...parts, budget: this.budget, handover: this.#handover })
+    registerReader(this.consumer, this.transactions)
+    lifecycle.onClose(() => this.#release())
   }
 
-  /** Closes the consumer because of `error`, with which `closed` then rejects. */
-  fail(error: KafkaError): void {
-    if (this.closing.aborted) return
-    const wasRunning = this.state === 'running'
-    this.failure = error
-    if (FENCED.has(error.code)) void this.#parts?.handover.lose(error)
-    void this.#shutDown()
-    if (!wasRunning) return
-    const { groupId } = this.settings
-    this.logger.error(
-      { err: error, groupId },
-      `The consumer of group "${groupId}" has stopped. ${error.message}`,
-    )
-    this.events.emit('error', error)
+  /** Resolves once joined, assigned and positioned, or when `signal` aborts. */
+  async join(signal: AbortSignal): Promise<void> {
+    const { changed, cluster, settings } = this.lifecycle
+    const membership = this.member.current
+    const owns = (): boolean => this.holdings.all().length > 0
+    const isReady = (): boolean => {
+      const joined = this.rebalances > 0 || !joinsGroup(settings)
+      if (!joined || this.positioner.pending > 0) return false
+      return owns()
+        ? this.holdings.all().every(({ reader }) => reader !== null)
+        : membership.status().state === 'stable'
+    }
+    membership.start()
+    await changed.until(isReady, signal)
+    if (owns() || membership.handoverMs === 0) return
+    // An empty first assignment usually means that its partitions are still on their way.
+    await within(cluster.clock, membership.handoverMs, [signal], (grace) => changed.until(owns, grace))
+    await changed.until(isReady, signal)
+  }
+
+  /** Starts delivering, once the caller has had the chance to keep the consumer in a variable. */
+  run(): void {
+    this.lifecycle.state = 'running'
+    this.gate.startTimer()
+    this.stalls.start()
+    this.lifecycle.cluster.clock.defer(() => {
+      this.#delivering = true
+      this.#wakeAll()
+    })
+  }
+
+  metadataChanged(): void {
+    if (!this.member.standingDown) this.member.current.metadataChanged()
+    this.fetcher.wantsFetch()
+  }
+
+  groupMetadata(): GroupMetadata {
+    const { settings, state } = this.lifecycle
+    const { groupId, instanceId = null } = settings
+    const { identity } = this.member.current
+    if (state === 'closed') throw closedError('consumer')
+    if (identity === null && joinsGroup(settings))
+      throw membershipLost(groupId, this.member.current.status().lastError)
+    if (this.#delivery.forfeit) throw this.#delivery.forfeit
+    const metadata = {
+      groupId,
+      memberId: identity?.memberId ?? null,
+      generation: identity?.generation ?? null,
+      instanceId,
+    }
+    registerReader(metadata, this.transactions)
+    return metadata
   }
 
   async close({ signal }: CallOptions = {}): Promise<void> {
-    const waitsForItself = this.callerIsCallback || this.#delivery?.callerIsHandler?.()
-    void this.finished.then(follow(this.#hurry, signal))
-    void this.#shutDown()
-    if (!waitsForItself) await this.finished
+    const waitsForItself = this.#handover.callerIsCallback || this.#delivery.callerIsHandler?.()
+    const finished = this.lifecycle.close(signal)
+    if (!waitsForItself) await finished
   }
 
-  /** Leaves the group, losing every partition, until `rejoin`. */
-  standDown(error: KafkaError): void {
-    if (this.closing.aborted || this.standingDown || !joinsGroup(this.settings)) return
-    const { membership, handover } = this.parts
-    const leaving = within(this.clock, LEAVE_TIMEOUT_MS, [this.hurry], (signal) => membership.leave(signal))
-    this.#standingDown = Promise.all([leaving, handover.lose(error)]).then(() => undefined)
+  /** A client that closes keeps its connections until the last commit, even when a handler closes it. */
+  async closeWithClient(): Promise<void> {
+    this.#delivery.clientClosing?.()
+    const waitsForItself = this.#handover.callerIsCallback
+    const finished = this.lifecycle.close()
+    if (!waitsForItself) await finished
   }
 
-  async rejoin(): Promise<void> {
-    await this.#standingDown
-    if (this.closing.aborted || !this.standingDown) return
-    this.#standingDown = null
-    this.parts.membership = this.#newMembership()
-    this.parts.membership.start()
+  #wakeAll(): void {
+    for (const owner of this.holdings.all()) owner.wake()
   }
 
-  async #assemble(consumer: Consumer, delivery: Delivery, signal: AbortSignal): Promise<void> {
-    const { settings } = this
-    await this.#subscription.start(signal, () => {
-      if (!this.standingDown) this.#parts?.membership.metadataChanged()
-      this.fetcher.wantsFetch()
-    })
-    this.#subscription.require(settings.partitions ?? [])
-    const store = await this.#openStore(signal)
-    const holdings = new Holdings(this.fetcher, delivery)
-    const committer = new Committer(this, holdings, store, () => this.parts.membership)
-    const positioner = new Positioner(this, holdings, store, committer, this.#subscription)
-    const handover = new Handover(this, { holdings, committer, positioner, delivery, consumer })
-    this.#parts = { store, holdings, committer, positioner, handover, membership: this.#newMembership() }
-    this.#parts.membership.start()
-  }
-
-  async #openStore(signal: AbortSignal): Promise<PositionStore> {
-    const { groupId, offsetStore } = this.settings
-    const opening = Promise.resolve(
-      offsetStore
-        ? storePositions(this.cluster, this.settings, offsetStore)
-        : brokerPositions(this.cluster, groupId),
-    )
-    try {
-      const store = await abortable(opening, signal)
-      signal.throwIfAborted()
-      return store
-    } catch (error) {
-      // A store that opens after creation was given up must not keep its lock.
-      opening.then((store) => store.close()).catch(() => undefined)
-      throw error
+  #partitionHost(): PartitionHost {
+    const { lifecycle, budget, throughput } = this
+    return {
+      budget,
+      throughput,
+      isDelivering: () => this.#delivering,
+      attach: (lease) => this.#delivery.attach(lease),
+      fetchFor: (lease) => {
+        registerReader(lease, this.transactions)
+        this.fetcher.add(lease)
+      },
+      wantsFetch: () => this.fetcher.wantsFetch(),
+      topicId: (topic) => lifecycle.cluster.metadata.topic(topic)?.id ?? null,
+      fail: (error) => lifecycle.fail(error),
     }
   }
 
-  #newMembership(): Membership {
-    const { cluster, settings, events } = this
+  #port(): EnginePort {
+    const { lifecycle, budget } = this
+    const { cluster, settings, events, changed, closing } = lifecycle
+    return {
+      ...{ settings, events, changed, closing, budget, clock: cluster.clock, logger: cluster.logger },
+      failure: () => lifecycle.failure,
+      fail: (error) => lifecycle.fail(error),
+      isLive: () => this.member.current.isLive(),
+      isTransactional: () => this.gate.transactional,
+      isStandingDown: () => this.member.standingDown,
+      standDown: (error) => this.member.standDown(error),
+      rejoin: () => this.member.rejoin(),
+      committedOffset: (lease) => this.holdings.find(lease)?.store.position?.nextOffset ?? null,
+      commitAhead: (claim) => this.gate.ahead(claim),
+      reread: (lease) => this.holdings.of(lease)?.reread(),
+      settledOffset: (lease) => this.holdings.of(lease)?.settled?.nextOffset ?? null,
+      rewind: (lease) => this.holdings.of(lease)?.rewind(),
+    }
+  }
+
+  #membershipListener(): MembershipListener {
+    const { lifecycle } = this
+    const { events } = lifecycle
     const changed = (): void => {
-      this.parts.committer.queue.pump()
-      this.changed.notify()
+      this.committer.queue.pump()
+      lifecycle.changed.notify()
     }
-    const listener: MembershipListener = {
-      owned: () => placesOf(this.parts.holdings.all()),
-      assign: (partitions) => this.parts.handover.assign(partitions),
-      revoke: (partitions) => this.parts.handover.revoke(partitions),
-      lose: (error) => this.parts.handover.lose(error),
+    return {
+      owned: (): TopicPartition[] => placesOf(this.holdings.all()),
+      assign: (partitions) => this.#handover.assign(partitions),
+      revoke: (partitions) => this.#handover.revoke(partitions),
+      lose: (error) => this.#handover.lose(error),
       rebalancing: (reason) => events.emit('rebalancing', { reason }),
       joined: (group) => {
         this.rebalances++
@@ -279,90 +236,30 @@ export class ConsumerEngine implements EngineContext {
         changed()
       },
       changed,
-      revived: () => this.state === 'running' && this.parts.holdings.wakeAll(),
-      fail: (error) => this.fail(error),
+      revived: () => this.#wakeAll(),
+      fail: (error) => lifecycle.fail(error),
     }
-    if (!joinsGroup(settings)) {
-      return new SelfAssignment(
-        this.clock,
-        () => settings.partitions ?? this.#subscription.partitions(),
-        listener,
-      )
-    }
-    const Protocol = settings.protocol === 'consumer' ? ConsumerMembership : ClassicMembership
-    return new Protocol(cluster, settings, this.#subscription, listener)
   }
 
-  async #untilReady(signal: AbortSignal): Promise<void> {
-    const { holdings, positioner, membership } = this.parts
-    const owns = (): boolean => holdings.all().length > 0
-    const isReady = (): boolean => {
-      const joined = this.rebalances > 0 || !joinsGroup(this.settings)
-      if (!joined || positioner.pending > 0) return false
-      return owns()
-        ? holdings.all().every(({ reader }) => reader !== null)
-        : membership.status().state === 'stable'
-    }
-    await this.changed.until(isReady, signal)
-    if (owns() || membership.handoverMs === 0) return
-    // An empty first assignment usually means that its partitions are still on their way.
-    await within(this.clock, membership.handoverMs, [signal], (grace) => this.changed.until(owns, grace))
-    await this.changed.until(isReady, signal)
-  }
-
-  #startTimedOut(): KafkaError {
-    const { groupId, startTimeoutMs } = this.settings
-    const cause = this.#parts?.positioner.lastError ?? this.#parts?.membership.status().lastError ?? undefined
-    const step =
-      this.#parts === undefined
-        ? 'reach the cluster and its offset store'
-        : this.parts.holdings.all().length === 0
-          ? 'join its group'
-          : 'position its partitions'
-    const message = `The consumer of group "${groupId}" could not ${step} within ${startTimeoutMs} ms`
-    return new KafkaError('TIMED_OUT', cause ? `${message}. ${cause.message}` : message, {
-      cause,
-      groupId,
-      retriable: true,
-    })
-  }
-
-  async #shutDown(): Promise<void> {
-    if (this.closing.aborted) return
-    this.state = 'closing'
+  async #release(): Promise<void> {
+    const { lifecycle, member } = this
+    const { cluster, settings, failure, hurry, handoverOver } = lifecycle
+    if (failure !== null && FENCED.has(failure.code)) void this.#handover.lose(failure)
     this.fetcher.stop()
-    this.#subscription.stop()
-    const parts = this.#parts
-    parts?.committer.stopTimer()
-    parts?.membership.retire()
-    const revoking = parts?.handover.revoke(parts.holdings.all(), 'close')
-    this.#closing.abort(this.failure ?? closedError('consumer'))
-    await revoking
-    if (parts !== undefined) await this.#release(parts)
-    await this.#quietly(() => this.#delivery?.close?.())
-    this.#unregister?.()
-    this.state = 'closed'
-    this.changed.notify()
-  }
-
-  async #release({ committer, membership, store }: EngineParts): Promise<void> {
-    const { clock, hurry } = this
+    member.current.retire()
+    await this.#handover.revoke(this.holdings.all(), 'close')
     // A save on the broker ends with its connection, but an outside store closes only after its last one.
-    const lastSaveMs = this.settings.offsetStore === undefined ? 0 : CLOSING_COMMIT_MS
-    await within(clock, lastSaveMs, [hurry], (signal) => committer.queue.end(closedError('consumer'), signal))
-    await (this.#standingDown ??
-      within(clock, LEAVE_TIMEOUT_MS, [hurry], (signal) => membership.leave(signal)))
-    const closingStore = this.#quietly(() => store.close())
-    await within(clock, CLOSING_COMMIT_MS, [hurry], (signal) =>
-      abortable(closingStore, signal).catch(() => undefined),
+    const lastSaveMs = settings.offsetStore === undefined ? 0 : CLOSING_COMMIT_MS
+    await within(cluster.clock, lastSaveMs, [handoverOver], (signal) =>
+      this.committer.queue.end(closedError('consumer'), signal),
     )
-  }
-
-  async #quietly(step: () => unknown): Promise<void> {
-    try {
-      await step()
-    } catch (err) {
-      this.logger.warn({ err }, `A step of closing the consumer failed: ${messageOf(err)}`)
-    }
+    const closingStore = lifecycle.quietly(() => this.store.close())
+    await Promise.all([
+      member.leave(),
+      within(cluster.clock, CLOSING_COMMIT_MS, [hurry], (signal) =>
+        abortable(closingStore, signal).catch(() => undefined),
+      ),
+    ])
+    await this.#delivery.close?.()
   }
 }

@@ -6,21 +6,26 @@
 // | revoke | stop delivery, drain to a deadline, abort the rest, commit, `onRevoked`, disown |
 // | lose   | abort and disown at once, then `onLost`                                        |
 import { KafkaError, messageOf, setDeadline, type Timer, type TopicPartition } from '@tidemark/shared'
-import { abortable, follow, within } from '../../async/signals.ts'
+import { CallerScope } from '../../async/caller-scope.ts'
+import { abortable, within } from '../../async/signals.ts'
 import { asKafkaError } from '../../cluster/broker-error.ts'
 import { closedError } from '../../network/connection-pool.ts'
 import type { Consumer } from '../api/consumer.ts'
-import type { EngineContext } from '../api/context.ts'
+import type { CommitGate } from '../commit/commit-gate.ts'
 import type { Committer } from '../commit/committer.ts'
 import type { Delivery } from '../partition/delivery.ts'
-import { Callbacks } from './callbacks.ts'
-import { type Holdings, placesOf, type Tenure } from './holdings.ts'
+import { type Holdings, placesOf } from '../partition/holdings.ts'
+import type { OwnedPartition } from '../partition/owned-partition.ts'
+import type { Lifecycle } from './lifecycle.ts'
 import type { Positioner } from './positioner.ts'
 
 /** How long the last commit may take once the consumer is closing. */
 export const CLOSING_COMMIT_MS = 5000
 
+type CallbackName = 'onAssigned' | 'onRevoked' | 'onLost'
+
 interface Parts {
+  gate: CommitGate
   holdings: Holdings
   committer: Committer
   positioner: Positioner
@@ -29,16 +34,21 @@ interface Parts {
 }
 
 export class Handover {
-  readonly callbacks = new Callbacks()
-  readonly #context: EngineContext
+  runningCallback: CallbackName | null = null
+  readonly #scope = new CallerScope()
+  readonly #context: Lifecycle
   readonly #parts: Parts
   #steps: Promise<void> = Promise.resolve()
   /** Ends the drain that is under way. */
   #draining: AbortController | null = null
 
-  constructor(context: EngineContext, parts: Parts) {
+  constructor(context: Lifecycle, parts: Parts) {
     this.#context = context
     this.#parts = parts
+  }
+
+  get callerIsCallback(): boolean {
+    return this.#scope.callerIsInside
   }
 
   assign(partitions: readonly TopicPartition[]): Promise<void> {
@@ -47,15 +57,14 @@ export class Handover {
     if (partitions.length === 0 || closing.aborted) return Promise.resolve()
     const added = partitions.map((partition) => holdings.add(partition))
     return this.#step(async () => {
-      const tenures = added.filter((tenure) => holdings.holds(tenure))
-      if (tenures.length === 0) return
-      events.emit('assigned', { partitions: placesOf(tenures) })
-      const failure = await this.#callBack('onAssigned', tenures)
+      const owners = added.filter((owner) => owner.owned)
+      if (owners.length === 0) return
+      events.emit('assigned', { partitions: placesOf(owners) })
+      const failure = await this.#callBack('onAssigned', owners)
       // The callback may have been meant to seek, so starting without it could skip or repeat records.
-      if (failure !== null && tenures.some((tenure) => holdings.holds(tenure)))
-        return this.#context.fail(failure)
-      for (const tenure of tenures) holdings.lift(tenure, 'assigning')
-      positioner.start(tenures)
+      if (failure !== null && owners.some((owner) => owner.owned)) return this.#context.fail(failure)
+      for (const owner of owners) owner.resume('assigning')
+      positioner.start(owners)
     })
   }
 
@@ -63,11 +72,11 @@ export class Handover {
     const { holdings } = this.#parts
     const leaving = partitions.flatMap((partition) => holdings.find(partition) ?? [])
     if (leaving.length === 0 && cause === 'revoke') return Promise.resolve()
-    for (const tenure of leaving) holdings.hold(tenure, 'revoking')
-    const held = (): Tenure[] => leaving.filter((tenure) => holdings.holds(tenure))
+    for (const owner of leaving) owner.pause('revoking')
+    const held = (): OwnedPartition[] => leaving.filter((owner) => owner.owned)
     return this.#step(async () => {
       if (held().length === 0) return
-      await this.#drain(held(), cause)
+      await this.#drain(held())
       const reason = cause === 'close' ? closedError('consumer') : revokedError()
       for (const { lease } of held()) lease?.end(reason)
       await this.#commit(held())
@@ -75,7 +84,7 @@ export class Handover {
       this.#log(await this.#callBack('onRevoked', held()))
       await this.#commit([])
       const released = held()
-      for (const tenure of released) holdings.remove(tenure, reason)
+      for (const owner of released) holdings.remove(owner, reason)
       if (released.length > 0) this.#context.events.emit('revoked', { partitions: placesOf(released) })
     })
   }
@@ -84,7 +93,7 @@ export class Handover {
     const { holdings } = this.#parts
     const { cluster, settings, events } = this.#context
     const lost = holdings.all()
-    for (const tenure of lost) holdings.remove(tenure, error)
+    for (const owner of lost) holdings.remove(owner, error)
     this.#draining?.abort()
     if (lost.length === 0) return Promise.resolve()
     const { groupId } = settings
@@ -105,75 +114,73 @@ export class Handover {
     return this.#steps
   }
 
-  async #drain(tenures: readonly Tenure[], cause: 'revoke' | 'close'): Promise<void> {
-    const { cluster, settings, hurry } = this.#context
-    const leases = tenures.flatMap(({ lease, reader }) => (lease !== null && reader !== null ? [lease] : []))
+  async #drain(owners: readonly OwnedPartition[]): Promise<void> {
+    const { cluster, settings, drainOver, changed } = this.#context
+    const { delivery, gate } = this.#parts
+    const leases = owners.flatMap(({ lease, reader }) => (lease !== null && reader !== null ? [lease] : []))
     this.#draining = new AbortController()
-    await within(cluster.clock, settings.drainTimeoutMs, [hurry, this.#draining.signal], (deadline) =>
-      this.#parts.delivery.drain(leases, deadline, cause),
+    await within(
+      cluster.clock,
+      settings.drainTimeoutMs,
+      [drainOver, this.#draining.signal],
+      async (deadline) => {
+        await delivery.drain(leases, deadline)
+        // The caller of `close` may be the one that holds the transaction open.
+        if (gate.inTransaction)
+          await changed.until(() => !gate.inTransaction || this.#context.closing.aborted, deadline)
+      },
     )
     this.#draining = null
   }
 
-  /** Commits the finished work of `tenures`, and waits for every earlier commit too. */
-  async #commit(tenures: readonly Tenure[]): Promise<void> {
-    const { committer } = this.#parts
-    const { cluster, settings, hurry } = this.#context
-    // The group waits for this member only so long.
-    const timeoutMs = settings.rebalanceTimeoutMs - settings.drainTimeoutMs
-    await within(cluster.clock, timeoutMs, [hurry], (signal) =>
-      this.#boundedOnClose(CLOSING_COMMIT_MS, signal, async (bounded) => {
-        await committer.automatic(tenures, { retries: true, signal: bounded })
-        await committer.queue.flush(bounded)
-      }),
-    )
-  }
-
-  /** Returns the callback's failure, if any. */
-  async #callBack(
-    name: 'onAssigned' | 'onRevoked' | 'onLost',
-    tenures: Tenure[],
-  ): Promise<KafkaError | null> {
-    const { settings, hurry } = this.#context
-    const callback = settings[name]
-    if (callback === undefined) return null
-    try {
-      const running = this.callbacks.run(() => callback(placesOf(tenures), this.#parts.consumer))
-      await this.#boundedOnClose(Math.max(settings.drainTimeoutMs, CLOSING_COMMIT_MS), hurry, (signal) =>
-        abortable(running, signal),
-      )
-      return null
-    } catch (cause) {
-      const { groupId } = settings
-      return new KafkaError('CALLBACK_FAILED', `${name} failed in group "${groupId}": ${messageOf(cause)}`, {
-        cause,
-        groupId,
-      })
-    }
-  }
-
-  /** Runs `work` with a signal that follows `signal`, and also aborts `timeoutMs` into a close. */
-  async #boundedOnClose(
-    timeoutMs: number,
-    signal: AbortSignal,
-    work: (signal: AbortSignal) => Promise<void>,
-  ): Promise<void> {
-    const { cluster, closing } = this.#context
-    const controller = new AbortController()
-    const unlink = follow(controller, signal)
+  /** Commits the finished work of `owners`, and waits for every earlier commit too. */
+  async #commit(owners: readonly OwnedPartition[]): Promise<void> {
+    const { gate, committer } = this.#parts
+    const { cluster, settings, closing, handoverOver } = this.#context
+    const impatient = new AbortController()
     let deadline: Timer | undefined
     const arm = (): void => {
-      deadline = setDeadline(cluster.clock, timeoutMs, () => controller.abort())
+      deadline = setDeadline(cluster.clock, CLOSING_COMMIT_MS, () => impatient.abort())
     }
     if (closing.aborted) arm()
     else closing.addEventListener('abort', arm)
-    try {
-      await work(controller.signal)
-    } finally {
-      deadline?.cancel()
-      closing.removeEventListener('abort', arm)
-      unlink()
-    }
+    // The group waits for this member only so long.
+    const timeoutMs = settings.rebalanceTimeoutMs - settings.drainTimeoutMs
+    await within(cluster.clock, timeoutMs, [handoverOver, impatient.signal], async (signal) => {
+      await gate.automatic(owners, { retries: true, signal })
+      await committer.queue.flush(signal)
+    })
+    deadline?.cancel()
+    closing.removeEventListener('abort', arm)
+  }
+
+  /** Returns the callback's failure, if any. One that never returns would hold up every later step. */
+  async #callBack(name: CallbackName, owners: readonly OwnedPartition[]): Promise<KafkaError | null> {
+    const { cluster, settings, handoverOver } = this.#context
+    const callback = settings[name]
+    if (callback === undefined) return null
+    const { groupId, startTimeoutMs, rebalanceTimeoutMs } = settings
+    const limitMs = name === 'onAssigned' ? startTimeoutMs : rebalanceTimeoutMs
+    this.runningCallback = name
+    return within(cluster.clock, limitMs, [handoverOver], async (deadline) => {
+      try {
+        await abortable(
+          this.#scope.run(async () => callback(placesOf(owners), this.#parts.consumer)),
+          deadline,
+        )
+        return null
+      } catch (cause) {
+        const late = handoverOver.aborted ? 'before the consumer closed' : `within ${limitMs} ms`
+        const why = deadline.aborted ? `it did not return ${late}` : messageOf(cause)
+        return new KafkaError('CALLBACK_FAILED', `${name} failed in group "${groupId}": ${why}`, {
+          cause,
+          groupId,
+        })
+      } finally {
+        this.runningCallback = null
+        this.#scope.forget()
+      }
+    })
   }
 
   #log(failure: KafkaError | null): void {

@@ -32,7 +32,7 @@ describe('the start', () => {
   it('is never guessed when the look-up keeps failing', async () => {
     const w = await committedAt(10n)
     w.cluster.fault({ api: 'OffsetFetch' }, { error: 'COORDINATOR_LOAD_IN_PROGRESS' })
-    await expect(w.start({ startFrom: 'latest' })).rejects.toThrow(/could not position.*still loading/)
+    await expect(w.start({ startFrom: 'latest' })).rejects.toThrow(/could not reach.*still loading/)
     expect(w.committed()).toBe(10n)
   })
 

@@ -13,262 +13,279 @@ import { asKafkaError } from '../../cluster/broker-error.ts'
 import { type LogPoint, listOffsets } from '../../cluster/list-offsets.ts'
 import type { StoredPosition } from '../../stores/offset-store.ts'
 import type { ConsumerEvents, SeekTarget } from '../api/consumer.ts'
-import type { EngineContext } from '../api/context.ts'
-import type { Committer } from '../commit/committer.ts'
+import type { ConsumerContext } from '../api/context.ts'
+import type { CommitGate } from '../commit/commit-gate.ts'
 import { partitionProblem } from '../commit/position-checks.ts'
 import type { PositionStore } from '../commit/position-store.ts'
-import type { Displacement } from '../fetch/lease-progress.ts'
-import type { Subscription } from '../group/subscription.ts'
-import type { PartitionLease } from '../partition/partition-lease.ts'
-import { type Holdings, moved, notAssigned, type Tenure } from './holdings.ts'
+import type { Membership } from '../group/membership.ts'
+import type { Displacement } from '../partition/fetch-progress.ts'
+import { type Holdings, notAssigned } from '../partition/holdings.ts'
+import type { Lease } from '../partition/lease.ts'
+import type { OwnedPartition } from '../partition/owned-partition.ts'
+import { type FoundStart, isFound, type StartPoints } from './start-points.ts'
 
 const PAUSE_BETWEEN_ROUNDS_MS = 1000
 
 type Reset = Omit<ConsumerEvents['offsetReset'], keyof TopicPartition>
 
-export class Positioner {
-  /** How many look-ups are under way, and why the last one failed. */
-  pending = 0
-  lastError: KafkaError | null = null
-  readonly #context: EngineContext
-  readonly #holdings: Holdings
-  readonly #store: PositionStore
-  readonly #committer: Committer
-  readonly #subscription: Subscription
-  /** Starts that depend on when they are looked up. Looking again after a rebalance would skip records. */
-  readonly #firstStarts = new Map<string, bigint>()
-  readonly #lastHeld = new Map<string, { tenure: Tenure; topicId: string | null }>()
+interface Parts {
+  readonly holdings: Holdings
+  readonly store: PositionStore
+  readonly gate: CommitGate
+  readonly startPoints: StartPoints
+  membership(): Membership
+}
 
-  constructor(
-    context: EngineContext,
-    holdings: Holdings,
-    store: PositionStore,
-    committer: Committer,
-    subscription: Subscription,
-  ) {
+export class Positioner {
+  /** How many look-ups are under way. */
+  pending = 0
+  readonly #context: ConsumerContext
+  readonly #parts: Parts
+  readonly #lastHeld = new Map<string, { owner: OwnedPartition; topicId: string | null }>()
+
+  constructor(context: ConsumerContext, parts: Parts) {
     this.#context = context
-    this.#holdings = holdings
-    this.#store = store
-    this.#committer = committer
-    this.#subscription = subscription
+    this.#parts = parts
   }
 
-  /** Positions, in the background, those of `tenures` that no seek has positioned. */
-  start(tenures: readonly Tenure[]): void {
-    void this.#persist(tenures, async (open) => {
+  /** Positions, in the background, those of `owners` that no seek has positioned. */
+  start(owners: readonly OwnedPartition[]): void {
+    void this.#persist(owners, async (open) => {
       const stored = await this.#load(open)
-      const unknown: Tenure[] = []
-      const recreated = new Set<Tenure>()
-      for (const tenure of open.filter((each) => this.#isOpen(each))) {
-        const position = stored.get(tenure.key)
-        if (this.#wasRecreated(tenure, position)) recreated.add(tenure)
-        if (position === undefined || recreated.has(tenure)) unknown.push(tenure)
-        else this.#resume(tenure, position)
+      const unknown: OwnedPartition[] = []
+      const recreated = new Set<OwnedPartition>()
+      for (const owner of open.filter((each) => this.#isOpen(each))) {
+        const position = stored.get(owner.key)
+        if (this.#wasRecreated(owner, position)) recreated.add(owner)
+        if (position === undefined || recreated.has(owner)) unknown.push(owner)
+        else this.#resume(owner, position)
       }
       await this.#startAfresh(unknown, recreated)
     })
   }
 
+  /** Stops these partitions, and starts them from their stored positions once `ready` resolves. */
+  reload(owners: readonly OwnedPartition[], ready: Promise<void>): void {
+    for (const owner of owners) owner.endLease()
+    void ready.then(() => this.start(owners))
+  }
+
   async seek(place: TopicPartition, to: SeekTarget, signal?: AbortSignal): Promise<void> {
     const problem = partitionProblem(place) ?? targetProblem(to)
     if (problem !== null) throw invalidArgument(`Cannot seek: ${problem}`)
-    const tenure = this.#holdings.require('seek', place)
-    const turn = ++tenure.seeks
-    this.#holdings.hold(tenure, 'seeking')
+    const owner = this.#parts.holdings.require('seek', place)
+    const turn = ++owner.seeks
+    owner.pause('seeking')
     try {
-      const [offset] = typeof to === 'bigint' ? [to] : await this.#lookUp([[tenure, to]], signal)
-      if (!this.#holdings.holds(tenure)) throw notAssigned('seek', tenure)
-      if (tenure.seeks === turn) this.#place(tenure, offset as bigint)
+      const offset = typeof to === 'bigint' ? to : ((await this.#lookUp([[owner, to]], signal))[0] as bigint)
+      if (!owner.owned) throw notAssigned('seek', owner)
+      // The epoch lets a truncation below the offset be seen. A bare offset has one only where it has been read.
+      const { buffer } = owner.lease ?? {}
+      const readEpoch = buffer && offset <= buffer.nextOffset ? buffer.leaderEpochAt(offset) : null
+      if (owner.seeks === turn)
+        this.#place(owner, offset, typeof to === 'bigint' ? readEpoch : this.#epochFor(owner, offset))
     } finally {
-      if (tenure.seeks === turn) this.#holdings.lift(tenure, 'seeking')
+      if (owner.seeks === turn) owner.resume('seeking')
     }
   }
 
-  displaced(lease: PartitionLease, displacement: Displacement): void {
-    const tenure = this.#holdings.of(lease)
-    if (tenure === undefined) return
-    if (displacement.reason === 'topic-recreated') this.#recreated(tenure, lease.nextOffset)
-    else if (displacement.reason === 'truncated') this.#truncated(tenure, lease, displacement.endOffset)
-    else this.#outOfRange(tenure, lease.nextOffset, displacement.bounds)
+  displaced(lease: Lease, displacement: Displacement): void {
+    const owner = this.#parts.holdings.of(lease)
+    const { nextOffset } = lease.buffer
+    if (owner === undefined) return
+    if (displacement.reason === 'topic-recreated') this.#recreated(owner, nextOffset)
+    else if (displacement.reason === 'truncated') this.#truncated(owner, lease, displacement.endOffset)
+    else this.#outOfRange(owner, nextOffset, displacement.bounds)
   }
 
-  #recreated(tenure: Tenure, from: bigint): void {
-    this.#holdings.endLease(tenure, moved(tenure))
-    tenure.stored = null
-    void this.#persist([tenure], async (open) => {
+  #recreated(owner: OwnedPartition, from: bigint): void {
+    owner.endLease()
+    owner.store.position = owner.store.unsavedStart = null
+    void this.#persist([owner], async (open) => {
       // A KIP-848 coordinator revokes the old partition, and may give the new one to another member.
       const context = this.#context
       await context.changed.until(
-        () => !this.#isOpen(tenure) || context.assignmentCovers(tenure),
+        () => !this.#isOpen(owner) || (this.#parts.membership().holdsByPresentId?.(owner) ?? true),
         context.closing,
       )
-      if (!this.#isOpen(tenure) || context.closing.aborted) return
+      if (!this.#isOpen(owner) || context.closing.aborted) return
       // The load tells a store of the new id. Whatever it returns belongs to the old topic.
       await this.#load(open)
       await this.#startAfresh(open, new Set(open), from)
     })
   }
 
-  #truncated(tenure: Tenure, { nextOffset: from, fetchEpoch }: PartitionLease, endOffset: bigint): void {
-    const what = `The log of ${tenure.key} was truncated to offset ${endOffset}, below the position ${from}`
-    if (this.#outOfRangePolicy(tenure) === 'fail') {
-      this.#refuse(tenure, 'LOG_TRUNCATED', what, { reason: 'truncated', from, to: null })
+  #truncated(owner: OwnedPartition, lease: Lease, endOffset: bigint): void {
+    const { nextOffset: from, fetchEpoch } = lease.buffer
+    const what = `The log of ${owner.key} was truncated to offset ${endOffset}, below the position ${from}`
+    if (this.#outOfRangePolicy(owner) === 'fail') {
+      this.#refuse(owner, 'LOG_TRUNCATED', what, { reason: 'truncated', from, to: null })
       return
     }
     // Unfinished records below the cut still exist, and a new lease must deliver them again.
-    const unfinished = tenure.reader?.position('automatic')?.nextOffset ?? endOffset
+    const unfinished =
+      (this.#parts.gate.transactional ? owner.settled?.nextOffset : null) ?? lease.tracker.watermark
     const to = unfinished < endOffset ? unfinished : endOffset
     // The epoch stays with the position, or a second truncation below it would pass unseen.
-    this.#reset(tenure, what, { reason: 'truncated', from, to }, fetchEpoch)
+    const leaderEpoch = this.#epochFor(owner, to)
+    const wentBack = fetchEpoch !== null && fetchEpoch > (leaderEpoch ?? -1)
+    this.#reset(owner, what, { reason: 'truncated', from, to }, wentBack ? leaderEpoch : fetchEpoch)
   }
 
-  #outOfRange(tenure: Tenure, from: bigint, { start, end }: { start: bigint; end: bigint }): void {
-    const what = `Offset ${from} of ${tenure.key} is outside its log, which runs from ${start} to ${end}`
-    const policy = this.#outOfRangePolicy(tenure)
+  #outOfRange(owner: OwnedPartition, from: bigint, { start, end }: { start: bigint; end: bigint }): void {
+    const what = `Offset ${from} of ${owner.key} is outside its log, which runs from ${start} to ${end}`
+    const policy = this.#outOfRangePolicy(owner)
     const reason = 'out-of-range'
-    if (policy === 'fail') this.#refuse(tenure, 'OFFSET_OUT_OF_RANGE', what, { reason, from, to: null })
+    if (policy === 'fail') this.#refuse(owner, 'OFFSET_OUT_OF_RANGE', what, { reason, from, to: null })
     else if (policy === 'earliest')
-      this.#reset(tenure, what, { reason, from, to: start }, this.#epochFor(tenure, start))
+      this.#reset(owner, what, { reason, from, to: start }, this.#epochFor(owner, start))
     else {
       // Under read_committed the readable end may lie below `end`.
-      this.#holdings.endLease(tenure, moved(tenure))
-      void this.#persist([tenure], async () => {
-        const [to = end] = await this.#lookUp([[tenure, 'latest']])
-        if (this.#isOpen(tenure)) this.#reset(tenure, what, { reason, from, to }, this.#epochFor(tenure, to))
+      owner.endLease()
+      void this.#persist([owner], async () => {
+        const [to = end] = await this.#lookUp([[owner, 'latest']])
+        if (this.#isOpen(owner)) this.#reset(owner, what, { reason, from, to }, this.#epochFor(owner, to))
       })
     }
   }
 
-  #outOfRangePolicy({ topic }: Tenure): 'earliest' | 'latest' | 'fail' {
-    return this.#context.isOwnTopic(topic) ? 'earliest' : this.#context.settings.whenOutOfRange
+  #outOfRangePolicy({ topic }: OwnedPartition): 'earliest' | 'latest' | 'fail' {
+    return this.#parts.startPoints.isOwnTopic(topic) ? 'earliest' : this.#context.settings.whenOutOfRange
   }
 
   #reset(
-    tenure: Tenure,
+    owner: OwnedPartition,
     what: string,
     reset: Reset & { to: bigint },
     leaderEpoch: number | null = null,
   ): void {
-    this.#place(tenure, reset.to, leaderEpoch)
-    this.#announce(tenure, `${what}. Reading goes on from ${reset.to}`, reset)
-    void this.#committer.automatic([tenure], { retries: true })
+    this.#place(owner, reset.to, leaderEpoch)
+    this.#announce(owner, `${what}. Reading goes on from ${reset.to}`, reset)
+    // Not every store keeps the ids by which a later reader could tell that its position is void.
+    const { store, settled } = owner
+    const isVoid = reset.reason === 'topic-recreated' || (store.position?.nextOffset ?? 0n) > reset.to
+    if (this.#context.settings.offsetStore !== undefined && (isVoid || reset.reason === 'truncated')) {
+      store.unsavedStart = settled
+      owner.pause('storing')
+    }
+    void this.#parts.gate.automatic([owner], { retries: true }).then(() => owner.resume('storing'))
   }
 
-  #refuse(tenure: Tenure, code: 'OFFSET_OUT_OF_RANGE' | 'LOG_TRUNCATED', what: string, reset: Reset): void {
-    const { topic, partition } = tenure
+  #refuse(
+    owner: OwnedPartition,
+    code: 'OFFSET_OUT_OF_RANGE' | 'LOG_TRUNCATED',
+    what: string,
+    reset: Reset,
+  ): void {
+    const { topic, partition } = owner
     const { groupId } = this.#context.settings
     const message = `${what}, and whenOutOfRange is 'fail'`
-    this.#announce(tenure, message, reset)
+    this.#announce(owner, message, reset)
     this.#context.fail(
       new KafkaError(code, message, { groupId, topic, partition, offset: reset.from ?? undefined }),
     )
   }
 
-  #announce({ topic, partition }: Tenure, message: string, reset: Reset): void {
+  #announce({ topic, partition }: OwnedPartition, message: string, reset: Reset): void {
     const { cluster, settings, events } = this.#context
     cluster.logger.warn({ groupId: settings.groupId, topic, partition, reason: reset.reason }, message)
     events.emit('offsetReset', { topic, partition, ...reset })
   }
 
   async #startAfresh(
-    tenures: readonly Tenure[],
-    recreated: Set<Tenure>,
+    owners: readonly OwnedPartition[],
+    recreated: Set<OwnedPartition>,
     from: bigint | null = null,
   ): Promise<void> {
-    const wanted: [Tenure, LogPoint][] = []
-    const unrepeatable: Tenure[] = []
-    for (const tenure of tenures) {
-      const point = recreated.has(tenure) ? 'earliest' : this.#startPoint(tenure)
-      const known = point === 'earliest' ? undefined : this.#firstStarts.get(tenure.key)
-      if (known === undefined) wanted.push([tenure, point])
-      else this.#place(tenure, known)
-      // Another member, or this one after a restart, would start elsewhere unless the start is stored.
-      if (point !== 'earliest' || this.#context.settings.startFrom !== 'earliest') unrepeatable.push(tenure)
+    const { startPoints, gate } = this.#parts
+    const points = owners.map(
+      (owner) => [owner, recreated.has(owner) ? 'earliest' : startPoints.of(owner)] as const,
+    )
+    const wanted = points.filter((entry): entry is [OwnedPartition, LogPoint] => !isFound(entry[1]))
+    const offsets = (await this.#lookUp(wanted)).values()
+    // Another member, or this one after a restart, would start elsewhere unless the start is stored.
+    const unrepeatable = this.#context.settings.startFrom !== 'earliest'
+    for (const [owner, point] of points) {
+      const { offset: to, leaderEpoch } = isFound(point)
+        ? point
+        : this.#found(owner, offsets.next().value as bigint)
+      if (!this.#isOpen(owner)) continue
+      if (point !== 'earliest') startPoints.remember(owner, { offset: to, leaderEpoch })
+      if (recreated.has(owner))
+        this.#reset(owner, `The topic of ${owner.key} was recreated`, { reason: 'topic-recreated', from, to })
+      else this.#place(owner, to, leaderEpoch)
+      if (unrepeatable) owner.store.unsavedStart = owner.settled
     }
-    const offsets = await this.#lookUp(wanted)
-    for (const [index, [tenure, point]] of wanted.entries()) {
-      const to = offsets[index] as bigint
-      if (!this.#isOpen(tenure)) continue
-      if (point !== 'earliest') this.#firstStarts.set(tenure.key, to)
-      if (!recreated.has(tenure)) this.#place(tenure, to, this.#epochFor(tenure, to))
-      else
-        this.#reset(tenure, `The topic of ${tenure.key} was recreated`, {
-          reason: 'topic-recreated',
-          from,
-          to,
-        })
-    }
-    await this.#committer.automatic(unrepeatable, { retries: true })
-  }
-
-  #startPoint(tenure: Tenure): LogPoint {
-    const { startFrom, groupId } = this.#context.settings
-    if (this.#context.isOwnTopic(tenure.topic) || this.#subscription.isNew(tenure)) return 'earliest'
-    if (startFrom !== 'fail') return startFrom
-    const { topic, partition, key } = tenure
-    const message = `Group "${groupId}" has no stored position for ${key}, and startFrom is 'fail'`
-    throw new KafkaError('NO_OFFSET', message, { groupId, topic, partition })
+    if (unrepeatable) await gate.automatic(owners, { retries: true })
   }
 
   /** A broker that commits by name can take this consumer's last commit for a topic as one for its successor. */
-  #wasRecreated(tenure: Tenure, position: StoredPosition | undefined): boolean {
-    const last = this.#lastHeld.get(tenure.key)
-    const topicId = this.#topicId(tenure)
+  #wasRecreated(owner: OwnedPartition, position: StoredPosition | undefined): boolean {
+    const last = this.#lastHeld.get(owner.key)
+    const topicId = this.#topicId(owner)
     const otherTopic = Boolean(last?.topicId && topicId) && last?.topicId !== topicId
     if (position === undefined) return otherTopic
-    return position.topicRecreated ?? (otherTopic && last?.tenure.stored?.nextOffset === position.nextOffset)
+    return (
+      position.topicRecreated ??
+      (otherTopic && last?.owner.store.position?.nextOffset === position.nextOffset)
+    )
   }
 
-  #lease(tenure: Tenure, position: Position, stored: boolean): void {
-    const topicId = this.#topicId(tenure)
-    this.#lastHeld.set(tenure.key, { tenure, topicId })
-    this.#holdings.position(tenure, { position, topicId, stored })
+  #lease(owner: OwnedPartition, position: Position): Position {
+    const topicId = this.#topicId(owner)
+    const start = { ...position, topicId: topicId ?? undefined }
+    this.#lastHeld.set(owner.key, { owner, topicId })
+    owner.positionError = null
+    owner.moveTo(start)
+    return start
   }
 
-  #resume(tenure: Tenure, position: Position): void {
-    tenure.stored = position
-    tenure.storedAtMs = this.#context.cluster.clock.monotonic()
-    this.#lease(tenure, position, true)
+  #resume(owner: OwnedPartition, position: Position): void {
+    owner.store.holds(this.#lease(owner, position), this.#context.cluster.clock.monotonic())
   }
 
-  #place(tenure: Tenure, nextOffset: bigint, leaderEpoch: number | null = null): void {
-    const position: Position = { topic: tenure.topic, partition: tenure.partition, nextOffset }
+  #place(owner: OwnedPartition, nextOffset: bigint, leaderEpoch: number | null = null): void {
+    const position: Position = { topic: owner.topic, partition: owner.partition, nextOffset }
     if (leaderEpoch !== null) position.leaderEpoch = leaderEpoch
-    this.#lease(tenure, position, false)
+    this.#lease(owner, position)
     this.#context.changed.notify()
   }
 
+  #found(owner: OwnedPartition, offset: bigint): FoundStart {
+    return { offset, leaderEpoch: this.#epochFor(owner, offset) }
+  }
+
   /** An offset that the leader has just given lies within its epoch, which lets a truncation below it be seen. */
-  #epochFor(tenure: Tenure, offset: bigint): number | null {
-    const epoch = this.#context.cluster.metadata.partition(tenure)?.leaderEpoch ?? -1
+  #epochFor(owner: OwnedPartition, offset: bigint): number | null {
+    const epoch = this.#context.cluster.metadata.partition(owner)?.leaderEpoch ?? -1
     return offset > 0n && epoch >= 0 ? epoch : null
   }
 
-  #topicId({ topic }: Tenure): string | null {
+  #topicId({ topic }: OwnedPartition): string | null {
     return this.#context.cluster.metadata.topic(topic)?.id ?? null
   }
 
-  #isOpen(tenure: Tenure): boolean {
-    return this.#holdings.holds(tenure) && tenure.lease === null && !tenure.holds.has('revoking')
+  #isOpen(owner: OwnedPartition): boolean {
+    return owner.owned && owner.lease === null && !owner.pausedFor('revoking')
   }
 
-  async #load(tenures: readonly Tenure[]): Promise<Map<string, StoredPosition>> {
+  async #load(owners: readonly OwnedPartition[]): Promise<Map<string, StoredPosition>> {
     const { cluster, closing } = this.#context
     const load = async (signal: AbortSignal): Promise<StoredPosition[]> => {
       // The group's leader may know of a topic or partition before this member does.
-      const unknown = tenures.filter((tenure) => cluster.metadata.partition(tenure) === undefined)
+      const unknown = owners.filter((owner) => cluster.metadata.partition(owner) === undefined)
       if (unknown.length > 0)
         await cluster.refresh(
           unknown.map(({ topic }) => topic),
           { signal },
         )
-      return this.#store.load(tenures, signal)
+      return this.#parts.store.load(owners, signal)
     }
     const positions = await cluster.retry('load the stored positions', load, { signal: closing })
     return new Map(positions.map((position) => [partitionKey(position), position]))
   }
 
-  async #lookUp(wanted: [Tenure, LogPoint][], signal?: AbortSignal): Promise<bigint[]> {
+  async #lookUp(wanted: [OwnedPartition, LogPoint][], signal?: AbortSignal): Promise<bigint[]> {
     const { cluster, settings, closing } = this.#context
     const queries = wanted.map(([{ topic, partition }, at]) => ({ topic, partition, at }))
     const listed = await within(cluster.clock, Number.POSITIVE_INFINITY, [closing, signal], (either) =>
@@ -278,10 +295,13 @@ export class Positioner {
   }
 
   /** Repeats `round` for as long as it fails in a passing way and a partition needs it. A failure is never "no offset". */
-  async #persist(tenures: readonly Tenure[], round: (open: Tenure[]) => Promise<void>): Promise<void> {
+  async #persist(
+    owners: readonly OwnedPartition[],
+    round: (open: OwnedPartition[]) => Promise<void>,
+  ): Promise<void> {
     const { cluster, closing, changed } = this.#context
-    const stillOpen = (): Tenure[] =>
-      closing.aborted ? [] : tenures.filter((tenure) => this.#isOpen(tenure))
+    const stillOpen = (): OwnedPartition[] =>
+      closing.aborted ? [] : owners.filter((owner) => this.#isOpen(owner))
     this.pending++
     for (let open = stillOpen(); open.length > 0; open = stillOpen()) {
       try {
@@ -289,7 +309,7 @@ export class Positioner {
       } catch (thrown) {
         if (stillOpen().length === 0) break
         const error = asKafkaError(thrown)
-        this.lastError = error
+        for (const owner of stillOpen()) owner.positionError = error
         if (!error.retriable) this.#context.fail(error)
         else cluster.logger.warn({ err: error }, `Some partitions have no position yet. ${error.message}`)
         await sleep(cluster.clock, PAUSE_BETWEEN_ROUNDS_MS, closing).catch(() => undefined)

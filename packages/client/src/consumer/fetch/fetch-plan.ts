@@ -1,6 +1,6 @@
 // How the byte budget is shared out among partitions and brokers. It does no I/O.
 import type { ByteBudget } from '../partition/byte-budget.ts'
-import type { PartitionLease } from '../partition/partition-lease.ts'
+import type { Lease } from '../partition/lease.ts'
 
 const LEAST_SHARE_BYTES = 16 * 1024
 
@@ -8,12 +8,13 @@ const LEAST_SHARE_BYTES = 16 * 1024
  * The level below which a partition's buffer is topped up. Only partitions with a backlog divide the budget.
  * A power of two rarely changes, which spares fetch sessions.
  */
-export function shareBytes(budget: ByteBudget, leases: Iterable<PartitionLease>): number {
+export function shareBytes(budget: ByteBudget, leases: Iterable<Lease>): number {
   let busy = 0
-  for (const { bufferedBytes, endOffset, fetchOffset, paused } of leases) {
-    if (bufferedBytes > 0 || (!paused && (endOffset === null || endOffset > fetchOffset))) busy++
+  for (const { buffer, paused } of leases) {
+    const { sizeBytes, endOffset, fetchOffset } = buffer
+    if (sizeBytes > 0 || (!paused && (endOffset === null || endOffset > fetchOffset))) busy++
   }
-  const even = budget.fetchLimitBytes / (2 * Math.max(2, busy))
+  const even = budget.halfBytes / (2 * Math.max(2, busy))
   return Math.max(LEAST_SHARE_BYTES, 2 ** Math.floor(Math.log2(even)))
 }
 
@@ -27,8 +28,8 @@ export function portionBytes(share: number, keepsUp: boolean): number {
 }
 
 /** Whether there are leases, and the program has finished all that was fetched for them. */
-export function isDrained(leases: readonly PartitionLease[]): boolean {
-  return leases.length > 0 && leases.every((lease) => lease.bufferedBytes + lease.chargedBytes === 0)
+export function isDrained(leases: readonly Lease[]): boolean {
+  return leases.length > 0 && leases.every((lease) => lease.idle)
 }
 
 /**
@@ -38,15 +39,15 @@ export function isDrained(leases: readonly PartitionLease[]): boolean {
 export function requestBytes(
   budget: ByteBudget,
   brokerCount: number,
-  wanting: readonly PartitionLease[],
-  leases: Iterable<PartitionLease>,
+  wanting: readonly Lease[],
+  leases: Iterable<Lease>,
 ): number {
-  const most = Math.min(2 ** 30, Math.ceil(budget.fetchLimitBytes / (2 * brokerCount)))
-  const starving = wanting.some((lease) => lease.bufferedBytes === 0)
+  const most = Math.min(2 ** 30, Math.ceil(budget.halfBytes / (2 * brokerCount)))
+  const starving = wanting.some((lease) => lease.buffer.sizeBytes === 0)
   if (!starving) return budget.fetchRoomBytes >= most / 2 ? Math.min(most, budget.fetchRoomBytes) : 0
   for (const lease of leases) {
     if (budget.fetchRoomBytes > 0) break
-    if (lease.paused && lease.bufferedBytes > 0) lease.discardBuffer()
+    if (lease.paused && lease.buffer.sizeBytes > 0) lease.buffer.discard()
   }
   return Math.max(0, Math.min(most, budget.fetchRoomBytes))
 }

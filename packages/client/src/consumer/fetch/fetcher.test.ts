@@ -1,7 +1,7 @@
 import { type BatchHeader, COMPRESSIONS, encodeBatch, encodeMarker, sealBatch } from '@tidemark/shared'
 import { describe, expect, it, vi } from 'vitest'
 import { range } from '../../../../shared/src/testing/numbers.ts'
-import { PartitionLease } from '../partition/partition-lease.ts'
+import { BatchBuffer } from '../partition/batch-buffer.ts'
 import { consume, offsets, world } from '../testing/world.ts'
 
 const t0 = { topic: 't', partition: 0 }
@@ -153,7 +153,7 @@ describe('the byte budget', () => {
     const records = range(0, 4000).map((index) => ({ value: Buffer.alloc(950), partition: index % 8 }))
     await w.cluster.append('t', records, { recordsPerBatch: 1 })
     const consumer = await w.start({ maxBufferedBytes: 2 * BUDGET })
-    const append = vi.spyOn(PartitionLease.prototype, 'append')
+    const append = vi.spyOn(BatchBuffer.prototype, 'append')
     const served = new Set()
     for (let count = 0; count < 2000; count += 20) {
       if (given.pauseMs > 0) await w.clock.advance(given.pauseMs)

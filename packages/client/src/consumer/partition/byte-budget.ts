@@ -1,18 +1,24 @@
+/** With a small budget, single records may still take this much. */
+const LEAST_RESERVE_BYTES = 1024 * 1024
+
 /** Holds a decompressed batch that it can give up and decompress again later. */
 export interface Inflater {
   deflate(): void
 }
 
 /**
- * One consumer's memory, counted in bytes. Fetching fills one half and the delivery layer the other, so
- * that neither can crowd the other out.
+ * One consumer's memory, counted in bytes. Fetching fills one half and unfinished records the other, so
+ * that neither can crowd the other out. When stuck records fill theirs, a reserve lets every other
+ * partition go on one record at a time.
  */
 export class ByteBudget {
   readonly limitBytes: number
   /** Fetched and not yet taken, with open batches at their decompressed size. */
   bufferedBytes = 0
-  /** Taken, and still held by the delivery layer. */
-  chargedBytes = 0
+  /** Taken and not yet finished. */
+  heldBytes = 0
+  /** The part of `heldBytes` that was taken from the reserve. */
+  reserveBytes = 0
   /** The most that the fetches in flight may bring. */
   requestedBytes = 0
   readonly #inflaters: Inflater[] = []
@@ -22,20 +28,30 @@ export class ByteBudget {
   }
 
   get usedBytes(): number {
-    return this.bufferedBytes + this.chargedBytes
+    return this.bufferedBytes + this.heldBytes
   }
 
-  get fetchLimitBytes(): number {
+  get halfBytes(): number {
     return Math.ceil(this.limitBytes / 2)
   }
 
   get fetchRoomBytes(): number {
-    return this.fetchLimitBytes - this.bufferedBytes - this.requestedBytes
+    return this.halfBytes - this.bufferedBytes - this.requestedBytes
   }
 
-  /** Whether the delivery layer should finish what it holds before it takes more. */
-  get exhausted(): boolean {
-    return this.chargedBytes >= this.fetchLimitBytes || this.usedBytes >= this.limitBytes
+  /** Whether unfinished records fill their half. */
+  get full(): boolean {
+    return this.heldBytes >= this.halfBytes
+  }
+
+  /** Whether a partition that holds nothing may take something, although it is not admitted. */
+  get canSpare(): boolean {
+    return !this.full || this.reserveBytes < Math.max(LEAST_RESERVE_BYTES, this.limitBytes / 4)
+  }
+
+  /** Whether more records may be taken. Reading on in a decompressed batch only moves bytes; opening another adds them. */
+  admits(inflated: boolean): boolean {
+    return !this.full && (inflated || this.usedBytes < this.limitBytes)
   }
 
   /** Called before a batch is decompressed. A batch's size is unknown until then, so others make way first. */

@@ -45,9 +45,9 @@ test('the commit never passes an unfinished record, through gaps, failures, seek
           position += action.offsets
           const chunk = tracker.add(records(...taken), BigInt(position), 0)
           taken.forEach((offset, index) => {
-            if (chunk.finished[index]) expect(done).toContain(offset)
+            if (chunk.states[index]) expect(done).toContain(offset)
             else open.push({ offset, chunk, index })
-            if (remembered.has(offset)) expect(chunk.finished[index]).toBe(1)
+            if (remembered.has(offset)) expect(chunk.states[index]).toBe(1)
           })
         } else if (action.is === 'finish' && open.length > 0) {
           const [entry] = open.splice(action.pick % open.length, 1)
@@ -119,7 +119,7 @@ test.each([
   ['the leader epoch is unknown', {}, null, [0, 0, 0]],
 ])('marks on resuming when %s', (_, change, epoch, expected) => {
   const tracker = at(5n, { ...checkpointWithFirstStuck(), ...change })
-  expect([...tracker.add(records(5, 6, 7), 8n, epoch).finished]).toEqual(expected)
+  expect([...tracker.add(records(5, 6, 7), 8n, epoch).states]).toEqual(expected)
 })
 
 test('a commit carries the leader epoch of the record before it', () => {

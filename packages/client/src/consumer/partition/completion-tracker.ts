@@ -1,4 +1,5 @@
-import { decodeSkipMap, encodeSkipMap, type OffsetRange } from '@tidemark/shared'
+import { type ConsumerRecord, decodeSkipMap, encodeSkipMap, type OffsetRange } from '@tidemark/shared'
+import { Chunk, FINISHED, OPEN, type Span, VOUCHED } from './chunk.ts'
 
 /** Where a lease starts. */
 export interface TrackerStart {
@@ -16,32 +17,14 @@ export interface Checkpoint {
   readonly metadata: string
 }
 
-/** Records that were taken together. Progress costs a byte a record. */
-export class Chunk<R extends { offset: bigint }> {
-  readonly records: readonly R[]
-  readonly finished: Uint8Array
-  readonly leaderEpoch: number | null
-  readonly priorLeaderEpoch: number | null
-  unfinished: number
-  /** What the chunk counts against the byte budget until all of it is finished. */
-  bytes = 0
-
-  constructor(records: readonly R[], leaderEpoch: number | null, priorLeaderEpoch: number | null) {
-    this.records = records
-    this.finished = new Uint8Array(records.length)
-    this.leaderEpoch = leaderEpoch
-    this.priorLeaderEpoch = priorLeaderEpoch
-    this.unfinished = records.length
-  }
-}
-
 /**
  * Knows which records of one lease are unfinished. It tracks only records that exist, so holes in the
  * offsets count as finished. A seek or a new assignment makes a new tracker, so the watermark only rises.
  */
-export class CompletionTracker<R extends { offset: bigint }> {
-  /** Those with unfinished records, oldest first. */
-  readonly #chunks: Chunk<R>[] = []
+export class CompletionTracker {
+  /** Whether a record was passed over because an earlier owner had finished it. */
+  skippedInherited = false
+  readonly #chunks: Chunk[] = []
   readonly #topicId: string | null
   #position: bigint
   #leaderEpoch: number | null
@@ -65,12 +48,21 @@ export class CompletionTracker<R extends { offset: bigint }> {
     return this.#position
   }
 
+  /** Those with unfinished records, oldest first. */
+  get chunks(): readonly Chunk[] {
+    return this.#chunks
+  }
+
   get unfinished(): number {
     return this.#unfinished
   }
 
+  /** The lowest record that is neither finished nor vouched for. */
   get lowestUnfinished(): bigint | null {
-    for (const { records, finished } of this.#chunks) return (records[finished.indexOf(0)] as R).offset
+    for (const chunk of this.#chunks) {
+      const index = chunk.states.indexOf(OPEN)
+      if (index >= 0) return chunk.offsetAt(index)
+    }
     return null
   }
 
@@ -87,7 +79,7 @@ export class CompletionTracker<R extends { offset: bigint }> {
    * Registers every record below `nextOffset` that is not yet known. `leaderEpoch` is that of the newest
    * batch among them. Records that an earlier owner finished come back marked.
    */
-  add(records: readonly R[], nextOffset: bigint, leaderEpoch: number | null): Chunk<R> {
+  add(records: readonly ConsumerRecord[], nextOffset: bigint, leaderEpoch: number | null): Chunk {
     // The earlier epoch may end within a gap, and a position past its end would look truncated.
     const afterGap = (records[0]?.offset ?? 0n) > this.#position
     const chunk = new Chunk(records, leaderEpoch, afterGap ? leaderEpoch : this.#leaderEpoch)
@@ -99,17 +91,38 @@ export class CompletionTracker<R extends { offset: bigint }> {
     return chunk
   }
 
-  /** Finishing a record twice changes nothing. */
-  finish(chunk: Chunk<R>, index: number): void {
-    if (chunk.finished[index] === 1) return
-    chunk.finished[index] = 1
-    this.#unfinished--
-    if (--chunk.unfinished === 0) this.#chunks.splice(this.#chunks.indexOf(chunk), 1)
+  /** Returns whether that was the chunk's last unfinished record. Finishing a record twice changes nothing. */
+  finish(chunk: Chunk, from: number, to: number = from + 1): boolean {
+    const { states } = chunk
+    let count = 0
+    for (let index = from; index < to; index++) {
+      if (states[index] !== FINISHED) count++
+      states[index] = FINISHED
+    }
+    this.#unfinished -= count
+    chunk.unfinished -= count
+    if (count === 0 || chunk.unfinished > 0) return false
+    this.#chunks.splice(this.#chunks.indexOf(chunk), 1)
+    return true
+  }
+
+  /** Lets checkpoints pass these records before they are finished. Returns a function that takes that back. */
+  vouch(spans: readonly Span[]): () => void {
+    const changed = spans.map(({ chunk: { states }, from, to }) => {
+      const indexes: number[] = []
+      for (let index = from; index < to; index++) if (states[index] === OPEN) indexes.push(index)
+      for (const index of indexes) states[index] = VOUCHED
+      return { states, indexes }
+    })
+    return () => {
+      for (const { states, indexes } of changed)
+        for (const index of indexes) if (states[index] === VOUCHED) states[index] = OPEN
+    }
   }
 
   checkpoint(maxMetadataLength?: number): Checkpoint {
     const nextOffset = this.watermark
-    const [first] = this.#chunks
+    const first = this.#chunks.find(({ states }) => states.includes(OPEN))
     const topicId = this.#topicId
     const leaderEpoch = Math.max(this.#leaderEpoch ?? -1, this.#inheritedEpoch)
     // Without both ids, a later reader could not tell that the log has been replaced.
@@ -122,11 +135,11 @@ export class CompletionTracker<R extends { offset: bigint }> {
           )
     if (first === undefined) return { nextOffset, leaderEpoch: this.#leaderEpoch, metadata }
     // A commit carries the epoch of the record before it.
-    const started = first.finished[0] === 1
+    const started = first.states[0] !== OPEN
     return { nextOffset, leaderEpoch: started ? first.leaderEpoch : first.priorLeaderEpoch, metadata }
   }
 
-  #applyInherited(chunk: Chunk<R>): void {
+  #applyInherited(chunk: Chunk): void {
     // A batch from a later leader than any the map saw was written after a truncation.
     // That holds for one with no records to deliver too, such as a transaction's marker.
     if ((chunk.leaderEpoch ?? (chunk.records.length > 0 ? Infinity : -1)) > this.#inheritedEpoch) {
@@ -135,7 +148,9 @@ export class CompletionTracker<R extends { offset: bigint }> {
     }
     for (const [index, { offset }] of chunk.records.entries()) {
       const range = this.#inheritedFrom(offset)
-      if (range !== undefined && range.start <= offset) this.finish(chunk, index)
+      if (range === undefined || range.start > offset) continue
+      this.finish(chunk, index)
+      this.skippedInherited = true
     }
     this.#inheritedFrom(this.#position)
   }
@@ -155,9 +170,10 @@ export class CompletionTracker<R extends { offset: bigint }> {
       ranges.push({ start: joined?.start ?? start, end })
     }
     let from = watermark
-    for (const { records, finished } of this.#chunks) {
-      for (let index = finished.indexOf(0); index >= 0; index = finished.indexOf(0, index + 1)) {
-        const { offset } = records[index] as R
+    for (const chunk of this.#chunks) {
+      const { states } = chunk
+      for (let index = states.indexOf(OPEN); index >= 0; index = states.indexOf(OPEN, index + 1)) {
+        const offset = chunk.offsetAt(index)
         append(from, offset)
         from = offset + 1n
       }

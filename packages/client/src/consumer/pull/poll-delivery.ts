@@ -1,85 +1,107 @@
-import { abortedError, invalidArgument, KafkaError, type Position, type Timer } from '@tidemark/shared'
-import { Queue } from '../../async/queue.ts'
+import {
+  abortedError,
+  invalidArgument,
+  KafkaError,
+  type Position,
+  partitionKey,
+  type Timer,
+} from '@tidemark/shared'
 import { closedError } from '../../network/connection-pool.ts'
-import type { RecordDeserializer } from '../api/deserialize.ts'
-import type { ConsumerEngine } from '../engine/engine.ts'
-import type { Delivery } from '../partition/delivery.ts'
+import { type RecordDeserializer, recordDeserializer } from '../api/deserialize.ts'
+import type { EnginePort } from '../engine/port.ts'
+import { type Claim, type Delivery, type HoldUp, OUT_OF_MEMORY, seconds } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
+import { Hand } from './hand.ts'
 import { type AnyRecord, PollReader, type ReaderHost } from './poll-reader.ts'
+import { PollTurns } from './poll-turns.ts'
 
-/** A loop over buffered records runs on microtasks alone. It lets sockets and timers run this often. */
-const YIELD_EVERY_MS = 4
 /** How many records the iterator stages from one partition before it turns to the next. */
 const ITERATOR_TURN = 256
 
 type Next = IteratorResult<AnyRecord, undefined>
 
-/** Hands records to a program that asks for them, giving the partitions turns. */
+/** Hands records to a program that asks for them, and hands over again those that it did not get through. */
 export class PollDelivery implements Delivery, ReaderHost {
   readonly deserialize: RecordDeserializer | null
   forfeit: KafkaError | null = null
-  readonly #engine: ConsumerEngine
+  readonly #port: EnginePort
   readonly #maxPollIntervalMs: number
   readonly #readers = new Map<Lease, PollReader>()
-  /** The readers that may have records, in the order of their turns. */
-  readonly #ready = new Queue<PollReader>()
-  /** The readers whose records the program is working on. */
-  readonly #inHand: PollReader[] = []
+  readonly #turns: PollTurns
+  readonly #hand = new Hand()
+  /** By partition, the offset from which records were last handed over again. */
+  readonly #repeatedFrom = new Map<string, bigint>()
   #current: PollReader | null = null
-  #wakeCaller: (() => void) | null = null
-  #waiting = false
-  /** The program has left its loop, so a revocation need not wait for it. */
-  #walkedAway = false
+  /** A transaction has come to nothing since the program last asked for records. */
+  #aborted = false
   #drains = 0
-  #calledAtMs = 0
-  #yieldAtMs = 0
   #idleTimer: Timer | undefined
 
-  constructor(engine: ConsumerEngine, maxPollIntervalMs: number) {
-    this.#engine = engine
+  constructor(port: EnginePort, maxPollIntervalMs: number) {
+    this.#port = port
     this.#maxPollIntervalMs = maxPollIntervalMs
-    this.deserialize = engine.deserialize
-    engine.closing.addEventListener('abort', () => {
+    this.#turns = new PollTurns(port)
+    this.deserialize = recordDeserializer(port.settings)
+    port.closing.addEventListener('abort', () => {
       this.#idleTimer?.cancel()
-      this.#wakeCaller?.()
-      engine.changed.notify()
+      port.changed.notify()
     })
   }
 
   /** Starts the clock of `maxPollIntervalMs`. */
   begin(): void {
-    this.#calledAtMs = this.#engine.clock.monotonic()
+    this.#turns.called()
     this.#watchIdleness()
   }
 
   attach(lease: Lease): PollReader {
     const reader = new PollReader(lease, this)
     this.#readers.set(lease, reader)
+    if (this.forfeit === null) this.#hand.movedTo(lease)
     return reader
   }
 
-  leaseBehind({ topic, partition, nextOffset }: Position): Lease | undefined {
-    return this.#inHand.find(
-      ({ lease, unfinishedFrom, lastHanded }) =>
-        lease.topic === topic &&
-        lease.partition === partition &&
-        nextOffset > (unfinishedFrom ?? nextOffset) &&
-        nextOffset <= lastHanded + 1n,
-    )?.lease
-  }
-
   woke(reader: PollReader): void {
-    if (!reader.queued) this.#ready.push(reader)
-    reader.queued = true
-    this.#wakeCaller?.()
+    this.#turns.add(reader)
   }
 
   detached(reader: PollReader): void {
     const { lease } = reader
-    const sought = (lease.signal.reason as KafkaError).code === 'ABORTED'
-    if (!sought && !this.#isSettled(reader)) this.forfeit ??= forfeited(lease)
+    const moved = (lease.signal.reason as KafkaError).code === 'ABORTED'
+    if (!moved && !this.#isSettled(reader)) this.forfeit ??= forfeited(lease)
     this.#readers.delete(lease)
-    if (this.#drains > 0) this.#engine.changed.notify()
+    this.#turns.freed()
+    if (this.#drains > 0) this.#port.changed.notify()
+  }
+
+  holdUp(reader: PollReader): HoldUp | null {
+    const { key, tracker } = reader.lease
+    const { watermark } = tracker
+    const { idleMs } = this.#turns
+    if (this.#repeatedFrom.get(key) === watermark)
+      return {
+        cause: 'program',
+        reason: `the program left the record at offset ${watermark} undone, and has not got past it since`,
+      }
+    if (this.#hand.holds(reader.lease))
+      return { cause: 'program', reason: `the program has not finished the record at offset ${watermark}` }
+    if (idleMs >= this.#port.settings.stallTimeoutMs)
+      return { cause: 'program', reason: `the program has not asked for records for ${seconds(idleMs)}` }
+    return this.#turns.isStarved(reader) ? OUT_OF_MEMORY : null
+  }
+
+  claims(positions: readonly Position[], inTransaction: boolean): Claim[] {
+    if (inTransaction && this.#aborted)
+      for (const reader of this.#readers.values()) this.#requireRedone(reader, positions)
+    return this.#hand.claims(positions)
+  }
+
+  vouchForReached(): void {
+    this.#hand.vouchForReached()
+  }
+
+  transactionAborted(): void {
+    this.#aborted = true
   }
 
   /**
@@ -87,26 +109,39 @@ export class PollDelivery implements Delivery, ReaderHost {
    * caller of `close` is often the very loop that holds the records.
    */
   async drain(leases: readonly Lease[], deadline: AbortSignal): Promise<void> {
-    const engine = this.#engine
+    const { changed, closing } = this.#port
     const isDone = (lease: Lease): boolean => {
       const reader = this.#readers.get(lease)
       return reader === undefined || this.#isSettled(reader)
     }
     this.#drains++
-    await engine.changed.until(
-      () => engine.closing.aborted || this.#walkedAway || leases.every(isDone),
+    await changed.until(
+      () => closing.aborted || this.#hand.state === 'failed' || leases.every(isDone),
       deadline,
     )
     this.#drains--
   }
 
   async poll(timeoutMs: number, maxRecords: number, signal?: AbortSignal): Promise<AnyRecord[]> {
-    if (this.#engine.closing.aborted) throw this.#engine.failure ?? closedError('consumer')
+    const turns = this.#turns
+    if (this.#port.closing.aborted) throw this.#port.failure() ?? closedError('consumer')
     if (signal?.aborted) throw abortedError(signal)
-    const fresh = this.#comeBack()
     const first =
-      (fresh ? this.#turn(maxRecords) : null) ?? (await this.#awaitTurn(timeoutMs, maxRecords, signal))
+      (this.#comeBack() ? turns.next(maxRecords) : null) ?? (await turns.wait(timeoutMs, maxRecords, signal))
     return first === null ? [] : this.#gather(first, maxRecords)
+  }
+
+  /** Runs `work` on the records of the last poll, which are finished when it returns and not if it throws. */
+  async workOn(work: () => unknown): Promise<void> {
+    this.#hand.state = 'working'
+    try {
+      await work()
+    } catch (error) {
+      this.#giveUp()
+      throw error
+    }
+    this.#hand.state = 'held'
+    this.#release()
   }
 
   /** Not an async function, so that a buffered record costs only the promise that the protocol demands. */
@@ -119,135 +154,121 @@ export class PollDelivery implements Delivery, ReaderHost {
     }
   }
 
+  /** An iteration has ended early, and nothing tells whether its record in hand succeeded. */
   walkAway(): void {
-    this.#walkedAway = true
-    this.#wakeCaller?.()
-    this.#engine.changed.notify()
+    this.#turns.walkAway()
+    this.#giveUp()
   }
 
-  #isSettled({ lease, unfinishedFrom, lastHanded }: PollReader): boolean {
-    return unfinishedFrom === null || (this.#engine.committedOffset(lease) ?? -1n) > lastHanded
+  #giveUp(): void {
+    this.#hand.state = 'failed'
+    this.#port.changed.notify()
+  }
+
+  #isSettled({ lease, lastHanded }: PollReader): boolean {
+    return !this.#hand.holds(lease) || (this.#port.committedOffset(lease) ?? -1n) > lastHanded
+  }
+
+  /** The aborted transaction may have held the outputs of any uncommitted record, so the next has to start there. */
+  #requireRedone({ lease, lastFinished }: PollReader, positions: readonly Position[]): void {
+    const settled = this.#port.settledOffset(lease) ?? 0n
+    const named = positions.filter((each) => partitionKey(each) === lease.key && each.nextOffset > settled)
+    const first = lastFinished >= settled ? lastFinished : lease.tracker.lowestUnfinished
+    if (first === null || named.length === 0 || named.some(({ nextOffset }) => nextOffset <= first + 1n))
+      return
+    const { topic, partition } = lease
+    const message = `Cannot add an offset of ${lease.key} to the transaction: it would pass offset ${first}, whose transaction may have aborted. Poll again to get those records once more, or name a position for each of them`
+    throw new KafkaError('UNFINISHED_WORK', message, { topic, partition, offset: first })
   }
 
   async #nextLater(): Promise<Next> {
     for (;;) {
-      const reader = await this.#awaitTurn(Number.POSITIVE_INFINITY, ITERATOR_TURN)
-      if (reader === null) return { done: true, value: undefined }
+      const reader = await this.#turns.wait(Number.POSITIVE_INFINITY, ITERATOR_TURN)
+      if (reader === null || this.#turns.walkedAway) return { done: true, value: undefined }
       if (reader.available > 0 || reader.blocked) return this.#handOne(reader)
     }
   }
 
   #iteratorTurn(): PollReader | null {
-    return this.#current !== null && this.#current.available > 0 ? this.#current : this.#turn(ITERATOR_TURN)
+    return this.#current !== null && this.#current.available > 0
+      ? this.#current
+      : this.#turns.next(ITERATOR_TURN)
   }
 
   #handOne(reader: PollReader): Next {
     this.#current = reader
-    this.#inHand.push(reader)
-    if (reader.blocked) throw reader.handFailure()
-    return { done: false, value: reader.handOne() }
+    if (reader.blocked) throw this.#handFailure(reader)
+    const span = reader.hand(1)
+    this.#hand.spans.push(span)
+    return { done: false, value: span.shown[span.from] as AnyRecord }
+  }
+
+  #handFailure(reader: PollReader): KafkaError {
+    this.#hand.state = 'undecodable'
+    return reader.handFailure(this.#hand.spans)
   }
 
   #gather(first: PollReader, maxRecords: number): AnyRecord[] {
-    if (first.blocked) {
-      this.#inHand.push(first)
-      throw first.handFailure()
-    }
-    let records: AnyRecord[] = []
-    let bytes = 0
+    if (first.blocked) throw this.#handFailure(first)
+    let room = maxRecords
     // A failure waits for the next poll, so that the records before it are not lost with it.
     for (let reader: PollReader | null = first; reader !== null && reader.available > 0; ) {
-      const some = reader.handMany(maxRecords - records.length)
-      this.#inHand.push(reader)
-      bytes += reader.lease.takenBytes
-      if (records.length === 0) records = some
-      else for (const record of some) records.push(record)
-      const full = records.length === maxRecords || bytes >= this.#engine.fetcher.budget.fetchLimitBytes
-      reader = full ? null : this.#turn(maxRecords - records.length)
+      const count = Math.min(room, reader.available)
+      this.#hand.spans.push(reader.hand(count))
+      room -= count
+      reader =
+        room > 0 && this.#port.budget.admits(reader.lease.buffer.inflated) ? this.#turns.next(room) : null
     }
-    return records
+    return room === maxRecords ? [] : this.#hand.show()
   }
 
-  /** Marks what was handed over as finished. Returns whether more may be handed over without waiting. */
+  /** Returns whether more may be handed over without waiting. */
   #comeBack(): boolean {
-    if (this.#waiting)
+    const port = this.#port
+    if (this.#turns.waiting)
       throw invalidArgument('Cannot poll: another poll or iteration of this consumer is waiting')
-    const engine = this.#engine
-    for (let reader = this.#inHand.pop(); reader; reader = this.#inHand.pop()) reader.unfinishedFrom = null
-    this.#walkedAway = false
+    if (this.#hand.state === 'working')
+      throw invalidArgument('Cannot poll: the work of handleBatch is still running')
+    this.#release()
     this.forfeit = null
-    if (this.#drains > 0) engine.changed.notify()
-    if (engine.standingDown) void engine.rejoin().then(() => this.#watchIdleness())
-    this.#calledAtMs = engine.clock.monotonic()
-    // The session was live at the last yield, and a few milliseconds are within the margin of any heartbeat.
-    return this.#calledAtMs < this.#yieldAtMs
+    if (port.isStandingDown()) void port.rejoin().then(() => this.#watchIdleness())
+    return this.#turns.called()
   }
 
-  /** The next reader that has something to hand over. It goes to the back, unless it has a batch to finish. */
-  #turn(maxRecords: number): PollReader | null {
-    for (let reader = this.#ready.peek(); reader; reader = this.#ready.peek()) {
-      const staged = reader.stage(maxRecords)
-      if (staged && reader.lease.inflated) return reader
-      this.#ready.shift()
-      reader.queued = staged
-      if (!staged) continue
-      this.#ready.push(reader)
-      return reader
+  /** Finishes the records in hand that are done, and goes back for the others. */
+  #release(): void {
+    const port = this.#port
+    const undone = this.#hand.release()
+    if (this.#aborted) this.#rewind()
+    for (const lease of undone) {
+      this.#repeatedFrom.set(lease.key, lease.tracker.watermark)
+      port.reread(lease)
     }
-    return null
+    this.#turns.freed()
+    if (this.#drains > 0) port.changed.notify()
   }
 
-  /** Null on a time-out or a close. */
-  async #awaitTurn(timeoutMs: number, maxRecords: number, signal?: AbortSignal): Promise<PollReader | null> {
-    const engine = this.#engine
-    const { clock } = engine
-    const wake = (): void => this.#wakeCaller?.()
-    const nap = (): Promise<void> =>
-      new Promise((resolve) => {
-        this.#wakeCaller = resolve
-      })
-    let timer: Timer | undefined
-    let timedOut = timeoutMs === 0
-    this.#waiting = true
-    signal?.addEventListener('abort', wake)
-    try {
-      if (!engine.closing.aborted) await new Promise<void>((resolve) => clock.defer(resolve))
-      for (;;) {
-        if (signal?.aborted) throw abortedError(signal)
-        const live = !engine.closing.aborted && !this.#walkedAway && engine.isLive()
-        this.#yieldAtMs = live ? clock.monotonic() + YIELD_EVERY_MS : 0
-        const reader = live ? this.#turn(maxRecords) : null
-        if (reader !== null) return reader
-        if (engine.failure !== null) throw engine.failure
-        if (timedOut || engine.closing.aborted || this.#walkedAway) return null
-        if (Number.isFinite(timeoutMs)) {
-          timer ??= clock.setTimer(timeoutMs, () => {
-            timedOut = true
-            wake()
-          })
-        }
-        await nap()
-      }
-    } finally {
-      timer?.cancel()
-      signal?.removeEventListener('abort', wake)
-      this.#wakeCaller = null
-      this.#waiting = false
-      this.#calledAtMs = clock.monotonic()
+  #rewind(): void {
+    this.#aborted = false
+    for (const { lease, lastHanded } of [...this.#readers.values()]) {
+      const settled = this.#port.settledOffset(lease)
+      if (settled === null || lastHanded < settled) continue
+      this.#repeatedFrom.set(lease.key, settled)
+      this.#port.rewind(lease)
     }
   }
 
   #watchIdleness(): void {
-    const { clock, closing, settings } = this.#engine
+    const { clock, closing, settings } = this.#port
     this.#idleTimer?.cancel()
     if (closing.aborted) return
-    const leftMs = this.#maxPollIntervalMs - (this.#waiting ? 0 : clock.monotonic() - this.#calledAtMs)
+    const leftMs = this.#maxPollIntervalMs - this.#turns.idleMs
     if (leftMs > 0) {
       this.#idleTimer = clock.setTimer(Math.ceil(leftMs), () => this.#watchIdleness())
       return
     }
     const message = `The program did not poll for ${this.#maxPollIntervalMs} ms (maxPollIntervalMs), so the consumer left its group until the next poll`
-    this.#engine.standDown(new KafkaError('MEMBERSHIP_LOST', message, { groupId: settings.groupId }))
+    this.#port.standDown(new KafkaError('MEMBERSHIP_LOST', message, { groupId: settings.groupId }))
   }
 }
 

@@ -32,7 +32,12 @@ describe('poll', () => {
     if (record === undefined) throw new Error('no record')
     expect(record).toMatchObject({ ...t0, offset: 0n, key: Buffer.from('k'), value: null, timestampMs: 7 })
     expect(['h', 'n', 'x'].map((key) => header(record, key))).toEqual([Buffer.from('2'), null, undefined])
-    expect(positionAfter(record)).toEqual({ ...t0, nextOffset: 1n })
+    expect(positionAfter(record)).toEqual({
+      ...t0,
+      nextOffset: 1n,
+      leaderEpoch: 0,
+      topicId: expect.any(String),
+    })
     expect(JSON.parse(JSON.stringify(record)).offset).toBe('0')
   })
 

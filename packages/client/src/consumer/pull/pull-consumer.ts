@@ -1,11 +1,13 @@
-import type { ConsumerRecord } from '@tidemark/shared'
-import { invalidArgument, optionalInteger } from '@tidemark/shared'
+import type { Writable } from 'node:stream'
+import { type ConsumerRecord, invalidArgument, optionalInteger } from '@tidemark/shared'
 import type { CallOptions } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
-import type { Consumer } from '../api/consumer.ts'
+import type { Consumer, ConsumerEvents } from '../api/consumer.ts'
 import { type ConsumerOptions, consumerSettings, joinsGroup } from '../api/consumer-options.ts'
-import { ConsumerEngine } from '../engine/engine.ts'
+import type { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
+import { startConsumer } from '../engine/start-consumer.ts'
+import { notAStream, pipeTo } from './pipe-to.ts'
 import { PollDelivery } from './poll-delivery.ts'
 
 /** The options of `pullConsumer`. */
@@ -22,20 +24,37 @@ export interface PollOptions extends CallOptions {
   maxRecords?: number
 }
 
-/** A consumer that the program asks for records. Asking again marks the earlier ones as finished. */
+/** The options of `pipeTo`. */
+export interface PipeOptions<R> extends CallOptions {
+  /** Gives what to write for a record. Default: the record itself, which suits a stream in object mode. */
+  map?: (record: R) => unknown
+}
+
+/** A consumer that the program asks for records. Asking again finishes those that its loop got past. */
 export interface PullConsumer<K = Buffer | null, V = Buffer | null>
   extends Consumer,
     AsyncIterable<ConsumerRecord<K, V>> {
   /** The next records, in order within each partition, or `[]` on a time-out or a close. */
   poll(options?: PollOptions): Promise<ConsumerRecord<K, V>[]>
+  /**
+   * Polls once, and gives the records to `work` if there are any. They are finished when it returns, and all come
+   * again if it throws. Resolves to false once the consumer is closed.
+   */
+  handleBatch(work: (records: ConsumerRecord<K, V>[]) => unknown, options?: PollOptions): Promise<boolean>
+  /** Writes records until the consumer closes. They are finished when the stream calls back, and it is left open. */
+  pipeTo(writable: Writable, options?: PipeOptions<ConsumerRecord<K, V>>): Promise<void>
 }
 
 class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V> {
   readonly #delivery: PollDelivery
+  readonly #isOpen: () => boolean
 
   constructor(engine: ConsumerEngine, delivery: PollDelivery) {
-    super(engine)
+    super(engine, true)
+    const { lifecycle } = engine
     this.#delivery = delivery
+    // After a failure there is one more poll to make, which throws it.
+    this.#isOpen = (): boolean => !lifecycle.closing.aborted || lifecycle.failure !== null
   }
 
   poll(options: PollOptions = {}): Promise<ConsumerRecord<K, V>[]> {
@@ -43,6 +62,33 @@ class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V>
     if (problem !== null) return Promise.reject(invalidArgument(`Cannot poll: ${problem}`))
     const { timeoutMs = 1000, maxRecords = 500, signal } = options
     return this.#delivery.poll(timeoutMs, maxRecords, signal) as Promise<ConsumerRecord<K, V>[]>
+  }
+
+  async handleBatch(
+    work: (records: ConsumerRecord<K, V>[]) => unknown,
+    options?: PollOptions,
+  ): Promise<boolean> {
+    if (typeof work !== 'function') throw invalidArgument('handleBatch takes a function of the records')
+    const records = this.#isOpen() ? await this.poll(options) : []
+    if (records.length > 0) await this.#delivery.workOn(() => work(records))
+    return this.#isOpen()
+  }
+
+  pipeTo(writable: Writable, options: PipeOptions<ConsumerRecord<K, V>> = {}): Promise<void> {
+    return pipeTo((work, signal) => this.handleBatch(work, { signal }), writable, options)
+  }
+
+  /** With this method `stream.pipeline` takes the consumer for a stream, and so does not read ahead by iterating. */
+  pipe(): never {
+    throw notAStream()
+  }
+
+  override on<Name extends keyof ConsumerEvents>(
+    event: Name,
+    listener: (event: ConsumerEvents[Name]) => unknown,
+  ): () => void {
+    if (['end', 'close'].includes(event)) throw notAStream()
+    return super.on(event, listener)
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<ConsumerRecord<K, V>> {
@@ -65,11 +111,15 @@ export async function createPullConsumer<K = Buffer, V = Buffer>(
   options: PullConsumerOptions<K, V>,
 ): Promise<PullConsumer<K | null, V | null>> {
   const settings = consumerSettings('pullConsumer', options, { maxPollIntervalMs: optionalInteger(1) })
-  const engine = new ConsumerEngine(cluster, settings)
-  const delivery = new PollDelivery(engine, options.maxPollIntervalMs ?? 300_000)
-  const consumer = new PollingConsumer<K | null, V | null>(engine, delivery)
-  await engine.start(consumer, delivery)
-  if (joinsGroup(settings)) delivery.begin()
+  let delivery: PollDelivery | undefined
+  const consumer = await startConsumer(cluster, settings, {
+    delivery: (port) => new PollDelivery(port, options.maxPollIntervalMs ?? 300_000),
+    consumer(engine, made) {
+      delivery = made
+      return new PollingConsumer<K | null, V | null>(engine, made)
+    },
+  })
+  if (joinsGroup(settings)) delivery?.begin()
   return consumer
 }
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { KafkaError, type Timer } from '@tidemark/shared'
+import type { Task } from './progress/task.ts'
 import type { BatchContext, HandlerContext } from './push-consumer.ts'
-import type { Task } from './task.ts'
 
 /** Makes its AbortController only if a handler asks for the signal. */
 export class CallContext implements HandlerContext {
@@ -46,6 +46,7 @@ export interface Outcome {
 export class Call {
   readonly tasks: Task[]
   readonly context: CallContext
+  readonly startedAtMs: number
   /** How many of the tasks that were not dropped this call is about. A batch ends before a bad record. */
   size: number
   /** The prefix that a batch handler has reported. */
@@ -56,10 +57,36 @@ export class Call {
   /** Its place in the list of running calls, or -1 once its outcome is decided. */
   slot = -1
 
-  constructor(tasks: Task[], context: CallContext) {
+  constructor(tasks: Task[], context: CallContext, startedAtMs: number) {
     this.tasks = tasks
     this.context = context
+    this.startedAtMs = startedAtMs
     this.size = tasks.length
+  }
+
+  get first(): Task {
+    return this.tasks[0] as Task
+  }
+
+  /** The tasks that the handler was given. */
+  get delivered(): Task[] {
+    return this.tasks.filter((task) => task.dropped === null).slice(0, this.size)
+  }
+
+  /** Infinity while a serde's promise is pending. */
+  get handlerStartedAtMs(): number {
+    return this.tasks.reduce((latest, { decodedAtMs }) => Math.max(latest, decodedAtMs), this.startedAtMs)
+  }
+
+  get decoding(): boolean {
+    return this.handlerStartedAtMs === Infinity
+  }
+
+  /** Whether every task is finished if the handler returns. */
+  get isPlain(): boolean {
+    if (this.reported !== null || this.size !== this.tasks.length) return false
+    for (const task of this.tasks) if (task.transaction !== null) return false
+    return true
   }
 
   batchContext(): BatchContext {
@@ -78,7 +105,19 @@ export class Call {
     const dropped = this.tasks.filter((task) => task.dropped !== null)
     const kept = dropped.length === 0 ? this.tasks : this.tasks.filter((task) => task.dropped === null)
     const size = Math.min(this.size, kept.length)
-    const done = this.reported ?? (threw ? 0 : size)
+    // A transaction's end counts for more than what the handler says: it may have caught an abort, or failed after a commit.
+    const committed = kept.findLastIndex(({ transaction }) => transaction === 'committed') + 1
+    const undone = kept.findIndex(({ transaction }) => transaction instanceof KafkaError)
+    const done = Math.max(committed, this.reported ?? (threw ? 0 : size))
+    if (undone >= 0 && undone < done) {
+      const error = threw ? thrown : kept[undone]?.transaction
+      return {
+        finished: dropped.concat(kept.slice(0, undone)),
+        failed: kept.slice(undone, size),
+        untried: kept.slice(size),
+        error,
+      }
+    }
     // Returning without any progress has to count as a failure, or the batch would spin.
     const fails = done < size && (threw || done === 0 || !mayRepeat)
     const blamesOne = this.reported !== null && mayRepeat

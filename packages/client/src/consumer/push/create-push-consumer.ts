@@ -2,9 +2,11 @@ import { comparePartitions } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
 import { openRetryTopics } from '../../retry/retry-topics.ts'
 import { tracingFor } from '../../telemetry/tracing.ts'
-import { ConsumerEngine } from '../engine/engine.ts'
+import { recordDeserializer } from '../api/deserialize.ts'
+import type { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
-import { Dispatcher } from './dispatch/dispatcher.ts'
+import { startConsumer } from '../engine/start-consumer.ts'
+import { FAILURE_EVENTS } from './failure/failure-route.ts'
 import { HandlerPipeline } from './handler-pipeline.ts'
 import type {
   PartitionProgress,
@@ -12,35 +14,37 @@ import type {
   PushConsumerEvents,
   PushConsumerMetrics,
 } from './push-consumer.ts'
+import { PushDelivery } from './push-delivery.ts'
 import { type AnyPushOptions, type PushConsumerOptions, pushSettings } from './push-options.ts'
 
 class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements PushConsumer {
-  readonly #dispatcher: Dispatcher
+  readonly #delivery: PushDelivery
 
-  constructor(dispatcher: Dispatcher) {
-    super(dispatcher.engine)
-    this.#dispatcher = dispatcher
+  constructor(engine: ConsumerEngine, delivery: PushDelivery) {
+    super(engine, false)
+    this.#delivery = delivery
   }
 
   progress(): PartitionProgress[] {
-    const { engine, runs } = this.#dispatcher
-    const isOwn = ({ topic }: PartitionProgress): number => Number(engine.isOwnTopic(topic))
+    const { port, runs, stragglers, retryTopics } = this.#delivery
+    const isOwn = ({ topic }: PartitionProgress): number => Number(retryTopics?.has(topic) ?? false)
     return [...runs.values()]
-      .map(({ lease, calls, intake }) => ({
+      .map(({ lease, running }) => ({
         topic: lease.topic,
         partition: lease.partition,
-        committed: engine.committedOffset(lease),
-        watermark: intake.tracker.watermark,
-        running: calls.length,
-        blockedBy: intake.tracker.lowestUnfinished,
+        committed: port.committedOffset(lease),
+        watermark: lease.tracker.watermark,
+        running: running + stragglers.of(lease).length,
+        blockedBy: lease.tracker.lowestUnfinished,
       }))
-      .filter(({ topic, blockedBy }) => blockedBy !== null || !engine.isOwnTopic(topic))
+      .filter((entry) => entry.blockedBy !== null || !isOwn(entry))
       .sort((a, b) => isOwn(a) - isOwn(b) || comparePartitions(a, b))
   }
 
   override metrics(): PushConsumerMetrics {
-    const { counts, running, runs } = this.#dispatcher
-    const unfinished = [...runs.values()].reduce((sum, run) => sum + run.intake.tracker.unfinished, 0)
+    const { counts, dispatcher, stragglers, runs } = this.#delivery
+    const running = dispatcher.running + stragglers.running
+    const unfinished = [...runs.keys()].reduce((sum, { tracker }) => sum + tracker.unfinished, 0)
     return { ...super.metrics(), handlers: { ...counts, running, unfinished } }
   }
 }
@@ -52,20 +56,24 @@ export async function createPushConsumer<K, V>(
   // The serdes are what make records a K and a V; everything below treats them as unknown.
   const options = typedOptions as AnyPushOptions
   const settings = pushSettings(options)
-  const handlers = traced(cluster, options)
+  const pipeline = new HandlerPipeline(
+    traced(cluster, options),
+    recordDeserializer(settings.consumer),
+    cluster.clock,
+  )
   const topics = await openRetryTopics(cluster, settings, options.retry)
-  let unregister: (() => void) | undefined
   try {
-    const engine = new ConsumerEngine(cluster, settings.consumer, topics)
-    const pipeline = new HandlerPipeline(handlers, engine.deserialize, engine.clock)
-    const dispatcher = new Dispatcher(engine, settings, pipeline, topics)
-    const consumer = new RunningPushConsumer(dispatcher)
-    unregister = cluster.register('consumer', () => dispatcher.clientClosing())
-    void engine.finished.then(unregister)
-    await engine.start(consumer, dispatcher)
-    return consumer
+    return await startConsumer<PushDelivery, RunningPushConsumer>(
+      cluster,
+      settings.consumer,
+      {
+        events: FAILURE_EVENTS,
+        delivery: (port) => new PushDelivery(port, settings, pipeline, topics),
+        consumer: (engine, delivery) => new RunningPushConsumer(engine, delivery),
+      },
+      topics,
+    )
   } catch (error) {
-    unregister?.()
     await topics?.close()
     throw error
   }

@@ -204,7 +204,7 @@ describe('records that cannot be decoded', () => {
         [3, 4],
       ])
       expect(await client.admin.listDeadLetters('billing')).toMatchObject([
-        { record: { value: Buffer.from('{oops') }, attempts: 2 },
+        { record: { value: Buffer.from('{oops') }, attempts: 1 },
       ])
     }),
   )

@@ -1,9 +1,9 @@
-import { type Clock, type ConsumerRecord, isThenable, KafkaError, PlainRecord } from '@tidemark/shared'
+import { type Clock, type ConsumerRecord, isThenable, KafkaError } from '@tidemark/shared'
 import type { RecordDeserializer } from '../api/deserialize.ts'
 import { type Call, CallContext } from './call.ts'
 import { DedupWindow } from './dedup-window.ts'
+import type { Task } from './progress/task.ts'
 import type { AnyPushOptions } from './push-options.ts'
-import type { Task } from './task.ts'
 
 const DEFAULT_TAG_HEADER = 'tag'
 
@@ -25,9 +25,11 @@ export class HandlerPipeline {
   readonly #predicate: ((record: Decoded) => unknown) | null
   readonly #identify: ((record: Decoded) => unknown) | null
   readonly #window: DedupWindow | null
+  readonly #clock: Clock
 
   constructor(options: AnyPushOptions, deserialize: RecordDeserializer | null, clock: Clock) {
     const { filter, deduplicate } = options
+    this.#clock = clock
     this.#onRecord = options.onRecord
     this.#onBatch = options.onBatch
     this.#deserialize = deserialize
@@ -39,10 +41,10 @@ export class HandlerPipeline {
     this.direct = options.onRecord !== undefined && deserialize === null && !filter && !deduplicate
   }
 
-  /** Needs `direct`. */
+  /** Needs `direct`, and a record that is the handler's own. */
   handleDirectly(record: ConsumerRecord, context: CallContext): unknown {
     const onRecord = this.#onRecord
-    return onRecord?.(handlersCopy(record), context)
+    return onRecord?.(record, context)
   }
 
   handleRecord(task: Task, context: CallContext): unknown {
@@ -105,14 +107,24 @@ export class HandlerPipeline {
 
   #prepare(task: Task): Prepared | Promise<Prepared> {
     if (task.rejection !== null) throw task.rejection
+    // A handler that ran out of time has committed the record since.
+    if (task.transaction === 'committed') return drop(task, 'succeeded')
+    task.transaction = null
     if (this.#tagged !== null && !this.#tagged(task.record)) return drop(task, 'filtered')
-    if (this.#deserialize === null) return this.#screen(task, handlersCopy(task.record))
-    const decoded = this.#deserialize(task.record)
+    if (this.#deserialize === null) return this.#screen(task, task.forHandler())
+    const decoded = this.#deserialize(task.forHandler())
     return decoded instanceof Promise ? this.#screenLater(task, decoded) : this.#screen(task, decoded)
   }
 
   async #screenLater(task: Task, pending: Promise<Decoded>): Promise<Prepared> {
-    return this.#screen(task, await pending)
+    task.decodedAtMs = Infinity
+    let record: Decoded
+    try {
+      record = await pending
+    } finally {
+      task.decodedAtMs = this.#clock.monotonic()
+    }
+    return this.#screen(task, record)
   }
 
   #screen(task: Task, record: Decoded): Prepared | Promise<Prepared> {
@@ -140,19 +152,6 @@ export class HandlerPipeline {
     task.identity = identity
     return this.#window?.has(identity) ? drop(task, 'duplicates') : record
   }
-}
-
-/** A handler may assign to its record's fields; commits, retries and dead letters need the originals. */
-function handlersCopy({
-  topic,
-  partition,
-  offset,
-  timestampMs,
-  key,
-  value,
-  headers,
-}: ConsumerRecord): Decoded {
-  return new PlainRecord(topic, partition, offset, timestampMs, key, value, headers)
 }
 
 function drop(task: Task, reason: Task['dropped']): null {

@@ -46,7 +46,7 @@ export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOpt
   concurrency?: number
   /** The most records in one call of `onBatch`. Default 500. */
   maxBatchSize?: number
-  /** A call that takes longer fails, and its signal is aborted. Default: no limit. */
+  /** A call that takes longer fails, and its signal is aborted. Default 900000, which is 15 minutes. */
   handlerTimeoutMs?: number
   /** Per partition, reading stops at this many unfinished records. Default 10000. */
   maxUnfinishedRecords?: number
@@ -161,6 +161,9 @@ function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: O
   if (policy.via === 'topic' && !joinsGroup(options)) {
     const cause = options.mode === 'broadcast' ? `mode 'broadcast'` : 'option "partitions"'
     return `option "retry.via" cannot be 'topic' with ${cause}: only a group's members share its retry topics`
+  }
+  if (policy.via === 'topic' && options.autoCommit === false) {
+    return `option "retry.via" cannot be 'topic' with autoCommit: false, since a handler can commit neither a copied record nor the retry topic. With transactions, retry in place`
   }
   if (policy.via === 'topic' && ordering !== 'none') {
     return `option "retry.via" can be 'topic' only with ordering: 'none', since later records overtake a retry`

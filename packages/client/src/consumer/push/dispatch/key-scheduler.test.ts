@@ -11,7 +11,13 @@ test.each(['partition', 'key', 'none'])(
     const moves = fc.infiniteStream(fc.record({ size: fc.nat(3), sync: fc.boolean(), pick: fc.nat() }))
     fc.assert(
       fc.property(keys, moves, (bytes, stream) => {
-        const unfinished = bytes.map((byte) => ({ key: byte === null ? null : Buffer.of(byte), lane: null }))
+        const unfinished = bytes.map((byte) => ({
+          key: byte === null ? null : Buffer.of(byte),
+          lane: null,
+          lastingKey() {
+            return this.key
+          },
+        }))
         const source = [...unfinished]
         const scheduler = new KeyScheduler(ordering, () => source.shift() ?? null)
         const running = []

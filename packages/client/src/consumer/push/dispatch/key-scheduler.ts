@@ -7,7 +7,10 @@ export type Ordering = 'partition' | 'key' | 'none'
 
 /** The scheduler keeps its bookkeeping on the item, so that a release needs no look-up. */
 export interface Schedulable<T> {
+  /** Sound until the item's work starts. */
   readonly key: Buffer | null
+  /** The key as it was then, in bytes that nothing will change. */
+  lastingKey(): Buffer | null
   lane: Lane<T> | null
 }
 
@@ -55,8 +58,8 @@ export class KeyScheduler<T extends Schedulable<T>> {
   hold(item: T): void {
     if (this.#ordering === 'partition') this.#holds++
     // Kafka spreads records without a key over partitions, so they have no order to keep.
-    if (this.#ordering !== 'key' || item.key === null) return
-    const { key } = item
+    const key = this.#ordering === 'key' ? item.lastingKey() : null
+    if (key === null) return
     const hash = murmur2(key)
     let lane = this.#lanes.find(key, hash)
     if (lane === null) {

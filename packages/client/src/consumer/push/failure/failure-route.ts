@@ -4,35 +4,35 @@ import type { Failure } from '../../../retry/copies.ts'
 import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import { DeserializationError } from '../../api/deserialize.ts'
-import type { ConsumerEngine } from '../../engine/engine.ts'
+import { withBytesCopied } from '../../api/record-access.ts'
+import type { EnginePort } from '../../engine/port.ts'
+import type { Task } from '../progress/task.ts'
 import type { HandlerCounts, PushConsumerEvents } from '../push-consumer.ts'
-import type { Task } from '../task.ts'
 
+export const FAILURE_EVENTS = ['recordFailed', 'deadLettered', 'copyFailed'] as const
 const DECODE_AGAIN_MS = 1000
+/** Thousands of records can wait for one outage, so it is a warning only this often. */
+const OUTAGE_WARNING_MS = 10_000
 
 /** What the partition does with a failed task. */
 export type Route =
   | { readonly to: 'wait'; readonly delayMs: number }
-  /** `write` resolves to whether the broker acknowledged the copy. */
-  | { readonly to: 'copy'; write(): Promise<boolean> }
+  /** `write` resolves to null once the broker has acknowledged the copy, or else to the error. */
+  | { readonly to: 'copy'; write(): Promise<unknown> }
   | { readonly to: 'skip' | 'stop' }
 
 /** Applies the failure policy to a task, and tells the program: by event, log and count. */
 export class FailureRouter {
-  readonly #engine: ConsumerEngine
+  readonly #port: EnginePort
   readonly #events: Emitter<PushConsumerEvents>
   readonly #policy: RetryPolicy
   readonly #topics: RetryTopics | null
   readonly #counts: HandlerCounts
+  #outageWarnedAtMs = -Infinity
 
-  constructor(
-    engine: ConsumerEngine,
-    policy: RetryPolicy,
-    topics: RetryTopics | null,
-    counts: HandlerCounts,
-  ) {
-    this.#engine = engine
-    this.#events = engine.events.widen<PushConsumerEvents>(['recordFailed', 'deadLettered', 'copyFailed'])
+  constructor(port: EnginePort, policy: RetryPolicy, topics: RetryTopics | null, counts: HandlerCounts) {
+    this.#port = port
+    this.#events = port.events.widen<PushConsumerEvents>(FAILURE_EVENTS)
     this.#policy = policy
     this.#topics = topics
     this.#counts = counts
@@ -41,14 +41,25 @@ export class FailureRouter {
   route(task: Task, error: unknown): Route {
     // An outage of the schema registry says nothing about the record, so it uses up no attempt.
     if (error instanceof DeserializationError && error.retriable) {
-      this.#report(task, error, { action: 'retry', delayMs: DECODE_AGAIN_MS }, 'warn')
+      const nowMs = this.#port.clock.monotonic()
+      const isNews = nowMs - this.#outageWarnedAtMs >= OUTAGE_WARNING_MS
+      if (isNews) this.#outageWarnedAtMs = nowMs
+      this.#report(task, error, { action: 'retry', delayMs: DECODE_AGAIN_MS }, isNews ? 'warn' : 'debug')
       return { to: 'wait', delayMs: DECODE_AGAIN_MS }
     }
     const stray = task.rejection === null ? null : this.#routeStray(task)
     if (stray !== null) return stray
+    // Bytes that cannot be decoded stay so, however often they are tried.
+    const attempt = error instanceof DeserializationError ? Infinity : task.attempt
     const step: NextStep =
-      task.rejection === null ? nextStep(this.#policy, task.attempt, error) : { action: 'dead-letter' }
-    this.#report(task, error, step, step.action === 'retry' || step.action === 'stop' ? 'info' : 'warn')
+      task.rejection === null ? nextStep(this.#policy, attempt, error) : { action: 'dead-letter' }
+    const timedOut = error instanceof KafkaError && error.code === 'HANDLER_TIMED_OUT'
+    this.#report(
+      task,
+      error,
+      step,
+      step.action === 'stop' || (step.action === 'retry' && !timedOut) ? 'info' : 'warn',
+    )
     switch (step.action) {
       case 'retry':
         if (this.#policy.via === 'topic')
@@ -61,28 +72,28 @@ export class FailureRouter {
         this.#counts.skipped++
         return { to: 'skip' }
       case 'stop':
-        this.#engine.fail(this.#fatal(task, error))
+        this.#port.fail(this.#fatal(task, error))
         return { to: 'stop' }
     }
   }
 
-  /** A batch handler threw with every record reported as finished, so there is nothing to retry. */
+  /** A handler threw with every record reported as finished or committed by a transaction, so there is nothing to retry. */
   afterSuccess({ record }: Task, error: unknown): void {
-    const message = `The handler failed after finishing the whole batch at ${place(record)}: ${messageOf(error)}`
-    this.#engine.logger.warn({ ...this.#fields(record), err: error }, message)
+    const message = `The handler failed after finishing its work at ${place(record)}: ${messageOf(error)}`
+    this.#port.logger.warn({ ...this.#fields(record), err: error }, message)
   }
 
-  #report({ record, attempt }: Task, error: unknown, step: NextStep, level: 'info' | 'warn'): void {
+  #report({ record, attempt }: Task, error: unknown, step: NextStep, level: 'debug' | 'info' | 'warn'): void {
     const delayMs = step.action === 'retry' ? step.delayMs : null
     const { action } = step
     this.#counts.failed++
     if (action === 'retry') this.#counts.retried++
     const next = delayMs === null ? action : `retry in ${delayMs} ms`
-    this.#engine.logger[level](
+    this.#port.logger[level](
       { ...this.#fields(record), err: error, attempt, action },
       `Attempt ${attempt} at ${place(record)} failed (next: ${next}): ${messageOf(error)}`,
     )
-    this.#events.emit('recordFailed', { record, error, attempt, action, delayMs })
+    this.#events.emit('recordFailed', { record: withBytesCopied(record), error, attempt, action, delayMs })
   }
 
   /** A sound copy from a topic that this member does not consume has not failed. Null if no member can take it. */
@@ -97,34 +108,34 @@ export class FailureRouter {
     return { to: 'copy', write: () => this.#write(record, failure, step.to) }
   }
 
-  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<boolean> {
-    const stored = await this.#write(record, { attempts: attempt, delayMs, error: messageOf(error) })
-    if (!stored || delayMs !== null) return stored
+  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<unknown> {
+    const problem = await this.#write(record, { attempts: attempt, delayMs, error: messageOf(error) })
+    if (problem !== null || delayMs !== null) return problem
     this.#counts.deadLettered++
     const deadLetterTopic = (this.#topics as RetryTopics).topicFor(null)
     this.#events.emit('deadLettered', { record, error, attempt, deadLetterTopic })
-    return true
+    return null
   }
 
-  async #write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<boolean> {
+  async #write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<unknown> {
     // Whatever can lead to a copy comes with its topics.
     const topics = this.#topics as RetryTopics
     try {
       await topics.write(record, failure, to)
-      return true
+      return null
     } catch (cause) {
       const topic = to?.topic ?? topics.topicFor(failure.delayMs)
       const message = `Cannot copy the record at ${place(record)} to "${topic}", so it stays unfinished`
-      this.#engine.logger.error({ ...this.#fields(record), err: cause }, `${message}: ${messageOf(cause)}`)
-      this.#events.emit('copyFailed', { record, topic, error: cause as KafkaError })
-      return false
+      this.#port.logger.error({ ...this.#fields(record), err: cause }, `${message}: ${messageOf(cause)}`)
+      this.#events.emit('copyFailed', { record: withBytesCopied(record), topic, error: cause as KafkaError })
+      return cause
     }
   }
 
   #fatal({ record, attempt }: Task, error: unknown): KafkaError {
     if (error instanceof DeserializationError) return error
     const { topic, partition, offset } = record
-    const { groupId } = this.#engine.settings
+    const { groupId } = this.#port.settings
     return new KafkaError(
       'HANDLER_FAILED',
       `The handler of group "${groupId}" failed at ${place(record)} on attempt ${attempt}: ${messageOf(error)}. ` +
@@ -134,7 +145,7 @@ export class FailureRouter {
   }
 
   #fields({ topic, partition, offset }: ConsumerRecord): object {
-    return { groupId: this.#engine.settings.groupId, topic, partition, offset: String(offset) }
+    return { groupId: this.#port.settings.groupId, topic, partition, offset: String(offset) }
   }
 }
 

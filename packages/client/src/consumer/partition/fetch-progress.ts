@@ -10,34 +10,30 @@
 // | any             | its topic has a new id                       | displaced                         |
 // | any             | a passing error, or no leader                | the same, after a back-off        |
 import type { KafkaError } from '@tidemark/shared'
-import type { Cluster } from '../../cluster/cluster.ts'
-import type { LogBounds } from '../fetch/log-checks.ts'
-import type { PartitionLease } from '../partition/partition-lease.ts'
 
-export interface Progress {
-  readonly lease: PartitionLease
-  state: 'fetching' | 'suspect' | 'checking'
+export class FetchProgress {
+  state: 'fetching' | 'suspect' | 'checking' = 'fetching'
   /** The leader epoch under which the position is known not to be truncated. */
-  checkedEpoch: number | null
-  failures: number
+  checkedEpoch: number | null = null
+  /** How many fetches have been answered without an error. */
+  answers = 0
+  failures = 0
   /** How many of the latest failures were responses that could not be read. */
-  unreadable: number
-  lastError: KafkaError | null
-  notBeforeMs: number
-  servedAtMs: number
+  unreadable = 0
+  lastError: KafkaError | null = null
+  notBeforeMs = 0
+  servedAtMs = 0
+  /** Whether the log goes on past an open transaction, where a `read_committed` consumer has to stop. */
+  behindTransaction = false
+
+  answered(): void {
+    this.answers++
+    this.failures = 0
+  }
 }
 
 /** Why a lease's position is no longer in the log. */
 export type Displacement =
-  | { reason: 'out-of-range'; bounds: LogBounds }
+  | { reason: 'out-of-range'; bounds: { start: bigint; end: bigint } }
   | { reason: 'truncated'; endOffset: bigint }
   | { reason: 'topic-recreated' }
-
-export function leaderEpochOf({ metadata }: Cluster, lease: PartitionLease): number {
-  return metadata.partition(lease)?.leaderEpoch ?? -1
-}
-
-/** Whether the topic now has another id than the one that the lease was made for. */
-export function isRecreated(lease: PartitionLease, topicId: string | null): boolean {
-  return lease.topicId !== null && topicId !== null && topicId !== lease.topicId
-}

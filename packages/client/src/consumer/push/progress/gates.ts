@@ -1,15 +1,16 @@
-import { type Clock, KafkaError, type KafkaErrorCode, PlainRecord, type Position } from '@tidemark/shared'
-import { readRetryHeaders, userHeaders } from '../../retry/headers.ts'
-import type { RetryTopics } from '../../retry/retry-topics.ts'
-import type { ConsumerEngine } from '../engine/engine.ts'
-import type { Lease } from '../partition/lease.ts'
+import { type Clock, KafkaError, type KafkaErrorCode, PlainRecord } from '@tidemark/shared'
+import { readRetryHeaders, userHeaders } from '../../../retry/headers.ts'
+import type { RetryTopics } from '../../../retry/retry-topics.ts'
+import type { EnginePort } from '../../engine/port.ts'
+import type { Chunk } from '../../partition/chunk.ts'
+import type { Claim } from '../../partition/delivery.ts'
+import type { Lease } from '../../partition/lease.ts'
 import type { LeaseTimers } from './lease-timers.ts'
 import type { Task } from './task.ts'
 
 /** Holds records back between reading and dispatch. */
 export interface Gate {
-  /** Records were taken from the lease, perhaps none. */
-  taken(count: number): void
+  taken(chunk: Chunk): void
   /** Whether the task may go on. After a refusal the gate wakes its partition when that changes. */
   admit(task: Task): boolean
 }
@@ -44,8 +45,7 @@ export class DueGate implements Gate {
 
   admit(task: Task): boolean {
     if (this.#waiting) return false
-    const { key, value, headers } = task.record
-    const state = readRetryHeaders(headers)
+    const state = readRetryHeaders(task.record.headers)
     if (state === null || state.groupId !== this.#topics.groupId) {
       task.rejection = new KafkaError(
         'MALFORMED_MESSAGE',
@@ -61,6 +61,8 @@ export class DueGate implements Gate {
       void this.#wait(waitMs)
       return false
     }
+    task.restore()
+    const { key, value, headers } = task.record
     const { topic, partition, offset, timestampMs } = state.origin
     task.record = new PlainRecord(topic, partition, offset, timestampMs, key, value, userHeaders(headers))
     task.attempt = state.attempts + 1
@@ -97,60 +99,54 @@ const REBALANCE_CODES: ReadonlySet<KafkaErrorCode> = new Set([
 ])
 
 /** For at-most-once delivery: lets records go only once a commit past them is stored. */
-export class CommitGate implements Gate {
+export class AheadGate implements Gate {
+  /** Why the commit for the records in hand has failed so far. */
+  refusal: KafkaError | null = null
   readonly #host: GateHost
-  readonly #engine: ConsumerEngine
-  #state: 'open' | 'committing' | 'refused' = 'open'
+  readonly #port: EnginePort
+  #open = true
 
-  constructor(host: GateHost, engine: ConsumerEngine) {
+  constructor(host: GateHost, port: EnginePort) {
     this.#host = host
-    this.#engine = engine
+    this.#port = port
   }
 
-  /** Whether the records in hand wait for a commit that has failed so far. */
-  get refused(): boolean {
-    return this.#state === 'refused'
-  }
-
-  /** Null while a commit is due, which an older position must not overwrite. */
-  position(): Position | null {
-    return this.#state === 'open' ? this.#leasePosition() : null
-  }
-
-  taken(count: number): void {
-    if (count > 0) void this.#commit(this.#leasePosition())
+  taken(chunk: Chunk): void {
+    const { lease } = this.#host
+    const { topic, partition, tracker } = lease
+    const position = { topic, partition, nextOffset: tracker.position }
+    this.#open = false
+    void this.#commit({
+      lease,
+      spans: [{ chunk, from: 0, to: chunk.states.length }],
+      position,
+      wholeLease: true,
+    })
   }
 
   admit(): boolean {
-    return this.#state === 'open'
+    return this.#open
   }
 
-  #leasePosition(): Position {
-    const { lease } = this.#host
-    const { topic, partition, nextOffset } = lease
-    const leaderEpoch = lease.leaderEpochAt(nextOffset)
-    return { topic, partition, nextOffset, metadata: '', ...(leaderEpoch === null ? {} : { leaderEpoch }) }
-  }
-
-  async #commit(position: Position): Promise<void> {
-    this.#state = 'committing'
+  async #commit(claim: Claim): Promise<void> {
+    this.refusal = null
     try {
-      await this.#engine.commitLease(this.#host.lease, position)
-      this.#state = 'open'
+      await this.#port.commitAhead(claim)
+      this.#open = true
     } catch (thrown) {
-      this.#state = 'refused'
       const error = thrown as KafkaError
-      if (this.#host.lease.signal.aborted) return
-      this.#engine.events.emit('commitFailed', { positions: [position], error })
-      if (!error.retriable && !REBALANCE_CODES.has(error.code)) this.#engine.fail(error)
-      void this.#commitAgain(position)
+      this.refusal = error
+      if (this.#host.lease.ended) return
+      this.#port.events.emit('commitFailed', { positions: [claim.position], error })
+      if (!error.retriable && !REBALANCE_CODES.has(error.code)) this.#port.fail(error)
+      void this.#commitAgain(claim)
     }
     this.#host.wake()
   }
 
-  async #commitAgain(position: Position): Promise<void> {
+  async #commitAgain(claim: Claim): Promise<void> {
     do await this.#host.timers.sleep(COMMIT_AGAIN_MS)
     while (this.#host.lease.pausedFor('revoking'))
-    await this.#commit(position)
+    await this.#commit(claim)
   }
 }

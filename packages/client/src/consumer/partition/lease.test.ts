@@ -1,7 +1,8 @@
 import { encodeBatch, KafkaError, seededRandom, VirtualClock } from '@tidemark/shared'
 import { expect, it } from 'vitest'
 import { ByteBudget } from './byte-budget.ts'
-import { PartitionLease } from './partition-lease.ts'
+import { Lease } from './lease.ts'
+import { Pauses } from './pauses.ts'
 import { Throughput } from './throughput.ts'
 
 function rig(limitBytes = 1 << 20) {
@@ -14,13 +15,15 @@ function rig(limitBytes = 1 << 20) {
     wantsFetch: () => undefined,
     fail: (error: KafkaError) => void failures.push(error),
   }
-  const lease = (nextOffset = 0n) =>
-    new PartitionLease(host, {
-      position: { topic: 't', partition: 0, nextOffset },
-      topicId: null,
-      stored: false,
-    })
+  const lease = (nextOffset = 0n) => new Lease(host, new Pauses(), { topic: 't', partition: 0, nextOffset })
   return { failures, budget, lease }
+}
+
+/** Takes records and finishes them. */
+function work(lease: Lease, maxRecords: number) {
+  const chunk = lease.take(maxRecords)
+  if (chunk !== null) lease.finish(chunk, 0, chunk.records.length)
+  return chunk?.records ?? []
 }
 
 const batch = (base: number, count: number, fields = {}, size = 4) =>
@@ -31,26 +34,26 @@ const batch = (base: number, count: number, fields = {}, size = 4) =>
 
 it('gives the leader epoch of the data just before an offset', () => {
   const lease = rig().lease()
-  lease.append(
+  lease.buffer.append(
     'b:1',
     Buffer.concat([batch(0, 2, { leaderEpoch: 3 }), batch(2, 2, { leaderEpoch: 5 })]),
     [],
     true,
   )
-  while (lease.readable) lease.take(10)
-  expect([0n, 1n, 2n, 3n, 4n].map((offset) => lease.leaderEpochAt(offset))).toEqual([null, 3, 3, 5, 5])
+  while (lease.readable) work(lease, 10)
+  expect([0n, 1n, 2n, 3n, 4n].map((offset) => lease.buffer.leaderEpochAt(offset))).toEqual([null, 3, 3, 5, 5])
 })
 
 it('WIRE-13 ignores a partial last batch, but not one that would be fetched for ever', () => {
   const { lease, failures } = rig()
   const stub = batch(2, 2).subarray(0, 40)
   const reading = lease()
-  reading.append('b:1', Buffer.concat([batch(0, 2), stub]), [], true)
-  reading.append('b:1', stub, [], false)
-  expect([reading.fetchOffset, reading.fetchable]).toEqual([2n, true])
-  reading.append('b:1', stub, [], true)
-  expect([reading.take(10).length, failures]).toEqual([2, []])
-  expect([reading.take(10), failures]).toMatchObject([
+  reading.buffer.append('b:1', Buffer.concat([batch(0, 2), stub]), [], true)
+  reading.buffer.append('b:1', stub, [], false)
+  expect([reading.buffer.fetchOffset, reading.fetchable]).toEqual([2n, true])
+  reading.buffer.append('b:1', stub, [], true)
+  expect([work(reading, 10).length, failures]).toEqual([2, []])
+  expect([work(reading, 10), failures]).toMatchObject([
     [],
     [{ code: 'CORRUPT_MESSAGE', offset: 2n, broker: 'b:1' }],
   ])
@@ -59,9 +62,9 @@ it('WIRE-13 ignores a partial last batch, but not one that would be fetched for 
 it('closes other leases’ decompressed batches under pressure, and reopens them in place', () => {
   const { lease, budget } = rig(50_000)
   const leases = Array.from({ length: 10 }, () => lease())
-  for (const each of leases) each.append('b:1', batch(0, 40, { compression: 'gzip' }, 1000), [], true)
+  for (const each of leases) each.buffer.append('b:1', batch(0, 40, { compression: 'gzip' }, 1000), [], true)
   for (let offset = 0n; offset < 40n; offset += 10n) {
-    for (const each of leases) expect(each.take(10)[0]?.offset).toBe(offset)
+    for (const each of leases) expect(work(each, 10)[0]?.offset).toBe(offset)
     expect(budget.usedBytes).toBeLessThan(100_000)
   }
   expect(budget.usedBytes).toBe(0)
@@ -70,13 +73,11 @@ it('closes other leases’ decompressed batches under pressure, and reopens them
 it('frees every byte when it ends, and counts none afterwards', () => {
   const { lease, budget } = rig()
   const ending = lease()
-  ending.append('b:1', batch(0, 5, { compression: 'gzip' }), [], true)
-  ending.take(1)
-  ending.charge(100)
+  ending.buffer.append('b:1', batch(0, 5, { compression: 'gzip' }), [], true)
+  const chunk = ending.take(1)
   ending.end(new KafkaError('CLOSED', 'closed'))
-  ending.release(100)
-  ending.charge(7)
-  expect([budget.usedBytes, ending.signal.aborted, ending.take(1)]).toEqual([0, true, []])
+  ending.finish(chunk, 0)
+  expect([budget.usedBytes, ending.signal.aborted, work(ending, 1)]).toEqual([0, true, []])
 })
 
 it('never throws, skips or alters a record when one byte that the checksum covers is damaged', () => {
@@ -91,8 +92,13 @@ it('never throws, skips or alters a record when one byte that the checksum cover
     const reading = lease()
     const values: number[] = []
     for (let fetches = 0; fetches < 3 && failures.length === 0; fetches++) {
-      reading.append('b:1', Buffer.concat(batches.slice(Number(reading.fetchOffset) / 3)), [], true)
-      while (reading.readable) values.push(...reading.take(2).map(({ value }) => Number(value)))
+      reading.buffer.append(
+        'b:1',
+        Buffer.concat(batches.slice(Number(reading.buffer.fetchOffset) / 3)),
+        [],
+        true,
+      )
+      while (reading.readable) values.push(...work(reading, 2).map(({ value }) => Number(value)))
     }
     expect(values).toEqual(Array.from({ length: index * 3 }, (_, offset) => offset))
     expect(failures).toMatchObject([{ offset: BigInt(index * 3), retriable: false }])

@@ -1,0 +1,104 @@
+import { messageOf } from '@tidemark/shared'
+import { DeserializationError } from '../../api/deserialize.ts'
+import type { HoldUp } from '../../partition/delivery.ts'
+import type { Lease } from '../../partition/lease.ts'
+import type { Outcome } from '../call.ts'
+import type { LeaseTimers } from '../progress/lease-timers.ts'
+import type { Task } from '../progress/task.ts'
+import type { FailureRouter } from './failure-route.ts'
+
+const MAX_COPY_BACKOFF_MS = 10_000
+
+/** What a recovery needs of its partition. */
+export interface RecoveryHost {
+  readonly lease: Lease
+  readonly timers: LeaseTimers
+  finish(task: Task): void
+  /** Lets later records of the task's key or partition start. */
+  release(task: Task): void
+  /** The next attempt of these is due. */
+  repeat(tasks: Task[]): void
+  wake(): void
+}
+
+/** Takes one lease's failed records to their next attempt, to a copy, or past the handler. */
+export class Recovery {
+  /** Writes to retry and dead-letter topics that are in flight. */
+  copying = 0
+  /** Why each record that has failed is still unfinished. */
+  readonly troubles: Map<Task, HoldUp> = new Map()
+  readonly #host: RecoveryHost
+  readonly #router: FailureRouter
+
+  constructor(host: RecoveryHost, router: FailureRouter) {
+    this.#host = host
+    this.#router = router
+  }
+
+  /** Keys stay held until their records are finished, so nothing overtakes a retry, an unsent copy or `straggler`. */
+  async run({ finished, failed, untried, error }: Outcome, straggler: Promise<void> | null): Promise<void> {
+    const host = this.#host
+    const again: Task[] = []
+    const leaving: Task[] = []
+    const waits: Promise<void>[] = []
+    let delayMs: number | null = null
+    for (const task of failed.concat(untried)) task.restore()
+    for (const task of failed) {
+      const route = this.#router.route(task, error)
+      if (route.to === 'stop' || host.lease.ended) return
+      if (route.to === 'wait') {
+        delayMs = Math.max(delayMs ?? 0, route.delayMs)
+        this.troubles.set(task, waitingAfter(task, error))
+        again.push(task)
+        continue
+      }
+      if (route.to === 'copy') waits.push(this.#copy(task, route.write))
+      else host.finish(task)
+      leaving.push(task)
+    }
+    if (delayMs !== null) waits.push(host.timers.sleep(delayMs))
+    if (straggler !== null) await straggler
+    for (const task of finished) host.release(task)
+    if (waits.length > 0) {
+      if (straggler !== null) host.wake()
+      await Promise.all(waits)
+    }
+    for (const task of leaving) host.release(task)
+    if (again.length + untried.length > 0) host.repeat(again.concat(untried))
+    host.wake()
+  }
+
+  /** A record is finished only once its copy is acknowledged, so the write is repeated until then. */
+  async #copy(task: Task, write: () => Promise<unknown>): Promise<void> {
+    const { lease, timers } = this.#host
+    const what = `the record at offset ${task.chunk.offsetAt(task.index)} has failed, and its copy`
+    this.troubles.set(task, { cause: 'copy', reason: `${what} has not been acknowledged` })
+    for (let backoffMs = 100; ; backoffMs = Math.min(backoffMs * 2, MAX_COPY_BACKOFF_MS)) {
+      this.copying++
+      const problem = await write()
+      this.copying--
+      if (problem !== null)
+        this.troubles.set(task, {
+          cause: 'copy',
+          reason: `${what} cannot be written. ${messageOf(problem)}`,
+          failing: true,
+        })
+      else if (!lease.ended) this.#host.finish(task)
+      this.#host.wake()
+      if (problem === null) return
+      do await timers.sleep(backoffMs)
+      while (lease.pausedFor('revoking'))
+    }
+  }
+}
+
+function waitingAfter({ chunk, index }: Task, error: unknown): HoldUp {
+  const what = `the record at offset ${chunk.offsetAt(index)}`
+  return error instanceof DeserializationError
+    ? {
+        cause: 'decoding',
+        reason: `${what} cannot be decoded for now. ${messageOf(error.cause)}`,
+        failing: true,
+      }
+    : { cause: 'retry', reason: `${what} waits for its next attempt. ${messageOf(error)}` }
+}

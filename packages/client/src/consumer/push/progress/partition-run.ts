@@ -1,0 +1,337 @@
+import { type ConsumerRecord, isThenable, type KafkaError } from '@tidemark/shared'
+import { Queue } from '../../../async/queue.ts'
+import { withBytesCopied } from '../../api/record-access.ts'
+import { type HoldUp, type LeaseReader, OUT_OF_MEMORY, seconds } from '../../partition/delivery.ts'
+import type { Lease } from '../../partition/lease.ts'
+import { Call, CallContext } from '../call.ts'
+import type { WorkSource } from '../dispatch/dispatcher.ts'
+import { KeyScheduler } from '../dispatch/key-scheduler.ts'
+import { Recovery, type RecoveryHost } from '../failure/recovery.ts'
+import { AheadGate, DueGate, type GateHost } from './gates.ts'
+import { Intake } from './intake.ts'
+import { LeaseTimers } from './lease-timers.ts'
+import type { RunHost } from './run-host.ts'
+import { RunningCalls } from './running-calls.ts'
+import { type Straggler, TIMED_OUT_PATIENCE_MS } from './stragglers.ts'
+import { handlersView, type Task } from './task.ts'
+
+/** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */
+const CALLS_PER_CONTEXT = 256
+
+/** Runs the handler over one lease. Once the lease is over, no result changes anything. */
+export class PartitionRun implements LeaseReader, WorkSource, GateHost, RecoveryHost {
+  readonly lease: Lease
+  readonly timers: LeaseTimers
+  queued = false
+  readonly #host: RunHost
+  readonly #ended: () => void
+  readonly #intake: Intake
+  readonly #calls: RunningCalls
+  readonly #recovery: Recovery
+  readonly #scheduler: KeyScheduler<Task>
+  readonly #aheadGate: AheadGate | null
+  readonly #maxBatchSize: number | null
+  /** Whether nothing stands between the lease and the handler. */
+  readonly #direct: boolean
+  /** Tasks whose next attempt is due. They still hold their keys. */
+  readonly #again = new Queue<Task[]>()
+  /** What the handler that is on the stack was given: tasks, or an index into the intake's chunk. */
+  #starting: Task[] | number | null = null
+  #sharedContext = new CallContext(1)
+  #sharedCalls = 0
+  /** Whether it has seen the last of the partition's earlier handlers. */
+  #clear: boolean | 'waiting' = false
+  #over = false
+
+  constructor(lease: Lease, host: RunHost, ended: () => void) {
+    const { port, settings, retryTopics } = host
+    this.lease = lease
+    this.timers = new LeaseTimers(port.clock)
+    this.#host = host
+    this.#ended = ended
+    this.#aheadGate = settings.atMostOnce ? new AheadGate(this, port) : null
+    const delayMs = retryTopics?.delayOf(lease.topic) ?? null
+    const dueGate =
+      retryTopics && delayMs !== null ? new DueGate(this, port.clock, retryTopics, delayMs) : null
+    // Neighbours in a retry topic come from different partitions, and a batch never mixes those.
+    this.#maxBatchSize = dueGate !== null && settings.maxBatchSize !== null ? 1 : settings.maxBatchSize
+    this.#intake = new Intake(lease, host, dueGate ?? this.#aheadGate, () => host.dispatcher.enqueue(this))
+    this.#calls = new RunningCalls(host, (call, error) => this.#timeOut(call, error))
+    this.#recovery = new Recovery(this, host.failures)
+    this.#direct = host.pipeline.direct && dueGate === null && this.#aheadGate === null
+    this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
+    lease.signal.addEventListener('abort', () => this.detach(), { once: true })
+  }
+
+  get running(): number {
+    return this.#calls.list.length
+  }
+
+  get blocked(): boolean {
+    return this.#scheduler.blocked && this.#again.size === 0
+  }
+
+  /** How many calls a drain has to wait for, or infinity if it has to wait for something else. */
+  undrained(): number {
+    const calls = this.running + this.#awaitedStragglers().length
+    if (this.#over) return calls
+    if (this.#recovery.copying > 0) return Infinity
+    if (this.#aheadGate === null || calls > 0) return calls
+    const { tracker } = this.lease
+    return tracker.unfinished === 0 || this.#aheadGate.refusal || this.lease.pausedFor('user') ? 0 : Infinity
+  }
+
+  /** The tasks of each handler that is running on this lease. */
+  inHand(): (readonly Task[])[] {
+    const starting = this.#starting
+    const late = this.#host.stragglers.of(this.lease).filter(({ lease }) => lease === this.lease)
+    const tasks = [...this.#calls.list, ...late.map(({ call }) => call)].map((call) => call.delivered)
+    if (starting !== null)
+      tasks.push(typeof starting === 'number' ? [this.#intake.taskAt(starting)] : starting)
+    return tasks
+  }
+
+  wake(): void {
+    const { dispatcher } = this.#host
+    dispatcher.enqueue(this)
+    dispatcher.dispatch()
+  }
+
+  /** Called now and then while any record of the consumer is unfinished. */
+  look(nowMs: number): void {
+    this.#sharedCalls = CALLS_PER_CONTEXT
+    this.#intake.pauseIfStuck()
+    this.#calls.look(nowMs)
+  }
+
+  holdUp(): HoldUp | null {
+    const { port, dispatcher, memory, settings } = this.#host
+    const offsetOf = ({ chunk, index }: Task): bigint => chunk.offsetAt(index)
+    const [straggler] = this.#awaitedStragglers()
+    if (straggler !== undefined) {
+      const reason = `the handler for offset ${offsetOf(straggler.call.first)} still runs after its signal was aborted`
+      return { cause: 'handler', reason, failing: true }
+    }
+    const lowest = this.lease.tracker.lowestUnfinished
+    const [, trouble] = [...this.#recovery.troubles].find(([task]) => offsetOf(task) === lowest) ?? []
+    const call = this.#calls.list.find(({ tasks }) => tasks.some((task) => offsetOf(task) === lowest))
+    if (trouble !== undefined && (call === undefined || call.decoding)) return trouble
+    const slowest = call ?? this.#calls.list[0]
+    if (slowest !== undefined) {
+      const [cause, who] = slowest.decoding
+        ? (['decoding', 'a serde'] as const)
+        : (['handler', 'the handler'] as const)
+      const spent = seconds(port.clock.monotonic() - slowest.startedAtMs)
+      return { cause, reason: `${who} has been at offset ${offsetOf(slowest.first)} for ${spent}` }
+    }
+    const refusal = this.#aheadGate?.refusal
+    if (refusal)
+      return {
+        cause: 'commit',
+        reason: `the commit before delivery fails. ${refusal.message}`,
+        failing: true,
+      }
+    if (memory.waiters.has(this.#intake)) return OUT_OF_MEMORY
+    if (!this.queued || !dispatcher.saturated) return null
+    return { cause: 'handler', reason: `all ${settings.concurrency} handlers are busy with other partitions` }
+  }
+
+  detach(): void {
+    if (this.#over) return
+    this.#over = true
+    this.timers.end()
+    this.#host.memory.waiters.delete(this.#intake)
+    const abandoned = [...this.#calls.list]
+    for (const call of abandoned) this.#calls.remove(call)
+    this.#ended()
+    for (const call of abandoned) this.#abandon(call)
+  }
+
+  startNext(now: number): boolean {
+    if (this.#over || (this.#clear !== true && !this.#awaitEarlierHandlers())) return false
+    if (this.lease.paused && this.#stopped()) return false
+    if (this.#direct && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
+    const again = this.#again.shift()
+    const first = again === undefined ? this.#scheduler.next() : (again[0] as Task)
+    if (first === null) return false
+    if (this.#maxBatchSize === null) this.#start(again ?? [first], this.#contextFor(first.attempt), now)
+    else this.#start(again ?? this.#fillBatch(first, this.#maxBatchSize), new CallContext(first.attempt), now)
+    return true
+  }
+
+  finish(task: Task): void {
+    this.#intake.finish(task)
+    if (this.#recovery.troubles.size > 0) this.#recovery.troubles.delete(task)
+  }
+
+  release(task: Task): void {
+    task.held = false
+    this.#scheduler.release(task)
+  }
+
+  repeat(tasks: Task[]): void {
+    this.#again.push(tasks)
+  }
+
+  #awaitedStragglers(): Straggler[] {
+    return this.#host.settings.ordering === 'none' ? [] : this.#host.stragglers.of(this.lease)
+  }
+
+  /** Returns whether there are none. It is asked at the first start, when no other handler is on the stack. */
+  #awaitEarlierHandlers(): boolean {
+    if (this.#clear === 'waiting') return false
+    const earlier = this.#awaitedStragglers()
+    this.#clear = earlier.length === 0 || 'waiting'
+    if (this.#clear === true) return true
+    void Promise.all(earlier.map(({ gone }) => gone)).then(() => {
+      this.#clear = true
+      this.wake()
+    })
+    return false
+  }
+
+  /** At most once, the records in hand are already committed, so a revocation lets them through. */
+  #stopped(): boolean {
+    const { lease } = this
+    return (
+      lease.pausedFor('user') ||
+      (this.#aheadGate === null && (lease.pausedFor('revoking') || lease.pausedFor('seeking')))
+    )
+  }
+
+  /** The usual case. A record gets a task only if its handler does not simply return. */
+  #startDirectly(now: number): boolean {
+    const intake = this.#intake
+    const index = intake.nextIndex()
+    if (index < 0) return false
+    const record = intake.chunk.records[index] as ConsumerRecord
+    const context = this.#contextFor(1)
+    let result: unknown
+    this.#starting = index
+    try {
+      result = this.#host.pipeline.handleDirectly(
+        intake.pristine ? handlersView(record) : withBytesCopied(record),
+        context,
+      )
+    } catch (error) {
+      this.#starting = null
+      this.#conclude(new Call([intake.taskAt(index)], context, now), true, error, null)
+      return true
+    }
+    this.#starting = null
+    if (result !== undefined && isThenable(result))
+      this.#follow(new Call([intake.taskAt(index)], context, now), result)
+    else if (!this.#over) {
+      this.#host.counts.succeeded++
+      intake.finishAt(index)
+    }
+    return true
+  }
+
+  #start(tasks: Task[], context: CallContext, now: number): void {
+    const { pipeline } = this.#host
+    const call = new Call(tasks, context, now)
+    let result: unknown
+    this.#starting = tasks
+    try {
+      result =
+        this.#maxBatchSize === null ? pipeline.handleRecord(call.first, context) : pipeline.handleBatch(call)
+    } catch (error) {
+      this.#starting = null
+      this.#conclude(call, true, error, null)
+      return
+    }
+    this.#starting = null
+    if (result !== undefined && isThenable(result)) this.#follow(call, result)
+    else this.#conclude(call, false, undefined, null)
+  }
+
+  #contextFor(attempt: number): CallContext {
+    if (attempt > 1 || this.#host.settings.handlerTimeoutMs !== null) return new CallContext(attempt)
+    if (++this.#sharedCalls > CALLS_PER_CONTEXT) {
+      this.#sharedContext = new CallContext(1)
+      this.#sharedCalls = 1
+    }
+    return this.#sharedContext
+  }
+
+  #fillBatch(first: Task, maxSize: number): Task[] {
+    const tasks = [first]
+    while (tasks.length < maxSize) {
+      const task = this.#scheduler.next()
+      if (task === null) break
+      tasks.push(task)
+    }
+    // Keys that had to wait come key by key.
+    if (this.#host.settings.ordering === 'key')
+      tasks.sort((a, b) => (a.record.offset < b.record.offset ? -1 : 1))
+    return tasks
+  }
+
+  #follow(call: Call, result: PromiseLike<unknown>): void {
+    call.ended = Promise.resolve(result).then(
+      () => this.#settle(call, false, undefined, null),
+      (error) => this.#settle(call, true, error, null),
+    )
+    if (this.#over) {
+      this.#abandon(call)
+      return
+    }
+    this.#hold(call.tasks)
+    this.#calls.add(call)
+  }
+
+  /** A call that is still decoding never reaches the handler. */
+  #abandon(call: Call): void {
+    const { stragglers, port } = this.#host
+    if (!call.decoding) void stragglers.add(this.lease, call, port.settings.drainTimeoutMs)
+    CallContext.abort(call.context, this.lease.signal.reason)
+  }
+
+  #timeOut(call: Call, error: KafkaError): void {
+    const { stragglers, settings } = this.#host
+    const gone = call.decoding ? null : stragglers.add(this.lease, call, TIMED_OUT_PATIENCE_MS)
+    this.#settle(call, true, error, settings.ordering === 'none' ? null : gone)
+  }
+
+  /** The first outcome wins. */
+  #settle(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
+    if (!this.#calls.remove(call)) return
+    this.#conclude(call, threw, error, straggler)
+    this.wake()
+  }
+
+  #conclude(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
+    if (this.#over) return
+    if (!threw && call.isPlain) {
+      for (const task of call.tasks) {
+        this.#succeed(task)
+        if (task.held) this.release(task)
+      }
+      return
+    }
+    this.#hold(call.tasks)
+    const outcome = call.outcome(threw, error, this.#aheadGate === null)
+    for (const task of outcome.finished) this.#succeed(task)
+    if (threw && outcome.failed.length === 0) this.#host.failures.afterSuccess(call.first, error)
+    void this.#recovery.run(outcome, straggler)
+  }
+
+  #succeed(task: Task): void {
+    const { counts, pipeline } = this.#host
+    if (task.dropped === null) {
+      counts.succeeded++
+      pipeline.succeeded(task)
+    } else {
+      counts[task.dropped]++
+    }
+    this.finish(task)
+  }
+
+  #hold(tasks: readonly Task[]): void {
+    for (const task of tasks) {
+      if (!task.held) this.#scheduler.hold(task)
+      task.held = true
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { RetryTopics } from '../../../retry/retry-topics.ts'
+import type { EnginePort } from '../../engine/port.ts'
+import type { Dispatcher } from '../dispatch/dispatcher.ts'
+import type { FailureRouter } from '../failure/failure-route.ts'
+import type { HandlerPipeline } from '../handler-pipeline.ts'
+import type { HandlerCounts } from '../push-consumer.ts'
+import type { PushSettings } from '../push-options.ts'
+import type { MemoryLine } from './memory-line.ts'
+import type { Stragglers } from './stragglers.ts'
+
+/** What all partitions of a push consumer share. */
+export interface RunHost {
+  readonly port: EnginePort
+  readonly settings: PushSettings
+  readonly pipeline: HandlerPipeline
+  readonly dispatcher: Dispatcher
+  readonly failures: FailureRouter
+  readonly retryTopics: RetryTopics | null
+  readonly memory: MemoryLine
+  readonly stragglers: Stragglers
+  readonly counts: HandlerCounts
+}
