@@ -4,15 +4,16 @@ import { builtInAdapter } from '@tidemark/conformance'
 
 const sound = builtInAdapter('tidemark')
 
-/** A consumer whose automatic commits are replaced by what `onFinished` and `onClose` do. */
-function committingByHand(settings, program, { onFinished, onClose }) {
+/** A consumer whose automatic commits are replaced by what `onStarted`, `onFinished` and `onClose` do. */
+function committingByHand(settings, program, { onStarted, onFinished, onClose }) {
   const consumer = sound.consumer(
     { ...settings, autoCommit: false },
     {
       ...program,
       async onRecord(record) {
+        await onStarted?.(consumer, record)
         await program.onRecord(record)
-        await onFinished(consumer, record)
+        await onFinished?.(consumer, record)
       },
     },
   )
@@ -34,8 +35,7 @@ const FAULTS = {
     }),
   'one-too-high': (settings, program) =>
     committingByHand(settings, program, {
-      onFinished: (consumer, { partition, offset }) =>
-        offset === 41n && consumer.commit(partition, offset + 2n),
+      onStarted: (consumer, { partition, offset }) => offset === 42n && consumer.commit(partition, 43n),
     }),
   'retries-async-commits'(settings, program) {
     const consumer = sound.consumer(settings, program)
