@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process'
+import { createSecureContext } from 'node:tls'
 import { inspect, promisify } from 'node:util'
 import { schemaRegistry, validatedSerde } from '@tidemark/client'
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
@@ -278,7 +279,9 @@ describe('redirects and proxies', () => {
     expect(seen.join()).not.toContain('s3cret')
     fake.intercept = () => [401, {}]
     await expect(read({ url, ...secrets })).rejects.toThrow(`after a redirect to ${fake.url}`)
-    await expect(read({ url, tls: { cert: 'mine' } })).rejects.toThrow(/not sent to another origin/)
+    await expect(read({ url, tls: { secureContext: createSecureContext() } })).rejects.toThrow(
+      /not sent to another origin/,
+    )
   })
 
   test('an HTTPS registry is reached through a tunnel, and a proxy that hangs is named', async () => {
@@ -326,10 +329,29 @@ describe('credentials', () => {
     [{ url: 'http://ann:s3cret@' }, /"url" must be an http/],
     [{ url: 'http://ann:s3cret@127.0.0.1', auth: { token: 's3cret' } }, /not both/],
     [{ auth: { user: 'ann', password: 's3cret' } }, /"auth/],
+    [{ auth: { token: 's3cret\n' } }, /"auth.token" has a line break/],
+    [{ headers: { 'x-key': 's3cret\r\n' } }, /"headers.x-key" has a line break/],
+    [{ headers: { 'x-key: s3cret': '' } }, /"headers" has a name/],
+    [{ tls: { key: 's3cret.pem' } }, /"tls" cannot be used .* not its path/],
+    [{ tls: { cert: 's3cret.pem' } }, /"tls" cannot be used/],
     [{ host: 's3cret' }, /"host" is not known/],
   ])('bad options are named and not quoted (%#)', (options, message) => {
     expect(() => connect(options)).toThrow(message)
     expect(() => connect(options)).not.toThrow(/s3cret/)
+  })
+
+  test.each([
+    [
+      'a token that no header can hold',
+      () => ({ auth: { token: () => 's3cret\n' } }),
+      /gave a token with a line break/,
+    ],
+    ['a failure of TLS', () => ({ url: fake.url.replace('http', 'https') }), /TLS with the Schema Registry/],
+  ])('%s is no outage, so a send fails at once', async (_, options, message) => {
+    await expect(connect(options()).avro().serialize('a', context)).rejects.toMatchObject({
+      message: expect.stringMatching(message),
+      retriable: false,
+    })
   })
 })
 

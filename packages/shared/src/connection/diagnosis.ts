@@ -22,6 +22,12 @@ export function isUnreachable({ cause }: KafkaError): boolean {
   return String((cause as { code?: unknown } | undefined)?.code) in SOCKET_PROBLEMS
 }
 
+/** Whether TLS itself refused, as for a certificate that is not trusted. */
+export function isTlsFailure(cause: unknown): boolean {
+  const code = String((cause as { code?: unknown } | undefined)?.code)
+  return /^ERR_(SSL|TLS|OSSL)_|CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)/.test(code)
+}
+
 export function diagnose(cause: unknown, { broker, tls, sasl, stage }: Circumstances): KafkaError {
   const code = String((cause as { code?: unknown } | undefined)?.code)
   const detail = cause === undefined ? 'the peer closed the connection' : reasonOf(cause)
@@ -40,7 +46,7 @@ export function diagnose(cause: unknown, { broker, tls, sasl, stage }: Circumsta
       return new KafkaError(code, `${message}; see "maxResponseBytes"`, { broker, cause })
     return new KafkaError('NETWORK_EXCEPTION', message, { broker, cause })
   }
-  if (tls && /^ERR_(SSL|TLS|OSSL)_|CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)/.test(code))
+  if (tls && isTlsFailure(cause))
     return new KafkaError('TLS_FAILED', `TLS with ${broker} failed: ${detail}${tlsHint(code)}`, {
       broker,
       cause,

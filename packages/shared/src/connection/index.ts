@@ -1,4 +1,4 @@
 export * from './connection.ts'
-export { diagnose } from './diagnosis.ts'
+export { diagnose, isTlsFailure } from './diagnosis.ts'
 export { authenticate } from './handshake.ts'
 export * from './versions.ts'

@@ -1,4 +1,4 @@
-import { invalidOption, KafkaError } from '@tidemark/shared'
+import { invalidOption, isTlsFailure, KafkaError } from '@tidemark/shared'
 import { abortable, within } from '../../async/signals.ts'
 import {
   HttpClient,
@@ -9,6 +9,7 @@ import {
 } from '../../network/http-client.ts'
 import { NotRegistered, registryError } from './errors.ts'
 import type { SchemaRegistryOptions } from './options.ts'
+import { fitsHeader, UNSENDABLE } from './sendable.ts'
 import { closedError, pause, type Timing } from './timing.ts'
 
 interface Endpoint {
@@ -91,6 +92,8 @@ export class RegistryHttp {
     const reply = await this.#inTime((signal) =>
       this.#send(endpoint, path, authorization, body, signal).catch((error) => {
         if (error instanceof RedirectRefusal) throw registryError(`${registry} ${error.message}`)
+        if (isTlsFailure(error))
+          throw registryError(`TLS with ${registry} failed (${whyUnanswered(error)}). Check option "tls"`)
         const why = signal.aborted ? new Error(`${this.#timeoutMs} ms passed`) : error
         throw registryError(`${registry} did not answer (${redact(whyUnanswered(why), secrets)})`, true)
       }),
@@ -176,6 +179,7 @@ async function credentials(
     throw registryError(`the function in option "auth.token" ${problem}`, true, cause)
   }
   if (typeof token !== 'string') throw registryError('option "auth.token" gave no string')
+  if (!fitsHeader(token)) throw registryError(`option "auth.token" gave a token with ${UNSENDABLE}`)
   return { authorization: `Bearer ${token}`, secrets: [token] }
 }
 

@@ -17,6 +17,7 @@ import {
 } from './options.ts'
 import { protobufFormat } from './protobuf/format.ts'
 import { registrySerde } from './registry-serde.ts'
+import { checkSendable } from './sendable.ts'
 
 /** Makes serdes in Confluent's wire format. `T` is taken on trust; the registered schema is what is enforced. */
 export interface SchemaRegistry extends AsyncDisposable {
@@ -33,6 +34,7 @@ export interface SchemaRegistry extends AsyncDisposable {
 /** A client of Confluent's Schema Registry, or of another with its API. It connects on first use. */
 export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
   checkOptions('schemaRegistry', registryOptions, options)
+  checkSendable(options)
   const closing = new AbortController()
   setMaxListeners(0, closing.signal)
   const timing = { runtime: systemRuntime, closing: closing.signal }
