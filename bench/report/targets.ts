@@ -1,9 +1,11 @@
 // The targets, each as a ratio between medians of one run.
 import type { BrokerName } from '../harness/broker.ts'
 import { type Entrant, PEERS, type Result } from '../harness/contest.ts'
+import { quantile } from '../programs/meter.ts'
+import { METRICS_SYSTEMS } from '../scenarios/metrics.ts'
 import { TENFOLD } from '../scenarios/scale.ts'
 import { CODECS } from '../scenarios/throughput.ts'
-import { type Figure, highest, median, NAMES, short } from './figures.ts'
+import { type Figure, highest, median, NAMES, short, valuesOf } from './figures.ts'
 
 export interface Verdict {
   work: string
@@ -112,6 +114,21 @@ function budget(work: string, scenario: string): Target {
   return [work, `≤ its budget of ${BUDGET_MB} MiB`, judge]
 }
 
+/** The cost is smaller than the spread between rounds, so each run is compared with its neighbour in the same round. */
+function metricsCost(work: string, scenario: string, system: string): Target {
+  const judge = (find: Find): Finding => {
+    const [time, cpu] = (['ms', 'cpuMicros'] as const).map((figure) => {
+      const off = valuesOf(find(scenario, 'tidemark'), figure)
+      const on = valuesOf(find(scenario, 'tidemark', system), figure)
+      const ratios = on.flatMap((value, round) => (off[round] === undefined ? [] : value / off[round]))
+      return ratios.length === 0 ? undefined : quantile(ratios, 0.5)
+    })
+    if (time === undefined || cpu === undefined) return null
+    return { measured: `${times(time)} (CPU ${times(cpu)})`, met: time < 1.1 && cpu < 1.1 }
+  }
+  return [work, '< 1.1× the time and CPU without', judge]
+}
+
 const TARGETS: Target[] = [
   rate('Push consumer, a handler call a record', 'consume', 3),
   rate('The same with an `async` handler', 'consume-async', 3),
@@ -127,6 +144,10 @@ const TARGETS: Target[] = [
   ].flatMap(([what, id]) => [
     rate(`Produce ${what}`, `produce-${id}`, 1),
     rate(`Consume ${what}`, `consume-${id}`, 1),
+  ]),
+  ...METRICS_SYSTEMS.flatMap((system) => [
+    metricsCost(`Consume with ${system} metrics`, 'metrics', system),
+    metricsCost(`Consume with ${system} metrics and an \`async\` handler`, 'metrics-async', system),
   ]),
   quicker('Latency at 1,000 records/s, p50', 'latency', 'p50Ms', 1),
   quicker('Latency at 1,000 records/s, p99', 'latency', 'p99Ms', 1),

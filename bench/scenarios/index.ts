@@ -1,3 +1,4 @@
+import { metricsScenarios } from './metrics.ts'
 import { newClusterScenario } from './new-cluster.ts'
 import { responseTimeScenarios } from './response-time.ts'
 import { scaleScenarios } from './scale.ts'
@@ -8,6 +9,7 @@ import { throughputScenarios } from './throughput.ts'
 /** In the order they run. Those that leave a broker busy afterwards come last. */
 export const SCENARIOS: readonly Scenario[] = [
   ...throughputScenarios,
+  ...metricsScenarios,
   ...servingScenarios,
   ...responseTimeScenarios,
   newClusterScenario,

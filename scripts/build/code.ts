@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown'
 import { embeddedZstd } from './embedded-zstd.ts'
-import { aliasesTo, DIST, isLibrary, mainFiles, PACKAGES, ROOT } from './layout.ts'
+import { aliasesTo, DIST, isLibrary, mainFiles, metricsFiles, PACKAGES, ROOT } from './layout.ts'
 
 const SOURCE = join(ROOT, 'packages')
 const MAIN_FILES = mainFiles(SOURCE, '.ts')
@@ -53,7 +53,11 @@ function buildEntry(name: string, file: string, output: OutputOptions): Promise<
 
 /** CommonJS for both `require` and `import`, so that they share their classes. Jest and instrumentation need it too. */
 export async function buildForNode(): Promise<void> {
-  const entries = { ...MAIN_FILES, 'client-host': join(SOURCE, 'conformance/src/client-host.ts') }
+  const entries = {
+    ...MAIN_FILES,
+    ...metricsFiles(SOURCE, '.ts'),
+    'client-host': join(SOURCE, 'conformance/src/client-host.ts'),
+  }
   for (const [name, file] of Object.entries(entries)) {
     await buildEntry(name, file, {
       format: 'cjs',
@@ -91,6 +95,7 @@ export async function buildForBundlers(): Promise<void> {
     treeshake: { moduleSideEffects: false },
     input: {
       client: join(SOURCE, 'client/src/index.ts'),
+      ...metricsFiles(SOURCE, '.ts'),
       kafkajs: join(SOURCE, 'kafkajs/src/for-bundlers.ts'),
       'mock-broker': join(SOURCE, 'mock-broker/src/index.ts'),
     },

@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { build } from 'rolldown'
-import { aliasesTo, DIST, isLibrary, mainFiles, ROOT } from './layout.ts'
+import { aliasesTo, DIST, isLibrary, mainFiles, metricsFiles, ROOT } from './layout.ts'
 
 const EMITTED = join(ROOT, 'node_modules/.cache/types')
 
@@ -19,7 +19,11 @@ export async function buildDeclarations(): Promise<void> {
   const dir = join(DIST, 'types')
   await build({
     cwd: ROOT,
-    input: { ...files, vitest: join(EMITTED, 'mock-broker/src/vitest.d.ts') },
+    input: {
+      ...files,
+      ...metricsFiles(EMITTED, '.d.ts'),
+      vitest: join(EMITTED, 'mock-broker/src/vitest.d.ts'),
+    },
     external: isLibrary,
     checks: { pluginTimings: false },
     plugins: [

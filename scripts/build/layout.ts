@@ -18,6 +18,12 @@ export function mainFiles(tree: string, extension: string): Record<string, strin
   return Object.fromEntries(PACKAGES.map((name) => [name, join(tree, name, `src/index${extension}`)]))
 }
 
+/** The client's entry points for metrics, each of which loads an optional library. */
+export function metricsFiles(tree: string, extension: string): Record<string, string> {
+  const names = ['opentelemetry', 'prometheus']
+  return Object.fromEntries(names.map((name) => [name, join(tree, `client/src/${name}${extension}`)]))
+}
+
 export function aliasesTo(files: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(files).map(([name, file]) => [`@tidemark/${name}`, file]))
 }

@@ -35,9 +35,13 @@ export interface Sink {
  */
 export type ConsumeStyle = 'record' | 'async-record' | 'batch' | 'on-batch' | 'prompt' | 'keyed'
 
+export type MetricsSystem = 'Prometheus' | 'OpenTelemetry'
+
 export interface SourceOptions extends Place {
   groupId: string
   style: ConsumeStyle
+  /** Only Tidemark takes it. */
+  metrics?: MetricsSystem
   /** Called when the member has its partitions, before it fetches. */
   onAssigned(): void
   onRecord(key: Buffer, value: Buffer): unknown

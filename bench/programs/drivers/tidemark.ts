@@ -1,6 +1,7 @@
 // Tidemark with every default: checksums verified, idempotent, commits on.
 import type { Client, ConsumerRecord } from '@tidemark/client'
 import { type Batching, type Driver, inBatches, oneByOne, type SourceOptions } from './driver.ts'
+import { startCollection } from './tidemark-metrics.ts'
 
 const BATCHING: Batching = { records: 2000, maxBytes: 1_500_000, inFlight: 4 }
 const SENDS_IN_FLIGHT = 8000
@@ -60,7 +61,15 @@ export async function load(): Promise<Driver> {
         close: () => client.close(),
       }
     },
-    consume: (options) =>
-      (options.style === 'batch' ? poll : push)(createClient({ brokers: options.brokers }), options),
+    async consume(options) {
+      const collection = options.metrics && (await startCollection(options.metrics))
+      // A baseline from before the option existed would refuse it, even without a value.
+      const client = createClient({
+        brokers: options.brokers,
+        ...(collection && { metrics: collection.recorder }),
+      })
+      const stop = await (options.style === 'batch' ? poll : push)(client, options)
+      return () => stop().then(collection?.stop)
+    },
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import type { ConsumeStyle, Driver, Place, SinkOptions } from '../drivers/driver.ts'
+import type { ConsumeStyle, Driver, MetricsSystem, Place, SinkOptions } from '../drivers/driver.ts'
 import { Meter, type Sample, signal } from '../meter.ts'
 import { bufferWorkload, isIntact, stringWorkload, Tally } from '../workload.ts'
 
@@ -15,6 +15,7 @@ export interface ProduceJob extends SinkOptions, Amount {
 
 export interface ConsumeJob extends Place, Amount {
   style: ConsumeStyle
+  metrics?: MetricsSystem
   /** Compares every byte of every value, which is too slow for a timed run. */
   thorough?: boolean
 }

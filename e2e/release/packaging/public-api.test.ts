@@ -44,8 +44,8 @@ function describeApi(name) {
   return `${code.replace(/^ *\/\/.*\n/gm, '').trim()}\n`
 }
 
-test.each(['client', 'mock-broker', 'conformance', 'kafkajs'])(
-  '@tidemark/%s matches its record',
+test.each(['client', 'prometheus', 'opentelemetry', 'mock-broker', 'conformance', 'kafkajs'])(
+  'the entry point %s matches its record',
   async (name) => {
     const api = describeApi(name)
     expect(api.match(/^.*(?<![\w'-])any(?![\w'-]).*$/gm)).toBeNull()

@@ -57,7 +57,7 @@ export function createClient(options: ClientOptions): Client {
     producer: ((producerOptions?: ProducerOptions) =>
       createProducer(cluster, producerOptions)) as Client['producer'],
     transactionalProducer: (producerOptions) => createTransactionalProducer(cluster, producerOptions),
-    pullConsumer: (consumerOptions) => createPullConsumer(cluster, consumerOptions),
+    pullConsumer: (consumerOptions) => createPullConsumer(cluster, consumerOptions, false),
     exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
     pushConsumer: (pushOptions) => createPushConsumer(cluster, pushOptions),
     close: () => cluster.close(),

@@ -63,6 +63,7 @@ export type {
   PushConsumerMetrics,
 } from './consumer/push/push-consumer.ts'
 export type { PushConsumerOptions } from './consumer/push/push-options.ts'
+export type { MetricsRecorder } from './metrics/recorder.ts'
 export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
 export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 export type { ProducerMetrics } from './producer/ledger.ts'

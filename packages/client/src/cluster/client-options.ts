@@ -2,12 +2,14 @@ import type { ConnectionOptions as TlsOptions } from 'node:tls'
 import {
   checkOptions,
   ENVIRONMENT_OPTIONS,
+  havingMethod,
   type Logger,
   optionalInteger,
   optionalTls,
   type Runtime,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import type { MetricsRecorder } from '../metrics/recorder.ts'
 import { type SaslOptions, saslSchema } from '../network/sasl-options.ts'
 
 type BrokerList = string | readonly string[]
@@ -43,6 +45,8 @@ export interface ClientOptions {
   logger?: Logger
   /** Records OpenTelemetry spans and carries their context in headers. Needs `@opentelemetry/api`. */
   tracing?: boolean
+  /** `prometheusMetrics()` or `openTelemetryMetrics()`, each from an entry point of its own. */
+  metrics?: MetricsRecorder
   /** The clock, randomness and transport, for simulations. */
   runtime?: Runtime
 }
@@ -83,6 +87,9 @@ const schema = v.strictObject({
   maxResponseBytes: optionalInteger(1024),
   autoCreateTopics: v.optional(v.boolean()),
   tracing: v.optional(v.boolean()),
+  metrics: v.optional(
+    havingMethod('watchConsumer', 'what prometheusMetrics() or openTelemetryMetrics() returns'),
+  ),
   ...ENVIRONMENT_OPTIONS,
 })
 

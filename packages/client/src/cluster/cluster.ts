@@ -16,6 +16,7 @@ import {
   topicNameProblem,
 } from '@tidemark/shared'
 import { abortable, type CallOptions } from '../async/signals.ts'
+import type { MetricsRecorder } from '../metrics/recorder.ts'
 import {
   ConnectionPool,
   closedError,
@@ -51,6 +52,7 @@ export class Cluster {
   readonly runtime: Runtime
   readonly clock: Clock
   readonly logger: Logger
+  readonly metrics: MetricsRecorder | undefined
   readonly metadata: MetadataCache
   readonly coordinators: Coordinators = new Coordinators(this)
   /** For requests that a broker answers promptly. */
@@ -76,6 +78,7 @@ export class Cluster {
     this.runtime = options.runtime ?? systemRuntime
     this.clock = this.runtime.clock
     this.logger = options.logger ?? stderrLogger('tidemark')
+    this.metrics = options.metrics
     this.metadata = new MetadataCache(this.logger, this.clock)
     const { onResponse, onClose } = observeConnections(settings.clientId, this.logger)
     this.#connectionOptions = {

@@ -1,4 +1,5 @@
 import type { KafkaError } from '@tidemark/shared'
+import type { BatchListener } from '../metrics/recorder.ts'
 import { SpareBuffers } from './spare-buffers.ts'
 
 /** A producer's counters since it was made, and what it holds now. */
@@ -36,6 +37,7 @@ export class Ledger implements ProducerMetrics {
   /** The failures since closing began, which `close` reports. */
   unflushed: { recordCount: number; first?: KafkaError; outcomeUnknown: boolean } | undefined
   readonly spareBuffers: SpareBuffers = new SpareBuffers()
+  batchSettled: BatchListener | undefined
 
   failed(recordCount: number, error: KafkaError): void {
     this.recordsFailed += recordCount
@@ -52,7 +54,7 @@ export class Ledger implements ProducerMetrics {
   }
 
   metrics(): ProducerMetrics {
-    const { round, failure, unflushed, waitingBytes, spareBuffers, ...metrics } = this
+    const { round, failure, unflushed, waitingBytes, spareBuffers, batchSettled, ...metrics } = this
     return metrics
   }
 }

@@ -136,6 +136,7 @@ export class PartitionQueue implements TopicPartition {
     this.#remove(batch)
     this.#ledger.recordsSent += batch.recordCount
     this.#ledger.batchesSent++
+    this.#ledger.batchSettled?.(this.topic, batch.recordCount, batch.arrival.at)
     this.#ledger.bytesSent += batch.bytes.length
     // A socket may still hold the bytes of an attempt that failed, or that got no reply.
     if (batch.buffer !== undefined && batch.failures === 0 && baseOffset !== null)
@@ -287,6 +288,7 @@ export class PartitionQueue implements TopicPartition {
     const told = restate(error, error.message, { topic, partition, outcomeUnknown })
     this.#remove(batch)
     this.#ledger.failed(batch.recordCount, told)
+    this.#ledger.batchSettled?.(topic, batch.recordCount, batch.arrival.at, told)
     batch.fail(told)
   }
 

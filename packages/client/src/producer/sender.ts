@@ -38,6 +38,11 @@ export class Sender implements SessionHost {
     this.#context = { cluster, settings, session, unanswered, pool: cluster.openPool() }
     this.#compressor = new PoolCompressor(settings.compression, cluster.clock, () => this.wake())
     this.accumulator = new Accumulator(cluster, settings, session.sequencing, this.ledger, () => this.wake())
+    this.ledger.batchSettled = cluster.metrics?.watchProducer(
+      cluster,
+      () => this.ledger.metrics(),
+      this.signal,
+    )
   }
 
   get signal(): AbortSignal {

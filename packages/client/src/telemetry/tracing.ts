@@ -9,6 +9,7 @@ import {
   type TopicPartition,
 } from '@tidemark/shared'
 import openTelemetry from '../libraries/opentelemetry.cjs'
+import { errorType } from './error-type.ts'
 
 interface Outgoing {
   topic: string
@@ -141,8 +142,7 @@ export class Tracing {
   /** Ends the span when `work` has returned, or when the promise that it returns has settled. */
   #endAfter<T>(span: OpenTelemetry.Span, work: () => T, onResult?: (result: unknown) => void): T {
     const failed = (error: unknown): never => {
-      const { code, name } = Object(error) as { code?: unknown; name?: unknown }
-      span.setAttribute('error.type', String(code ?? name ?? '_OTHER'))
+      span.setAttribute('error.type', errorType(error))
       span.setStatus({ code: this.#api.SpanStatusCode.ERROR, message: messageOf(error) })
       span.end()
       throw error

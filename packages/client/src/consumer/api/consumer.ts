@@ -89,6 +89,8 @@ export interface PartitionMetrics extends TopicPartition {
   endOffset: bigint | null
   /** `endOffset` less `nextOffset`. It is a distance between offsets, not a count of records. */
   lag: bigint | null
+  /** The age of the oldest unfinished record, by its timestamp. 0 if there is none, and null if it is not fetched yet. */
+  recordAgeMs: number | null
   paused: boolean
 }
 
@@ -143,6 +145,7 @@ export interface Consumer<Events extends ConsumerEvents = ConsumerEvents> extend
   /** Adds a listener, and returns the function that removes it. */
   on<Name extends keyof Events & string>(event: Name, listener: (event: Events[Name]) => unknown): () => void
   health(): ConsumerHealth
+  /** Makes no request. `JSON.stringify` writes the result's bigints as text. */
   metrics(): ConsumerMetrics
   /** The present membership, for committing offsets inside a transaction. Throws while it is lost. */
   groupMetadata(): GroupMetadata

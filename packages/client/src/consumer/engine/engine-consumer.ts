@@ -20,6 +20,7 @@ import type {
   PartitionMetrics,
   SeekTarget,
 } from '../api/consumer.ts'
+import { withJsonForm } from '../api/json-form.ts'
 import { checkEach, partitionProblem } from '../commit/position-checks.ts'
 import { placesOf } from '../partition/holdings.ts'
 import type { OwnedPartition } from '../partition/owned-partition.ts'
@@ -147,8 +148,12 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
     const { fetcher, throughput, committer, holdings, budget, rebalances } = this.#engine
     const { records, bytes } = throughput
     const { commits, failedCommits } = committer
-    const partitions = holdings.all().sort(comparePartitions).map(metricsOf)
-    return {
+    const nowMs = this.#engine.lifecycle.cluster.clock.now()
+    const partitions = holdings
+      .all()
+      .sort(comparePartitions)
+      .map((owner) => metricsOf(owner, nowMs))
+    return withJsonForm({
       records,
       bytes,
       ...throughput.rates(),
@@ -159,7 +164,7 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
       bufferedBytes: budget.usedBytes,
       lag: partitions.reduce((sum, { lag }) => sum + (lag ?? 0n), 0n),
       partitions,
-    }
+    })
   }
 
   groupMetadata(): GroupMetadata {
@@ -180,18 +185,21 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
   }
 }
 
-function metricsOf(owner: OwnedPartition): PartitionMetrics {
+function metricsOf(owner: OwnedPartition, nowMs: number): PartitionMetrics {
   const { topic, partition, lease, reader, store } = owner
   const nextOffset = reader?.handedOffset ?? lease?.tracker.watermark ?? null
   const endOffset = lease?.buffer.endOffset ?? null
   const lag = nextOffset === null || endOffset === null ? null : endOffset - nextOffset
-  return {
+  const oldestMs = lease?.oldestTimestampMs ?? null
+  const ageMs = oldestMs === null || oldestMs < 0 ? null : Math.max(0, nowMs - oldestMs)
+  return withJsonForm({
     topic,
     partition,
     nextOffset,
     committed: store.position?.nextOffset ?? null,
     endOffset,
     lag: lag !== null && lag < 0n ? 0n : lag,
+    recordAgeMs: oldestMs === null && lag !== null && lag <= 0n ? 0 : ageMs,
     paused: owner.pausedFor('user'),
-  }
+  })
 }

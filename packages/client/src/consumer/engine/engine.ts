@@ -40,6 +40,8 @@ export interface Groundwork {
 export interface ConsumerKind<D extends Delivery, C extends Consumer> {
   /** The names of its events, beyond those of every consumer. */
   readonly events?: readonly string[]
+  /** Whether it is the client's own reader, which the program's metrics leave out. */
+  readonly internal?: boolean
   delivery(port: EnginePort): D
   consumer(engine: ConsumerEngine, delivery: D): C
 }

@@ -45,6 +45,8 @@ export async function startConsumer<D extends Delivery, C extends Consumer>(
     throw lifecycle.failure ?? closedError('consumer')
   }
   engine.run()
+  if (!kind.internal)
+    cluster.metrics?.watchConsumer(cluster, settings.groupId, engine.consumer, lifecycle.finished)
   return engine.consumer as C
 }
 

@@ -61,6 +61,13 @@ export class BatchBuffer {
     return this.#inflatedBytes > 0
   }
 
+  /** When the next batch to be read was begun, as far as its header tells. */
+  get nextTimestampMs(): number | null {
+    const batch = this.#fetched[0]?.current
+    if (batch === undefined) return null
+    return batch.logAppendTime || batch.deleteHorizon ? batch.maxTimestampMs : batch.baseTimestampMs
+  }
+
   /** Appends up to `maxRecords` records of one batch, and returns their bytes. A corrupt batch sets `fault`. */
   read(into: ConsumerRecord[], maxRecords: number): Buffer | null {
     const { length } = into

@@ -2,7 +2,7 @@ import { type ConsumerRecord, type KafkaError, type Position, partitionKey } fro
 import { leaseBehind, withBytesCopied } from '../api/record-access.ts'
 import { BatchBuffer } from './batch-buffer.ts'
 import type { ByteBudget } from './byte-budget.ts'
-import type { Chunk, Span } from './chunk.ts'
+import { type Chunk, OPEN, type Span } from './chunk.ts'
 import { CompletionTracker } from './completion-tracker.ts'
 import { FetchProgress } from './fetch-progress.ts'
 import type { LeasePause, PauseReason, Pauses } from './pauses.ts'
@@ -86,6 +86,12 @@ export class Lease {
   /** Whether everything that was fetched is finished. */
   get idle(): boolean {
     return this.buffer.sizeBytes + this.heldBytes === 0
+  }
+
+  /** The timestamp of the lowest record that is unfinished or waits in the buffer. */
+  get oldestTimestampMs(): number | null {
+    const chunk = this.tracker.chunks.find(({ states }) => states.includes(OPEN))
+    return chunk?.records[chunk.states.indexOf(OPEN)]?.timestampMs ?? this.buffer.nextTimestampMs
   }
 
   pausedFor(reason: PauseReason): boolean {

@@ -106,13 +106,16 @@ class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V>
   }
 }
 
+/** Only a consumer that is not `internal` shows in the program's metrics. */
 export async function createPullConsumer<K = Buffer, V = Buffer>(
   cluster: Cluster,
   options: PullConsumerOptions<K, V>,
+  internal = true,
 ): Promise<PullConsumer<K | null, V | null>> {
   const settings = consumerSettings('pullConsumer', options, { maxPollIntervalMs: optionalInteger(1) })
   let delivery: PollDelivery | undefined
   const consumer = await startConsumer(cluster, settings, {
+    internal,
     delivery: (port) => new PollDelivery(port, options.maxPollIntervalMs ?? 300_000),
     consumer(engine, made) {
       delivery = made

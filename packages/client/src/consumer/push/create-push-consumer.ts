@@ -1,8 +1,10 @@
 import { comparePartitions } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
+import type { HandlerTimer } from '../../metrics/recorder.ts'
 import { openRetryTopics } from '../../retry/retry-topics.ts'
 import { tracingFor } from '../../telemetry/tracing.ts'
 import { recordDeserializer } from '../api/deserialize.ts'
+import { withJsonForm } from '../api/json-form.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
 import { startConsumer } from '../engine/start-consumer.ts'
@@ -39,13 +41,14 @@ class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements 
       }))
       .filter((entry) => entry.blockedBy !== null || !isOwn(entry))
       .sort((a, b) => isOwn(a) - isOwn(b) || comparePartitions(a, b))
+      .map(withJsonForm)
   }
 
   override metrics(): PushConsumerMetrics {
     const { counts, dispatcher, stragglers, runs } = this.#delivery
     const running = dispatcher.running + stragglers.running
     const unfinished = [...runs.keys()].reduce((sum, { tracker }) => sum + tracker.unfinished, 0)
-    return { ...super.metrics(), handlers: { ...counts, running, unfinished } }
+    return Object.assign(super.metrics(), { handlers: { ...counts, running, unfinished } })
   }
 }
 
@@ -56,8 +59,9 @@ export async function createPushConsumer<K, V>(
   // The serdes are what make records a K and a V; everything below treats them as unknown.
   const options = typedOptions as AnyPushOptions
   const settings = pushSettings(options)
+  const timer = cluster.metrics?.timeHandlers(cluster, options.groupId)
   const pipeline = new HandlerPipeline(
-    traced(cluster, options),
+    traced(cluster, timed(timer, options)),
     recordDeserializer(settings.consumer),
     cluster.clock,
   )
@@ -69,13 +73,26 @@ export async function createPushConsumer<K, V>(
       {
         events: FAILURE_EVENTS,
         delivery: (port) => new PushDelivery(port, settings, pipeline, topics),
-        consumer: (engine, delivery) => new RunningPushConsumer(engine, delivery),
+        consumer(engine, delivery) {
+          if (timer) void engine.lifecycle.finished.then(() => timer.close())
+          return new RunningPushConsumer(engine, delivery)
+        },
       },
       topics,
     )
   } catch (error) {
     await topics?.close()
     throw error
+  }
+}
+
+function timed(timer: HandlerTimer | undefined, options: AnyPushOptions): AnyPushOptions {
+  if (timer === undefined) return options
+  const { onRecord, onBatch } = options
+  return {
+    ...options,
+    onRecord: onRecord && timer.around(onRecord, ({ topic }) => topic),
+    onBatch: onBatch && timer.around(onBatch, ([first]) => first?.topic ?? ''),
   }
 }
 
