@@ -181,3 +181,26 @@ describe('log', () => {
     expect((await log.done).status).toBe(0)
   })
 })
+
+test('hundreds of groups on a dozen nodes go in and out with no warning of a leak', async () => {
+  const { cli } = await withMock({ nodes: 12, topics: { orders: 12 } })
+  const warnings = []
+  const listen = (warning) => warnings.push(warning.message)
+  process.on('warning', listen)
+  onTestFinished(() => void process.off('warning', listen))
+  const stdin = Array.from({ length: 200 }, (_, n) => `g${1000 + n},orders,${n % 12},0\n`).join('')
+  expect((await cli('offsets import - --execute', { stdin })).stdout).toContain('Stored 200 offsets.')
+  expect((await cli('offsets export --all-groups')).stdout).toBe(stdin)
+  expect((await cli('lag')).stdout).toContain('over 200 partitions')
+  expect(warnings).toEqual([])
+})
+
+test('an import that fails for one group names every group that it stored', async () => {
+  const { cli, cluster } = await withMock({ topics: { orders: 1 } })
+  cluster.fault({ api: 'OffsetCommit', times: 1 }, { error: 'GROUP_AUTHORIZATION_FAILED' })
+  const stdin = Array.from({ length: 40 }, (_, n) => `g${10 + n},orders,0,0\n`).join('')
+  const { status, stderr } = await cli('offsets import - --execute', { stdin })
+  const stored = (await cli('offsets export --all-groups')).stdout.match(/g\d+/g)
+  expect(status).toBe(1)
+  expect(stderr.split('Already imported')[1].match(/g\d+/g).sort()).toEqual(stored)
+})

@@ -67,3 +67,16 @@ test('names the line that the broker refused', async () => {
   expect(status).toBe(1)
   expect(stderr).toMatch(/^Sent 1 record.\nerror: 1 record failed, first standard input, line 2/)
 })
+
+test('does not take the output of consume --json for values unless it is told to', async () => {
+  const { cli, cluster } = await withMock({ topics: { source: 1, orders: 1 } })
+  await cluster.append('source', [{ key: 'k', value: 'v' }])
+  const { stdout: stdin } = await cli('consume -t source --json')
+  expect(await cli('produce -t orders', { stdin })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/line 1: .*Add --format json/),
+  })
+  await cli('produce -t orders --format json', { stdin })
+  await cli('produce -t orders --format text', { stdin })
+  expect(texts(cluster)).toEqual(['k v', `null ${stdin.trim()}`])
+})

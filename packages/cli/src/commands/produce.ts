@@ -26,6 +26,9 @@ interface Flags extends ConnectionFlags {
 }
 
 const PAGE_RECORDS = 10_000
+/** How each line of `consume --json` starts. */
+const CONSUMED_RECORD = /^\{"topic":"[\w.-]+","partition":\d+,"offset":"\d+","timestampMs":/
+const CONSUMED_RECORD_BYTES = 340
 
 export function addProduce(program: Command, terminal: Terminal): void {
   const command = program
@@ -123,6 +126,15 @@ async function parserFor(format: 'text' | 'json', source: string, flags: Flags):
   if (topic === undefined) throw new UsageError('Lines of text need --topic')
   const separator = keySeparator?.replace('\\t', '\t')
   const recordOf = ({ bytes, number }: Line): InputRecord => {
+    if (
+      flags.format === undefined &&
+      CONSUMED_RECORD.test(bytes.toString('latin1', 0, CONSUMED_RECORD_BYTES))
+    )
+      throw lineError(
+        source,
+        number,
+        'this is a record as consume --json prints it. Add --format json to copy the record, or --format text to send the whole line as a value',
+      )
     if (separator === undefined) return { topic, value: bytes }
     const at = bytes.indexOf(separator)
     if (at < 0) throw lineError(source, number, `there is no "${keySeparator}" between a key and a value`)

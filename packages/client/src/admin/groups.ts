@@ -6,6 +6,7 @@ import {
   compareText,
   decodeAssignment,
   ErrorCode,
+  mapBounded,
   nonEmptyText,
   type TopicPartition,
 } from '@tidemark/shared'
@@ -15,7 +16,6 @@ import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { checkCall } from './arguments.ts'
-import { mapBounded } from './map-bounded.ts'
 
 /** A group as `listGroups` finds it. */
 export interface GroupListing {
@@ -93,7 +93,7 @@ export async function describeGroups(
   options: CallOptions = {},
 ): Promise<GroupDescription[]> {
   checkCall('describeGroups', { groupIds: [v.array(nonEmptyText), groupIds] }, options)
-  return mapBounded(groupIds, (groupId) => describeGroup(cluster, groupId, options))
+  return mapBounded(groupIds, options, (groupId, signal) => describeGroup(cluster, groupId, { signal }))
 }
 
 export function describeGroup(
@@ -136,7 +136,7 @@ export async function deleteGroups(
   options: CallOptions = {},
 ): Promise<void> {
   checkCall('deleteGroups', { groupIds: [v.array(nonEmptyText), groupIds] }, options)
-  await mapBounded([...new Set(groupIds)], (groupId) => {
+  await mapBounded([...new Set(groupIds)], options, (groupId, signal) => {
     const action = `delete group "${groupId}"`
     let unanswered = 0
     async function attempt(broker: Broker, signal: AbortSignal): Promise<void> {
@@ -153,7 +153,7 @@ export async function deleteGroups(
       if (result?.errorCode !== ErrorCode.NONE && !deletedEarlier)
         throw brokerError(result?.errorCode ?? -1, action, { groupId })
     }
-    return onCoordinator(cluster, groupId, action, attempt, options)
+    return onCoordinator(cluster, groupId, action, attempt, { signal })
   })
 }
 

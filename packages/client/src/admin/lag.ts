@@ -1,7 +1,9 @@
 import {
   comparePartitions,
   ErrorCode,
+  finishedAbove,
   invalidArgument,
+  mapBounded,
   nonEmptyText,
   partitionKey,
   type TopicPartition,
@@ -10,12 +12,12 @@ import * as v from 'valibot'
 import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import { type LogPoint, listOffsets } from '../cluster/list-offsets.ts'
-import { copyTopicNames, retryTopicPattern } from '../retry/topic-names.ts'
+import { copyTopicNames, delayInName, retryTopicPattern } from '../retry/topic-names.ts'
 import type { StoredPosition } from '../stores/offset-store.ts'
-import { checkCall, topicNames } from './arguments.ts'
+import { checkCall, flag, topicNames } from './arguments.ts'
 import { describeGroup, type GroupDescription, type GroupMemberDescription, listGroups } from './groups.ts'
-import { mapBounded } from './map-bounded.ts'
 import { listStored, type StoreOptions, storeSchema } from './store-access.ts'
+import { type Measured, measureWork } from './work-left.ts'
 
 /** How far one group is behind on one partition. */
 export interface PartitionLag extends TopicPartition {
@@ -29,6 +31,16 @@ export interface PartitionLag extends TopicPartition {
   logEnd: bigint | null
   /** `logEnd` less `committed`: a distance between offsets, not a count of records. Null if either is unknown, or the commit is past the end. */
   lag: bigint | null
+  /** The offsets whose work is left: `lag` less what the commit's skip map shows as finished. For dead letters, those that wait. Null if unknown. */
+  remaining: bigint | null
+  /** Where that work starts. Null if none is left, or if that is unknown. */
+  oldestOffset: bigint | null
+  /** Later records are finished, so the record at `oldestOffset` holds the commit back. */
+  blocked: boolean
+  /** That record's timestamp. It needs `readRecords`. */
+  oldestTimestampMs: number | null
+  /** That record's age, or in a retry topic how long it is overdue. It is 0 with no work left, and otherwise needs `readRecords`. */
+  timeLagMs: number | null
   /** The commit is outside the log, so a consumer would apply `whenOutOfRange`. */
   outOfRange: boolean
   owner: Omit<GroupMemberDescription, 'assignment' | 'raw'> | null
@@ -38,6 +50,8 @@ export interface PartitionLag extends TopicPartition {
 export interface LagOptions extends StoreOptions {
   /** Shows these topics, with or without commits, and no others. */
   topics?: readonly string[]
+  /** Also reads each partition's oldest unfinished record, for its age, and counts the dead letters that wait. */
+  readRecords?: boolean
 }
 
 interface GroupState {
@@ -58,6 +72,7 @@ export async function lag(
   checkCall('lag', { groups: [groupsSchema, groups] }, options, {
     store: v.optional(storeSchema),
     topics: v.optional(topicNames),
+    readRecords: flag,
   })
   const { signal, store = 'broker', topics } = options
   if (groups === undefined && store !== 'broker')
@@ -66,20 +81,24 @@ export async function lag(
   const groupIds =
     groups === undefined ? await consumerGroups(cluster, signal) : [...new Set([groups].flat())]
   // Commits are read before the logs' ends, so that a busy group's lag is never negative.
-  const states = await mapBounded(groupIds, async (groupId): Promise<GroupState> => {
+  const states = await mapBounded(groupIds, options, async (groupId, signal): Promise<GroupState> => {
     const [description, positions] = await Promise.all([
       describeGroup(cluster, groupId, { signal }),
-      listStored(cluster, groupId, options),
+      listStored(cluster, groupId, { store, signal }),
     ])
     if (groups !== undefined && store === 'broker' && description.state === 'Dead')
       throw brokerError(ErrorCode.GROUP_ID_NOT_FOUND, `read the lag of group "${groupId}"`, { groupId })
     return { description, positions }
   })
   await cluster.reload('all', { signal })
+  const retryTopics = cluster.metadata
+    .topics()
+    .flatMap(({ name }) => (delayInName(name) === null ? [] : name))
   // Among all groups, only those that use a topic are of interest for it.
-  const rows = states
-    .flatMap((state) => rowsOf(cluster, state, groups === undefined ? undefined : topics))
-    .filter(({ topic }) => topics?.includes(topic) ?? true)
+  const entries = states
+    .flatMap((state) => rowsOf(cluster, state, retryTopics, groups === undefined ? undefined : topics))
+    .filter(({ row }) => topics?.includes(row.topic) ?? true)
+  const rows = entries.map(({ row }) => row)
 
   const live = new Map(
     rows.filter((row) => cluster.metadata.leader(row) !== null).map((row) => [partitionKey(row), row]),
@@ -99,6 +118,7 @@ export async function lag(
     row.outOfRange = committed < row.logStart || committed > row.logEnd
     row.lag = committed > row.logEnd ? null : row.logEnd - committed
   }
+  await measureWork(cluster, entries, options)
   return rows
 }
 
@@ -113,13 +133,14 @@ async function consumerGroups(cluster: Cluster, signal: AbortSignal | undefined)
 function rowsOf(
   cluster: Cluster,
   { description, positions }: GroupState,
+  retryTopics: readonly string[],
   extraTopics: readonly string[] = [],
-): PartitionLag[] {
+): Measured[] {
   const { groupId, members } = description
   const retryTopic = retryTopicPattern(groupId)
   const deadLetters = copyTopicNames(groupId, null).findLast((name) => cluster.metadata.topic(name)) ?? ''
   const commits = new Map(
-    positions.map((each) => [partitionKey(each), each.topicRecreated ? null : each.nextOffset]),
+    positions.filter(({ topicRecreated }) => !topicRecreated).map((each) => [partitionKey(each), each]),
   )
   const owners = new Map(
     members.flatMap(({ assignment, raw, ...owner }) =>
@@ -127,7 +148,8 @@ function rowsOf(
     ),
   )
   const touched = [...positions, ...members.flatMap((member) => member.assignment)]
-  const topics = new Set([...touched.map(({ topic }) => topic), ...extraTopics, deadLetters])
+  const own = [...retryTopics.filter((topic) => retryTopic.test(topic)), deadLetters]
+  const topics = new Set([...touched.map(({ topic }) => topic), ...extraTopics, ...own])
   const whole = [...topics].flatMap(
     (topic) => cluster.metadata.topic(topic)?.partitions.map(({ partition }) => ({ topic, partition })) ?? [],
   )
@@ -138,13 +160,26 @@ function rowsOf(
       topic,
       partition,
       kind: topic === deadLetters ? 'dead-letter' : retryTopic.test(topic) ? 'retry' : 'source',
-      committed: commits.get(key) ?? null,
+      committed: commits.get(key)?.nextOffset ?? null,
       logStart: null,
       logEnd: null,
       lag: null,
+      remaining: null,
+      oldestOffset: null,
+      blocked: false,
+      oldestTimestampMs: null,
+      timeLagMs: null,
       outOfRange: false,
       owner: owners.get(key) ?? null,
     }),
   )
-  return rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || comparePartitions(a, b))
+  rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || comparePartitions(a, b))
+  return rows.map((row) => {
+    if (row.kind === 'dead-letter') return { row, finished: null }
+    const commit = commits.get(partitionKey(row))
+    return {
+      row,
+      finished: commit ? finishedAbove(commit, cluster.metadata.topic(row.topic)?.id ?? null) : [],
+    }
+  })
 }

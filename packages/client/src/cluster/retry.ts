@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { abortedError, KafkaError, type Random, type Runtime, setDeadline, sleep } from '@tidemark/shared'
 import { type CallOptions, follow } from '../async/signals.ts'
 import { restate } from './broker-error.ts'
@@ -33,6 +34,8 @@ export async function retry<T>(
   { timeoutMs, signal }: CallOptions & { timeoutMs: number },
 ): Promise<T> {
   const stop = new AbortController()
+  // An attempt may ask every broker at once.
+  setMaxListeners(0, stop.signal)
   const unlink = follow(stop, closing, signal)
   const deadline = Number.isFinite(timeoutMs) ? setDeadline(clock, timeoutMs, () => stop.abort()) : undefined
   let last: KafkaError | undefined

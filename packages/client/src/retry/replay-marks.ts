@@ -3,6 +3,7 @@ import {
   type ConsumerRecord,
   comparePartitions,
   KafkaError,
+  type OffsetRange,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
@@ -87,6 +88,11 @@ export class Coverage {
       else return to
     }
     return offset
+  }
+
+  /** Ascending, and apart from each other. */
+  rangesOf(place: TopicPartition): OffsetRange[] {
+    return (this.#spans.get(partitionKey(place)) ?? []).map(({ from, to }) => ({ start: from, end: to }))
   }
 
   has(letter: TopicPartition & { offset: bigint }): boolean {

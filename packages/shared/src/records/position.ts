@@ -43,3 +43,13 @@ export const MAX_OFFSET: bigint = 2n ** 63n - 1n
 export function isOffset(value: unknown): value is bigint {
   return typeof value === 'bigint' && value >= 0n && value <= MAX_OFFSET
 }
+
+export function lowerOffset(a: bigint, b: bigint): bigint {
+  if (a < b) return a
+  return b
+}
+
+export function higherOffset(a: bigint, b: bigint): bigint {
+  if (a > b) return a
+  return b
+}

@@ -1,5 +1,5 @@
 import type { Position } from '@tidemark/client'
-import { printableLines } from '@tidemark/shared'
+import { mapBounded, printableLines } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
 import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stores.ts'
@@ -62,13 +62,14 @@ async function readRows(flags: Flags, terminal: Terminal): Promise<Row[]> {
       ...new Set(flags.group ?? (await admin.listGroups({ signal })).map(({ groupId }) => groupId)),
     ]
     const scope = flags.topic ? ` for ${flags.topic.join(', ')}` : ''
-    const rows: Row[] = []
-    for (const [index, groupId] of groupIds.entries()) {
-      terminal.progress(`Reading group ${index + 1} of ${groupIds.length}`)
+    let read = 0
+    const groups = await mapBounded(groupIds, { signal }, async (groupId, signal) => {
       const positions = await admin.committed(groupId, { store, topics: flags.topic, signal })
       if (positions.length === 0 && flags.group) throw new Error(`Group "${groupId}" has no offsets${scope}`)
-      for (const position of positions) rows.push({ groupId, ...position })
-    }
+      terminal.progress(`Read group ${++read} of ${groupIds.length}`)
+      return positions.map((position) => ({ groupId, ...position }))
+    })
+    const rows = groups.flat()
     if (rows.length === 0) throw new Error(`No group has offsets${scope}`)
     return rows
   })

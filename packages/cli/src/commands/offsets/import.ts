@@ -1,7 +1,7 @@
 import { addAbortSignal } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
-import type { Admin } from '@tidemark/client'
-import { messageOf, partitionKey } from '@tidemark/shared'
+import type { Admin, OffsetStore } from '@tidemark/client'
+import { mapBounded, messageOf, partitionKey } from '@tidemark/shared'
 import type { Command } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
 import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stores.ts'
@@ -63,29 +63,34 @@ async function importOffsets(file: string, flags: Flags, terminal: Terminal): Pr
     const { admin } = client
     const checked = await checkAgainstLogs(admin, source, rows, flags, signal)
     await checkStopped(client, terminal, groupIds, flags)
-    const plans = new Map<string, Move[]>()
-    for (const groupId of groupIds) {
-      terminal.progress(`Reading group ${plans.size + 1} of ${groupIds.length}`)
+    const byGroup = new Map(groupIds.map((groupId): [string, Move[]] => [groupId, []]))
+    for (const row of checked) byGroup.get(row.groupId)?.push({ ...row, previous: null })
+    let read = 0
+    await mapBounded([...byGroup], { signal }, async ([groupId, moves], signal) => {
       const stored = await admin.committed(groupId, { store, signal })
       const before = new Map(stored.map((position) => [partitionKey(position), position.nextOffset]))
-      const own = checked.filter((row) => row.groupId === groupId)
-      plans.set(
-        groupId,
-        own.map((row) => ({ ...row, previous: before.get(partitionKey(row)) ?? null })),
-      )
-    }
-    // From here on Ctrl-C waits, so that it cannot leave half of the groups moved.
-    const done: string[] = []
-    for (const [groupId, moves] of flags.execute ? plans : []) {
-      const positions = moves.map(({ topic, partition, nextOffset }) => ({ topic, partition, nextOffset }))
-      await admin.setOffsets(groupId, positions, { store }).catch((error: unknown) => {
-        throw done.length === 0
-          ? error
-          : new Error(`${messageOf(error)}. Already imported: ${done.join(', ')}`)
-      })
-      terminal.progress(`Stored group ${done.push(groupId)} of ${groupIds.length}`)
-    }
-    showPlan(terminal, [...plans.values()].flat(), flags)
+      for (const move of moves) move.previous = before.get(partitionKey(move)) ?? null
+      terminal.progress(`Read group ${++read} of ${byGroup.size}`)
+    })
+    if (flags.execute) await storeAll(admin, byGroup, store, terminal)
+    showPlan(terminal, [...byGroup.values()].flat(), flags)
+  })
+}
+
+/** It takes no signal, so that Ctrl-C cannot leave half of the groups moved. */
+async function storeAll(
+  admin: Admin,
+  plans: ReadonlyMap<string, readonly Move[]>,
+  store: OffsetStore | 'broker',
+  terminal: Terminal,
+): Promise<void> {
+  const done: string[] = []
+  await mapBounded([...plans], {}, async ([groupId, moves]) => {
+    const positions = moves.map(({ topic, partition, nextOffset }) => ({ topic, partition, nextOffset }))
+    await admin.setOffsets(groupId, positions, { store })
+    terminal.progress(`Stored group ${done.push(groupId)} of ${plans.size}`)
+  }).catch((error: unknown) => {
+    throw done.length === 0 ? error : new Error(`${messageOf(error)}. Already imported: ${done.join(', ')}`)
   })
 }
 
@@ -101,7 +106,8 @@ function selectGroups(
       throw new UsageError(`${source} names no group: give one --group`)
     return rows.map((row) => ({ ...row, groupId }))
   }
-  const absent = wanted?.find((groupId) => !named.some((row) => row.groupId === groupId))
+  const present = new Set(named.map(({ groupId }) => groupId))
+  const absent = wanted?.find((groupId) => !present.has(groupId))
   if (absent !== undefined) throw new UsageError(`${source} has no offsets of group "${absent}"`)
   return named.filter(({ groupId }) => wanted?.includes(groupId) ?? true)
 }
