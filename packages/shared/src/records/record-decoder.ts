@@ -61,22 +61,74 @@ export class RecordDecoder {
 
   /** Appends up to `maxRecords` records to `into`. */
   decode(into: ConsumerRecord[], maxRecords: number = this.#left): void {
-    const place = this.#place
-    const { topic, partition } = place
-    let offset = this.#batch.baseOffset + BigInt(this.#offsetDelta)
-    for (let count = Math.min(maxRecords, this.#left); count > 0; count--) {
-      const end = this.#beginRecord()
-      const timestampMs = this.#timestampMs()
-      const step = this.#offsetStep()
-      offset = step === 1 ? offset + 1n : offset + BigInt(step)
-      const key = this.#field(end)
-      const value = this.#field(end)
-      const headerCount = this.#varint()
-      const headers = headerCount === 0 ? NO_HEADERS : this.#headers(headerCount, end)
-      this.#endRecord(end)
-      into.push(new PlainRecord(topic, partition, offset, timestampMs, key, value, headers, place))
+    const leftAfter = this.#left - Math.min(maxRecords, this.#left)
+    while (this.#left > leftAfter) {
+      this.#decodeUsual(into, this.#left - leftAfter)
+      if (this.#left > leftAfter) into.push(this.#decodeAny())
     }
     this.#checkEnd()
+  }
+
+  /**
+   * Keeps its state in locals, for speed. It stops at the first record that has
+   * a gap before it, a number of more than three bytes or anything wrong, and leaves that one to `#decodeAny`.
+   */
+  #decodeUsual(into: ConsumerRecord[], maxRecords: number): void {
+    const { baseOffset, baseTimestampMs, maxTimestampMs, logAppendTime, lastOffsetDelta } = this.#batch
+    const place = this.#place
+    const { topic, partition } = place
+    const data = this.#data
+    const memory = this.#memory
+    const memoryStart = this.#memoryStart
+    let offsetDelta = this.#offsetDelta
+    let offset = baseOffset + BigInt(offsetDelta)
+    let start = this.#at
+    const lastDelta = Math.min(offsetDelta + maxRecords, lastOffsetDelta)
+    while (offsetDelta < lastDelta) {
+      const length = shortVarint(data, start)
+      let at = start + (length & 3)
+      const end = at + (length >> 2)
+      const time = shortVarint(data, ++at)
+      at += time & 3
+      const delta = shortVarint(data, at)
+      at += delta & 3
+      const keyLength = shortVarint(data, at)
+      const keyAt = at + (keyLength & 3)
+      at = keyLength < 0 ? keyAt : keyAt + (keyLength >> 2)
+      const valueLength = shortVarint(data, at)
+      const valueAt = at + (valueLength & 3)
+      at = valueLength < 0 ? valueAt : valueAt + (valueLength >> 2)
+      if (length === 0 || time === 0 || keyLength === 0 || valueLength === 0) break
+      if (delta === 0 || delta >> 2 !== offsetDelta + 1 || at >= end || end > data.length) break
+      let headers = NO_HEADERS
+      if (data[at] !== 0 || at + 1 !== end) {
+        this.#at = at
+        headers = this.#lastField(end)
+      }
+      const key = keyLength < 0 ? null : new BufferView(memory, memoryStart + keyAt, keyLength >> 2)
+      const value = valueLength < 0 ? null : new BufferView(memory, memoryStart + valueAt, valueLength >> 2)
+      const timestampMs = logAppendTime ? maxTimestampMs : baseTimestampMs + (time >> 2)
+      offset += 1n
+      into.push(new PlainRecord(topic, partition, offset, timestampMs, key, value, headers, place))
+      offsetDelta++
+      start = end
+    }
+    this.#left -= offsetDelta - this.#offsetDelta
+    this.#offsetDelta = offsetDelta
+    this.#at = start
+  }
+
+  #decodeAny(): ConsumerRecord {
+    const place = this.#place
+    const end = this.#beginRecord()
+    const timestampMs = this.#timestampMs()
+    this.#passOffset()
+    const offset = this.#batch.baseOffset + BigInt(this.#offsetDelta)
+    const key = this.#field(end)
+    const value = this.#field(end)
+    const headers = this.#lastField(end)
+    this.#left--
+    return new PlainRecord(place.topic, place.partition, offset, timestampMs, key, value, headers, place)
   }
 
   /** Checks the remaining records as `decode` does, without making them. */
@@ -84,12 +136,11 @@ export class RecordDecoder {
     while (this.#left > 0) {
       const end = this.#beginRecord()
       const timestampMs = this.#timestampMs()
-      this.#offsetStep()
+      this.#passOffset()
       const hasKey = this.#skipField(end) >= 0
       this.#skipField(end)
-      const headerCount = this.#varint()
-      if (headerCount !== 0) this.#headers(headerCount, end)
-      this.#endRecord(end)
+      this.#lastField(end)
+      this.#left--
       visit(this.#offsetDelta, timestampMs, hasKey)
     }
     this.#checkEnd()
@@ -109,18 +160,19 @@ export class RecordDecoder {
     return batch.logAppendTime ? batch.maxTimestampMs : batch.baseTimestampMs + timeDelta
   }
 
-  #offsetStep(): number {
+  #passOffset(): void {
     const offsetDelta = this.#varint()
-    const step = offsetDelta - this.#offsetDelta
-    if (step < 1 || offsetDelta > this.#batch.lastOffsetDelta)
+    if (offsetDelta <= this.#offsetDelta || offsetDelta > this.#batch.lastOffsetDelta)
       throw corruptBatch('its offsets are out of order')
     this.#offsetDelta = offsetDelta
-    return step
   }
 
-  #endRecord(end: number): void {
+  /** The headers, with which a record has to end. */
+  #lastField(end: number): readonly RecordHeader[] {
+    const count = this.#varint()
+    const headers = count === 0 ? NO_HEADERS : this.#headers(count, end)
     if (this.#at !== end) throw corruptBatch("a record's fields do not add up to its length")
-    this.#left--
+    return headers
   }
 
   #checkEnd(): void {
@@ -154,20 +206,10 @@ export class RecordDecoder {
     return length
   }
 
-  /** Small enough to be inlined, for the one or two bytes that nearly every varint has. */
   #varint(): number {
-    const data = this.#data
-    const at = this.#at
-    if (at + 1 >= data.length) return this.#longVarint()
-    let zigzag = data[at] as number
-    if (zigzag < 0x80) this.#at = at + 1
-    else {
-      const second = data[at + 1] as number
-      if (second >= 0x80) return this.#longVarint()
-      zigzag = (zigzag & 0x7f) | (second << 7)
-      this.#at = at + 2
-    }
-    return (zigzag >> 1) ^ ((zigzag << 31) >> 31)
+    const short = shortVarint(this.#data, this.#at)
+    this.#at += short & 3
+    return short === 0 ? this.#longVarint() : short >> 2
   }
 
   #longVarint(): number {
@@ -182,6 +224,23 @@ export class RecordDecoder {
     }
     return (first & 1) === 0 ? magnitude : -magnitude - 1
   }
+}
+
+/** A varint of up to three bytes as four times its value plus its size. Zero if it is longer, or near the end. */
+function shortVarint(data: Buffer, at: number): number {
+  if (at < 0 || at + 2 >= data.length) return 0
+  let zigzag = data[at] as number
+  let size = 1
+  if (zigzag >= 0x80) {
+    zigzag = (zigzag & 0x7f) | ((data[at + 1] as number) << 7)
+    size = 2
+    if (zigzag >= 0x4000) {
+      zigzag = (zigzag & 0x3fff) | ((data[at + 2] as number) << 14)
+      size = 3
+      if (zigzag >= 0x200000) return 0
+    }
+  }
+  return (((zigzag >> 1) ^ -(zigzag & 1)) << 2) | size
 }
 
 /** Decodes a whole batch. It does not check the checksum; `verifyChecksum` does. */

@@ -95,6 +95,20 @@ describe('a poll’s records', () => {
     expect(seen).toEqual([0, 1, 2, 3])
   })
 
+  it('are not lost to a program that turns to destructuring after many whole loops', async () => {
+    const w = await world()
+    await w.fill(24)
+    const consumer = await w.start()
+    const seen = []
+    while (seen.length < 20)
+      for (const record of await w.run(consumer.poll({ maxRecords: 1 }))) seen.push(Number(record.offset))
+    for (let polls = 0; polls < 7; polls++) {
+      const [record] = await w.run(consumer.poll())
+      if (record) seen.push(Number(record.offset))
+    }
+    expect(seen).toEqual([...range(0, 21), ...range(20, 24)])
+  })
+
   it('of other partitions come again after a seek and a break', async () => {
     const w = await world({ topics: { t: 3 } })
     for (const partition of range(0, 3)) await w.fill(10, partition)

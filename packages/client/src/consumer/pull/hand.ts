@@ -14,19 +14,25 @@ import { LoopTrace } from './loop-trace.ts'
 import type { AnyRecord, HandedSpan } from './poll-reader.ts'
 import { PolledRecords } from './polled-records.ts'
 
+/** After this many polls, a program whose loops have never ended early is trusted not to destructure. */
+const POLLS_BEFORE_TRUST = 8
+
 export class Hand {
   readonly spans: HandedSpan[] = []
   state: 'held' | 'working' | 'undecodable' | 'failed' = 'held'
   #polled: { records: PolledRecords<AnyRecord>; trace: LoopTrace } | null = null
   /** The program went back to one of the records, so its work on them has not simply ended. */
   #soughtBack = false
+  #pollsBeforeTrust = POLLS_BEFORE_TRUST
 
   /** The records of `spans` in one array, whose loops are traced. */
   show(): AnyRecord[] {
-    const records = new PolledRecords<AnyRecord>()
+    // V8 does not inline `push` for a subclass of Array.
+    const records = new PolledRecords<AnyRecord>(this.spans.reduce((sum, { from, to }) => sum + to - from, 0))
+    let at = 0
     for (const { shown, from, to } of this.spans)
-      for (let index = from; index < to; index++) records.push(shown[index] as AnyRecord)
-    this.#polled = { records, trace: new LoopTrace(records) }
+      for (let index = from; index < to; index++) records[at++] = shown[index] as AnyRecord
+    this.#polled = { records, trace: new LoopTrace(records, this.#pollsBeforeTrust-- <= 0) }
     PolledRecords.trace(records, this.#polled.trace)
     return records
   }
@@ -77,6 +83,7 @@ export class Hand {
     if (this.#polled !== null) {
       PolledRecords.trace(this.#polled.records, null)
       this.#polled.trace.end()
+      if (this.#polled.trace.sawStop) this.#pollsBeforeTrust = Number.POSITIVE_INFINITY
       this.#polled = null
     }
     // Setting the length would free the array's storage, at every record of an iteration.

@@ -8,6 +8,9 @@
 // | the same, and the poll's last record is used too             | nothing: it was a peek beside batch work         |
 // | runs to its end                                              | earlier stops are made good                      |
 // | runs to its end at once, and uses no record                  | nothing: it was a copy                           |
+//
+// Seeing a record's use is slow. In a `trusting` trace the first pass counts as a loop, unwatched, so if it was
+// destructuring after all, its records come again.
 import { inMicrotask } from '@tidemark/shared'
 import { RecordWatch } from './record-watch.ts'
 
@@ -20,12 +23,14 @@ export class Pass {
   /** How many records it has given out. */
   count = 0
   /** Whether the program has used a record or waited in it, as a loop does and a copy does not. */
-  works = false
+  works: boolean
   /** On the record in hand, while the pass may still be destructuring. */
   watch: RecordWatch | null = null
 
-  constructor(records: readonly unknown[]) {
+  constructor(records: readonly unknown[], works: boolean) {
     this.records = records
+    this.works = works
+    if (works) return
     inMicrotask(() => {
       this.works = true
     })
@@ -63,18 +68,21 @@ interface Stop {
 export class LoopTrace {
   /** Whether a loop has gone over all the records. */
   complete = false
+  /** Whether a pass has ended early. */
+  sawStop = false
   readonly #all: readonly unknown[]
-  readonly #last: RecordWatch
+  readonly #last: RecordWatch | null
+  #passes = 0
   #open: Pass[] = []
   #stops: Stop[] = []
 
-  constructor(records: readonly unknown[]) {
+  constructor(records: readonly unknown[], trusting: boolean) {
     this.#all = records
-    this.#last = new RecordWatch(records.at(-1))
+    this.#last = trusting ? null : new RecordWatch(records.at(-1))
   }
 
   begin(records: readonly unknown[]): Pass {
-    const pass = new Pass(records)
+    const pass = new Pass(records, this.#passes++ === 0 && this.#last === null)
     this.#open.push(pass)
     return pass
   }
@@ -90,6 +98,7 @@ export class LoopTrace {
 
   stopped(pass: Pass, mayBeDestructuring: boolean): void {
     const { records, count } = pass
+    this.sawStop = true
     const nested = this.#open[0] !== pass
     this.#open = this.#open.filter((other) => other !== pass)
     if (nested || !mayBeDestructuring || pass.works || pass.watch?.used) pass.endWatch()
@@ -102,7 +111,7 @@ export class LoopTrace {
     if (open !== undefined && open.count > 0) return new Set(open.given())
     let reached: Set<unknown> | null = null
     for (const { given, watch } of this.#stops) {
-      if (watch?.used && this.#last.used) continue
+      if (watch?.used && (this.#last?.used ?? this.complete)) continue
       const passed = withStop || watch?.used ? given : given.slice(0, -1)
       const before = reached as Set<unknown> | null
       reached = new Set(passed.filter((record) => before?.has(record) ?? true))
@@ -112,6 +121,6 @@ export class LoopTrace {
 
   end(): void {
     for (const { watch } of [...this.#open, ...this.#stops]) watch?.end()
-    this.#last.end()
+    this.#last?.end()
   }
 }

@@ -64,12 +64,15 @@ export class Dispatcher {
     this.#line.push(source)
   }
 
-  /** Starts whatever can start. */
-  dispatch(): void {
+  /** Starts whatever can start. A caller that knows it is inside `scope` saves the cost of entering it. */
+  dispatch(inScope = false): void {
     if (this.dispatching) return
     this.dispatching = true
     try {
-      if (this.#hasWork()) this.scope.run(this.#giveTurns)
+      if (this.#hasWork()) {
+        if (inScope) this.#giveTurns()
+        else this.scope.run(this.#giveTurns)
+      }
     } finally {
       this.dispatching = false
     }

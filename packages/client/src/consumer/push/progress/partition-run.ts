@@ -270,8 +270,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   #follow(call: Call, result: PromiseLike<unknown>): void {
     call.ended = Promise.resolve(result).then(
-      () => this.#settle(call, false, undefined, null),
-      (error) => this.#settle(call, true, error, null),
+      () => this.#succeeded(call),
+      (error) => this.#failed(call, error, null),
     )
     if (this.#over) {
       this.#abandon(call)
@@ -291,13 +291,22 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   #timeOut(call: Call, error: KafkaError): void {
     const { stragglers, settings } = this.#host
     const gone = call.decoding ? null : stragglers.add(this.lease, call, TIMED_OUT_PATIENCE_MS)
-    this.#settle(call, true, error, settings.ordering === 'none' ? null : gone)
+    this.#failed(call, error, settings.ordering === 'none' ? null : gone)
+  }
+
+  /** It follows a handler's promise, and so runs in the scope in which the handler was called. */
+  #succeeded(call: Call): void {
+    if (!this.#calls.remove(call)) return
+    this.#conclude(call, false, undefined, null)
+    const { dispatcher } = this.#host
+    dispatcher.enqueue(this)
+    dispatcher.dispatch(true)
   }
 
   /** The first outcome wins. */
-  #settle(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
+  #failed(call: Call, error: unknown, straggler: Promise<void> | null): void {
     if (!this.#calls.remove(call)) return
-    this.#conclude(call, threw, error, straggler)
+    this.#conclude(call, true, error, straggler)
     this.wake()
   }
 
