@@ -40,12 +40,25 @@ const entriesStayImports: Plugin = {
   },
 }
 
+/** One character beyond Latin-1 makes V8 keep the whole file at two bytes a character. */
+const latin1Only: Plugin = {
+  name: 'latin1-only',
+  generateBundle(_, files) {
+    for (const file of Object.values(files))
+      if (file.type === 'chunk')
+        file.code = file.code.replace(
+          /[\u0100-\uffff]/g,
+          (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+        )
+  },
+}
+
 function buildEntry(name: string, file: string, output: OutputOptions): Promise<unknown> {
   return build({
     ...common,
     input: { [name]: file },
     external: isLoadedAtRunTime,
-    plugins: [embeddedZstd('beside'), DEPENDENT_ENTRIES.includes(name) && entriesStayImports],
+    plugins: [embeddedZstd('beside'), latin1Only, DEPENDENT_ENTRIES.includes(name) && entriesStayImports],
     // V8 scans the text at every start and keeps it on the heap. Names and lines stay, for stack traces.
     output: { dir: DIST, comments: false, postFooter: valibotNotice, ...output },
   })

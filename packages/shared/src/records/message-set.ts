@@ -2,7 +2,6 @@
 //
 // A message is: offset, size, CRC-32, format, attributes, a timestamp (v1 only), key, value. A compressed
 // one, the wrapper, has more messages as its value, and the offset of the last of them as its own.
-import { crc32 } from 'node:zlib'
 import { COMPRESSIONS, type Compression, decompress } from '../compression/index.ts'
 import { xxhash32 } from '../compression/xxhash32.ts'
 import { messageOf } from '../errors/kafka-error.ts'
@@ -154,6 +153,7 @@ function readMessage(data: Buffer, start: number): Message | null {
   if (sizeBytes < at + 8) throw corruptBatch(`its size of ${sizeBytes} bytes is less than a header`)
   if (sizeBytes > data.length - start) return null
   const bytes = data.subarray(start, start + sizeBytes)
+  const { crc32 } = process.getBuiltinModule('node:zlib')
   if (crc32(bytes.subarray(AT.format)) !== bytes.readUInt32BE(AT.crc))
     throw corruptBatch('its checksum does not match its contents')
   const attributes = bytes.readUInt8(AT.attributes)
