@@ -135,6 +135,10 @@ export class Connection {
     return Math.max(clock.monotonic() - this.#usedAt, clock.now() - this.#usedAtWallMs)
   }
 
+  get #isWritable(): boolean {
+    return this.#state === 'ready' && !this.#congested && this.#throttleTimer === undefined
+  }
+
   get #isBusy(): boolean {
     return this.#state !== 'ready' || this.#inFlight.length + this.#waiting.size > 0
   }
@@ -300,7 +304,10 @@ export class Connection {
       const call: Call = { api, body, options, expectsResponse, settle }
       signal?.addEventListener('abort', abort, { once: true })
       this.#watch(call, options.timeoutMs ?? this.#options.requestTimeoutMs ?? 30_000)
-      this.#waiting.add(call)
+      // A Set that items pass through rebuilds its table in V8's old generation, which starts full collections.
+      if (this.#waiting.size === 0 && this.#isWritable && this.#runtime.clock.monotonic() < this.#renewAt)
+        this.#write(call)
+      else this.#waiting.add(call)
       this.#pump()
     })
   }
@@ -322,7 +329,7 @@ export class Connection {
   #pump(): void {
     const { clock } = this.#runtime
     for (const call of this.#waiting) {
-      if (this.#state !== 'ready' || this.#congested || this.#throttleTimer !== undefined) break
+      if (!this.#isWritable) break
       if (clock.monotonic() >= this.#renewAt) {
         if (this.#inFlight.length > 0) break
         this.#state = 'renewing'

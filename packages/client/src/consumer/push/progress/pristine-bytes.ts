@@ -2,7 +2,7 @@
 // they were. One copy of a whole chunk costs far less than a copy of each record.
 
 const MOST_SPARES = 16
-const LARGEST_SPARE_BYTES = 256 * 1024
+const MOST_SPARE_BYTES = 4 * 1024 * 1024
 
 /** A chunk's bytes as they were read. */
 export class PristineBytes {
@@ -12,10 +12,10 @@ export class PristineBytes {
 
   /** `spares` holds memory that earlier copies have given back. */
   constructor(data: Buffer, spares: Buffer[]) {
-    const spare = spares.pop()
-    const fits = spare !== undefined && spare.length >= data.length && spare.length <= 2 * data.length
+    const index = spares.findLastIndex(({ length }) => length >= data.length && length <= 2 * data.length)
+    const [spare] = index < 0 ? [] : spares.splice(index, 1)
     this.#data = data
-    this.#copy = fits ? spare : Buffer.allocUnsafe(data.length + (data.length >> 4))
+    this.#copy = spare ?? Buffer.allocUnsafe(data.length + (data.length >> 4))
     this.#spares = spares
     this.#copy.set(data)
   }
@@ -30,7 +30,12 @@ export class PristineBytes {
 
   /** Call it once, when every record of the chunk is finished. */
   release(): void {
-    if (this.#spares.length < MOST_SPARES && this.#copy.length <= LARGEST_SPARE_BYTES)
-      this.#spares.push(this.#copy)
+    const spares = this.#spares
+    spares.push(this.#copy)
+    while (
+      spares.length > MOST_SPARES ||
+      spares.reduce((sum, { length }) => sum + length, 0) > MOST_SPARE_BYTES
+    )
+      spares.shift()
   }
 }
