@@ -5,6 +5,8 @@ import { clientFor } from '../../support/clients.ts'
 import { describeEachBroker, uniqueName } from '../../support/kafka/index.ts'
 import { cells, describeInBrowser, expectSoon, groupUrl, panel, row } from './testing/scene.ts'
 
+const age = expect.stringMatching(/^(< 1|\d+) s$/)
+
 describeInBrowser('the read-only inspector', ({ inspect, open }) => {
   describeEachBroker('a group', (target) => {
     test.each(['classic', 'consumer'])(
@@ -36,7 +38,16 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
             throw signal.reason
           },
         })
-        await expectSoon(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '30', '50', '80', 'worker'])
+        await expectSoon(() => cells(page, `${topic}-0`)).toEqual([
+          '10',
+          '110',
+          '30',
+          '80',
+          '30',
+          age,
+          '30',
+          'worker',
+        ])
         const drawn = await row(page, `${topic}-0`)
           .locator('svg')
           .evaluate((svg) => {
@@ -51,6 +62,14 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
           [0, 20],
           [50, 100],
         ])
+        await expectSoon(() => panel(page, 'Totals').locator('dd').allTextContents()).toEqual([
+          '80',
+          '30',
+          age,
+          '1 partition',
+          '0',
+          '0',
+        ])
         await panel(page, 'Members').getByText(`${topic} 0-1`).waitFor()
         await panel(page, 'Lag over time').getByText('80 now').waitFor()
         await panel(page, 'Timeline').locator('li.rebalance').first().waitFor()
@@ -60,11 +79,22 @@ describeInBrowser('the read-only inspector', ({ inspect, open }) => {
 
         await consumer.close()
         await admin.resetOffsets(groupId, [place], 15n)
-        await expectSoon(() => cells(page, `${topic}-0`)).toEqual(['10', '110', '15', '–', '95', '–'])
+        await expectSoon(() => cells(page, `${topic}-0`)).toEqual([
+          '10',
+          '110',
+          '15',
+          '95',
+          '95',
+          age,
+          '–',
+          '–',
+        ])
         await panel(page, 'Timeline')
           .locator('li.backwards', { hasText: `${topic}-0: 30 → 15` })
           .waitFor()
-        await panel(page, 'Timeline').getByText('worker left').waitFor()
+        await panel(page, 'Timeline')
+          .getByText(/worker left \(…\S{6} on 127.0.0.1\)/)
+          .waitFor()
         await panel(page, 'Lag over time')
           .getByRole('img', { name: /to 95, and peaked at (95|100)/ })
           .waitFor()

@@ -1,22 +1,11 @@
-import { startMockCluster } from '@tidemark/mock-broker'
-import { encodeBatch, OFFSETS_TOPIC, silentLogger } from '@tidemark/shared'
-import { expect, onTestFinished, test } from 'vitest'
+import { encodeBatch, OFFSETS_TOPIC } from '@tidemark/shared'
+import { expect, test } from 'vitest'
 import { clientFor } from '../../support/clients.ts'
+import { mockScene } from './testing/mock-scene.ts'
 import { cells, describeInBrowser, expectSoon, groupUrl, panel } from './testing/scene.ts'
 
 describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
-  async function scene(topics = { orders: 1 }, options = {}) {
-    const mock = await startMockCluster({ topics, logger: silentLogger })
-    onTestFinished(() => mock.close())
-    const { brokers } = mock
-    const inspector = await inspect({ connection: { brokers, requestTimeoutMs: 2000 }, mock, ...options })
-    const { admin } = clientFor(brokers)
-    const commit = (groupId, nextOffset, rest = {}) =>
-      admin.setOffsets(groupId, [{ topic: 'orders', partition: 0, nextOffset, ...rest }])
-    const append = (count, partition = 0) =>
-      mock.append('orders', Array(count).fill({ partition, value: 'v' }))
-    return { mock, inspector, admin, commit, append }
-  }
+  const scene = mockScene(inspect)
   const press = (page, name) => page.getByRole('button', { name }).press('Enter')
   const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth)
 
@@ -54,7 +43,9 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     const { memberId } = consumer.groupMetadata()
     await press(page, 'Expire worker')
     await page.getByText(`Expired ${memberId}.`).waitFor()
-    await panel(page, 'Timeline').getByText('worker left').waitFor()
+    await panel(page, 'Timeline')
+      .getByText(`worker left (…${memberId.slice(-6)} on 127.0.0.1)`)
+      .waitFor()
     expect(Object.keys(mock.group('g').assignments())).not.toContain(memberId)
     await mock.group('g').waitUntilStable({ members: 1, timeoutMs: 30_000 })
     await consumer.close()
@@ -96,7 +87,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await expectSoon(async () => (await cells(page, 'orders-0')).slice(1, 5)).toEqual([
       '9,007,199,254,740,995',
       '9,007,199,254,740,993',
-      '–',
+      '2',
       '2',
     ])
     await commit('g', 2n ** 63n - 1n)
@@ -114,9 +105,10 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await admin.createTopics([{ topic: 'small' }])
     await Promise.all(Array.from({ length: 250 }, (_, n) => commit(`group-${n}`, 0n, { topic: 'small' })))
     const page = await open(groupUrl(inspector, 'big'))
-    await page.getByText('Filter to find the other 51.').waitFor()
+    await page.getByText('200 of 251 groups').waitFor()
     await page.getByLabel('Filter groups').fill('group-99')
     await expectSoon(() => page.locator('nav li').count()).toBe(1)
+    await page.getByLabel('Order', { exact: true }).selectOption('By name')
     await page.getByText('Show all').click()
     await expectSoon(() => page.locator('tbody tr').count()).toBe(1000)
 
@@ -195,7 +187,7 @@ describeInBrowser('the inspector of a mock', ({ inspect, open }) => {
     await mock.node(1).stop()
     await page.getByRole('alert').filter({ hasText: 'Trying again' }).getByText(mock.brokers[0]).waitFor()
     await page.getByText('Not updating').waitFor()
-    expect((await cells(page, 'orders-0'))[4]).toBe('4')
+    expect((await cells(page, 'orders-0'))[3]).toBe('4')
     await mock.node(1).start()
     await append(1)
     await page.getByText('5 now').waitFor()

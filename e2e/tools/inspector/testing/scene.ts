@@ -82,7 +82,7 @@ export function expectSoon<T>(read: () => T | Promise<T>): ReturnType<typeof exp
   return expect.poll(read, { timeout: TIMEOUT_MS, interval: 25 })
 }
 
-/** A partition's row: its log start, log end, commit, finished work, lag and owner. */
+/** A partition's row: its log start, log end, commit, lag, work left, age, blocking record and owner. */
 export function cells(page: Page, partition: string): Promise<string[]> {
   return row(page, partition).locator('td:not(.bar)').allTextContents()
 }

@@ -29,12 +29,21 @@ export async function act(
   mock: MockCluster | undefined,
 ): Promise<string> {
   const action = await actionOf(request)
+  if (action.action === 'read-again') return readAgain(watcher)
+  if (mock === undefined) throw new HttpError(403, 'ACCESS_DENIED', 'This inspector is read-only')
+  // Both can compact the offsets topic, and a timeline cannot show what was removed before it was read.
+  if (action.action !== 'expire-member') await watcher.readEveryTimeline()
   const outcome = await apply(action, mock).catch((error: unknown) => {
     throw error instanceof KafkaError ? new HttpError(400, error.code, error.message) : error
   })
-  if (action.action !== 'expire-member') watcher.readLogsAgain()
-  await watcher.refresh()
+  await (action.action === 'expire-member' ? watcher.refresh() : watcher.readLogsAgain())
   return outcome
+}
+
+async function readAgain(watcher: Watcher): Promise<string> {
+  const problem = await watcher.readLogsAgain()
+  if (problem === null) return `Read ${OFFSETS_TOPIC} again.`
+  throw new HttpError(502, 'BROKER_NOT_AVAILABLE', `Could not read ${OFFSETS_TOPIC} again. ${problem}`)
 }
 
 async function actionOf({ headers, body }: HttpRequest): Promise<Action> {
@@ -47,9 +56,7 @@ async function actionOf({ headers, body }: HttpRequest): Promise<Action> {
   throw new HttpError(400, 'INVALID_ARGUMENT', `This is not an action: ${parsed.issues[0].message}`)
 }
 
-async function apply(action: Action, mock: MockCluster | undefined): Promise<string> {
-  if (action.action === 'read-again') return `Read ${OFFSETS_TOPIC} again.`
-  if (mock === undefined) throw new HttpError(403, 'ACCESS_DENIED', 'This inspector is read-only')
+async function apply(action: Exclude<Action, { action: 'read-again' }>, mock: MockCluster): Promise<string> {
   switch (action.action) {
     case 'compact':
       return `Compaction removed ${counted(mock.compact(action.topic), 'record')} from ${action.topic}.`

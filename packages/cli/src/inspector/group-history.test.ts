@@ -55,11 +55,11 @@ test('starting over after a deletion, or on a recreated topic, is not backwards'
   expect(kinds).toEqual(['commit', 'removal', 'commit', 'commit', 'backwards'])
 })
 
-test("one request's commits are one event", () => {
+test("one request's commits are one event, which can be opened", () => {
   const records = Array.from({ length: 1000 }, (_, partition) => commit(1n, { partition }))
-  expect(historyOf(records, () => 7).events()).toEqual([
-    'commit t-0: at 1; t-1: at 1; t-2: at 1; and 997 more',
-  ])
+  const { history } = historyOf(records, () => 7)
+  expect(history.view('').events).toMatchObject([{ text: 't-0: at 1; t-1: at 1; t-2: at 1', more: 997 }])
+  expect(history.timeline.parts(0n)).toEqual(records.slice(3).map((_, index) => `t-${index + 3}: at 1`))
 })
 
 test('what is kept is bounded, and routine commits do not push out a backwards one', () => {

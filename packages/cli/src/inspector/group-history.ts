@@ -21,8 +21,8 @@ interface Kept {
 
 /** The newest of one group's records in `__consumer_offsets`, and its timeline. It does no I/O. */
 export class GroupHistory {
+  readonly timeline: Timeline
   readonly #groupId: string
-  readonly #timeline = new Timeline()
   /** By offset, oldest first. */
   readonly #kept = new Map<bigint, Kept>()
   /** While the log is read again: the kept records that it has not come to yet, newest first. */
@@ -32,7 +32,9 @@ export class GroupHistory {
   #compacted = 0
   #partial = false
 
-  constructor(groupId: string) {
+  /** `timeline` may already have the events of records that are added again. */
+  constructor(groupId: string, timeline = new Timeline()) {
+    this.timeline = timeline
     this.#groupId = groupId
   }
 
@@ -61,7 +63,7 @@ export class GroupHistory {
     }
     if (decoded === null || groupIdOf(decoded) !== this.#groupId) return
     const { fields, ...text } = recordText(decoded, nameOf)
-    const backwards = this.#timeline.add(decoded, record)
+    const backwards = this.timeline.add(decoded, record)
     this.#keep({ offset, view: { ...place, ...text, type: decoded.type, backwards }, fields })
   }
 
@@ -96,7 +98,7 @@ export class GroupHistory {
     return this.#kept.get(offset)?.fields ?? null
   }
 
-  view(search: string): Omit<LogView, 'problem' | 'partition'> {
+  view(search: string): Omit<LogView, 'id' | 'problem' | 'partition'> {
     const wanted = search.trim().toLowerCase()
     const matching = Array.from(this.#kept.values(), ({ view }) => view).filter(
       ({ type, key, value, backwards }) =>
@@ -107,7 +109,7 @@ export class GroupHistory {
     )
     return {
       partial: this.#partial,
-      events: this.#timeline.events(),
+      events: this.timeline.events(),
       records: matching.slice(-MAX_SHOWN_RECORDS).reverse(),
       matching: matching.length,
       compacted: this.#compacted,

@@ -29,12 +29,17 @@ export class LogTail {
   #topicId: string | null = null
   #partition: number | null = null
   #problem: string | null = null
+  #restarts = 0
 
   constructor(client: Client, clock: Clock, groupId: string) {
     this.#client = client
     this.#clock = clock
     this.#groupId = groupId
     this.#history = new GroupHistory(groupId)
+  }
+
+  get problem(): string | null {
+    return this.#problem
   }
 
   /** Never rejects: a failure becomes the view's problem. */
@@ -57,11 +62,34 @@ export class LogTail {
   }
 
   view(search: string): LogView {
-    return { ...this.#history.view(search), partition: this.#partition, problem: this.#problem }
+    const id = `${this.#topicId} ${this.#restarts}`
+    return { ...this.#history.view(search), id, partition: this.#partition, problem: this.#problem }
   }
 
   fields(offset: bigint): string | null {
     return this.#history.fields(offset)
+  }
+
+  parts(offset: bigint): string[] | null {
+    return this.#history.timeline.parts(offset)
+  }
+
+  /** Gives up the consumer and the records, which a later turn can read again. The timeline stays. */
+  async rest(): Promise<void> {
+    const { timeline } = this.#history
+    timeline.shrink()
+    this.#history = new GroupHistory(this.#groupId, timeline)
+    this.#position = 0n
+    await this.close()
+  }
+
+  /** Forgets everything, since it came from another log. */
+  async startOver(): Promise<void> {
+    this.#history = new GroupHistory(this.#groupId)
+    this.#position = 0n
+    this.#topicId = this.#partition = null
+    this.#restarts++
+    await this.close()
   }
 
   async close(): Promise<void> {
@@ -78,17 +106,16 @@ export class LogTail {
       topics.get(OFFSETS_TOPIC) ??
       (groupExists ? (await admin.describeTopics([OFFSETS_TOPIC]))[0] : undefined)
     if (topic === undefined) return
-    this.#partition = coordinatorPartitionFor(this.#groupId, topic.partitions.length)
-    const place = { topic: OFFSETS_TOPIC, partition: this.#partition }
+    const partition = coordinatorPartitionFor(this.#groupId, topic.partitions.length)
+    const place = { topic: OFFSETS_TOPIC, partition }
     const [last] = await admin.listOffsets([place], 'latest', { isolation: 'read_committed' })
     const end = last?.offset ?? 0n
-    if (topic.topicId !== this.#topicId || end < this.#history.nextOffset) {
-      // This is another log than before: the cluster was replaced, or lost its newest records.
-      this.#topicId = topic.topicId
-      this.#history = new GroupHistory(this.#groupId)
-      this.#position = 0n
-      await this.close()
-    }
+    const { nextOffset, timeline } = this.#history
+    // The cluster was replaced, or has lost its newest records.
+    if (topic.topicId !== this.#topicId || end < nextOffset || end < timeline.nextOffset)
+      await this.startOver()
+    this.#topicId = topic.topicId
+    this.#partition = partition
     if (this.#rewindWanted) {
       this.#rewindWanted = false
       this.#position = this.#history.rewind()

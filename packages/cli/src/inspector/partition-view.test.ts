@@ -13,9 +13,14 @@ function viewOf(map, nextOffset = 5n) {
 
 test('finished work counts only if a consumer would honour the map', () => {
   const finished = [{ start: 6n, end: 16n }]
-  expect(viewOf({ finished })).toMatchObject({ finished: [['6', '16']], finishedCount: '10', metadata: '' })
+  expect(viewOf({ finished })).toMatchObject({
+    finished: [['6', '16']],
+    left: '8985',
+    blockedBy: '5',
+    metadata: '',
+  })
   for (const view of [viewOf({ finished }, 4n), viewOf({ finished, topicId: 'BAECAwQFBgcICQoLDA0ODw' })]) {
-    expect(view).toMatchObject({ finished: [], finishedCount: '0' })
+    expect(view).toMatchObject({ finished: [], blockedBy: null })
     expect(view.metadata).toMatch(/^~skip1:/)
   }
 })
@@ -26,7 +31,7 @@ test('thousands of ranges become a hundred of the same total length', () => {
     end: BigInt(7 + 2 * n),
   }))
   const view = viewOf({ finished })
-  expect(view.finishedCount).toBe('4000')
+  expect(view.left).toBe('4995')
   expect(view.finished).toHaveLength(100)
   expect(view.finished.reduce((sum, [start, end]) => sum + Number(end) - Number(start), 0)).toBe(4000)
 })

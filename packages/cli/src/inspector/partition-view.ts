@@ -1,4 +1,11 @@
-import { decodeSkipMap, type OffsetRange, type Position, type TopicPartition } from '@tidemark/shared'
+import {
+  countUnfinished,
+  decodeSkipMap,
+  firstUnfinished,
+  type OffsetRange,
+  type Position,
+  type TopicPartition,
+} from '@tidemark/shared'
 import type { PartitionView } from './view.ts'
 import { clipped } from './wording.ts'
 
@@ -16,10 +23,11 @@ export interface PartitionFacts extends TopicPartition {
   log: LogEnds | undefined
   commit?: Position | undefined
   owner?: string | undefined
+  isCopy?: boolean
 }
 
 export function partitionView(facts: PartitionFacts): PartitionView {
-  const { topic, partition, topicId, log, commit, owner = null } = facts
+  const { topic, partition, topicId, log, commit, owner = null, isCopy = false } = facts
   const metadata = commit?.metadata ?? ''
   const map = decodeSkipMap(metadata)
   // A consumer ignores a map that was made for another offset or topic, so that work is not finished.
@@ -34,10 +42,22 @@ export function partitionView(facts: PartitionFacts): PartitionView {
     committed: commit?.nextOffset.toString() ?? null,
     lag: hasLag ? String(log.end - commit.nextOffset) : null,
     finished: coarsened(finished),
-    finishedCount: String(lengthOf(finished)),
+    ...(hasLag ? workLeft(commit.nextOffset, finished, log) : { left: null, blockedBy: null }),
+    ageMs: null,
+    isCopy,
     metadata: applies ? '' : clipped(metadata, MAX_METADATA_LENGTH),
     owner,
   }
+}
+
+function workLeft(
+  committed: bigint,
+  finished: readonly OffsetRange[],
+  { start, end }: LogEnds,
+): Pick<PartitionView, 'left' | 'blockedBy'> {
+  const first = firstUnfinished(finished, committed > start ? committed : start)
+  const left = countUnfinished(finished, first, end)
+  return { left: String(left), blockedBy: left > 0n && left < end - first ? String(first) : null }
 }
 
 export function lengthOf(ranges: readonly OffsetRange[]): bigint {

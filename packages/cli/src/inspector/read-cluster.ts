@@ -10,8 +10,9 @@ import {
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
+import { groupLag, isCopyTopic, type Logs, type MeasuredLag } from './group-lag.ts'
 import { type LogEnds, partitionView } from './partition-view.ts'
-import type { GroupStatus, TopicsView } from './view.ts'
+import type { GroupLag, GroupStatus, TopicsView } from './view.ts'
 import { numberRuns } from './wording.ts'
 
 const MAX_OVERVIEW_PARTITIONS = 5000
@@ -19,12 +20,20 @@ const MAX_OVERVIEW_PARTITIONS = 5000
 /** The topics that this user may see, internal ones included, by name. */
 export type Topics = ReadonlyMap<string, TopicDescription>
 
-export type GroupReading = { groupId: string } & ({ status: GroupStatus } | { problem: string })
+export type GroupReading = { status: GroupStatus; total: MeasuredLag } | { problem: string }
 
-interface StoredGroup {
-  description: GroupDescription
-  commits: Position[]
-  places: TopicPartition[]
+export const NO_GROUP: GroupReading = {
+  total: { lag: null, unknownPartitions: 0, interrupted: false },
+  status: {
+    state: 'Dead',
+    protocol: 'classic',
+    assignor: null,
+    coordinator: -1,
+    lag: null,
+    unknownPartitions: 0,
+    members: [],
+    partitions: [],
+  },
 }
 
 export async function readTopics(admin: Admin): Promise<Topics> {
@@ -41,9 +50,9 @@ export async function readOverview(admin: Admin, topics: Topics): Promise<Topics
   const all = ordinary.flatMap(({ topic }) => partitionsOf(topics, topic))
   const places = all.slice(0, MAX_OVERVIEW_PARTITIONS)
   try {
-    const logs = await readLogEnds(admin, topics, places)
+    const logs = await readLogs(admin, topics, new Set(places.map(({ topic }) => topic)))
     const partitions = places.map((place) =>
-      partitionView({ ...place, topicId: null, log: logs.get(partitionKey(place)) }),
+      partitionView({ ...place, topicId: null, log: logs.get(place.topic)?.[place.partition] }),
     )
     return { kind: 'topics', problem: null, partitions, omitted: all.length - places.length }
   } catch (error) {
@@ -51,63 +60,51 @@ export async function readOverview(admin: Admin, topics: Topics): Promise<Topics
   }
 }
 
-export async function readGroups(
-  admin: Admin,
+export async function readGroup(admin: Admin, topics: Topics, groupId: string): Promise<GroupReading> {
+  try {
+    // Commits are read before the logs' ends, so that a busy group's commit is never past the end.
+    const [descriptions, commits] = await Promise.all([
+      admin.describeGroups([groupId]),
+      admin.committed(groupId),
+    ])
+    const description = descriptions[0] as GroupDescription
+    const assigned = description.members.flatMap(({ assignment }) => assignment)
+    const logs = await readLogs(admin, topics, new Set([...commits, ...assigned].map(({ topic }) => topic)))
+    const total = groupLag(groupId, commits, assigned, logs)
+    const { lag, unknownPartitions } = total
+    return { total, status: { ...statusOf(description, commits, topics, logs), lag, unknownPartitions } }
+  } catch (error) {
+    return { problem: messageOf(error) }
+  }
+}
+
+function statusOf(
+  { groupId, state, protocol, assignor, coordinator, members }: GroupDescription,
+  stored: readonly Position[],
   topics: Topics,
-  groupIds: readonly string[],
-): Promise<GroupReading[]> {
-  // Commits are read before the logs' ends, so that a busy group's commit is never past the end.
-  const groups = await Promise.all(
-    groupIds.map(async (groupId) => ({
-      groupId,
-      stored: await readStored(admin, topics, groupId).catch(messageOf),
-    })),
-  )
-  const places = groups.flatMap(({ stored }) => (typeof stored === 'string' ? [] : stored.places))
-  const logs = await readLogEnds(admin, topics, places).catch(messageOf)
-  return groups.map(({ groupId, stored }): GroupReading => {
-    if (typeof stored === 'string') return { groupId, problem: stored }
-    if (typeof logs === 'string') return { groupId, problem: logs }
-    return { groupId, status: statusOf(stored, topics, logs) }
-  })
-}
-
-async function readStored(admin: Admin, topics: Topics, groupId: string): Promise<StoredGroup> {
-  const [descriptions, commits] = await Promise.all([
-    admin.describeGroups([groupId]),
-    admin.committed(groupId),
-  ])
-  const description = descriptions[0] as GroupDescription
-  const touched = [...commits, ...description.members.flatMap(({ assignment }) => assignment)]
-  const whole = groupByTopic(touched).flatMap(([topic]) => partitionsOf(topics, topic))
-  const places = distinct([...whole, ...touched]).sort(comparePartitions)
-  return { description, commits, places }
-}
-
-function statusOf(stored: StoredGroup, topics: Topics, logs: ReadonlyMap<string, LogEnds>): GroupStatus {
-  const { state, protocol, assignor, coordinator, members } = stored.description
-  const commits = new Map(stored.commits.map((commit) => [partitionKey(commit), commit]))
+  logs: Logs,
+): Omit<GroupStatus, keyof GroupLag> {
+  const commits = new Map(stored.map((commit) => [partitionKey(commit), commit]))
   const owners = new Map(
     members.flatMap(({ memberId, assignment }) => assignment.map((place) => [partitionKey(place), memberId])),
   )
-  const partitions = stored.places.map((place) => {
-    const key = partitionKey(place)
-    const topicId = topics.get(place.topic)?.topicId ?? null
-    return partitionView({
+  const whole = [...logs.keys()].flatMap((topic) => partitionsOf(topics, topic))
+  const places = distinct([...whole, ...stored, ...members.flatMap(({ assignment }) => assignment)])
+  const partitions = places.sort(comparePartitions).map((place) =>
+    partitionView({
       ...place,
-      topicId,
-      log: logs.get(key),
-      commit: commits.get(key),
-      owner: owners.get(key),
-    })
-  })
-  const lags = partitions.flatMap(({ lag }) => (lag === null ? [] : [BigInt(lag)]))
+      topicId: topics.get(place.topic)?.topicId ?? null,
+      log: logs.get(place.topic)?.[place.partition],
+      commit: commits.get(partitionKey(place)),
+      owner: owners.get(partitionKey(place)),
+      isCopy: isCopyTopic(groupId, place.topic),
+    }),
+  )
   return {
     state,
     protocol,
     assignor,
     coordinator,
-    lag: lags.length === 0 ? null : String(lags.reduce((sum, lag) => sum + lag)),
     partitions,
     members: members
       .map(({ memberId, instanceId, clientId, host, assignment }) => ({
@@ -128,20 +125,20 @@ export function assignmentText(assignment: readonly TopicPartition[]): string[] 
 }
 
 /** Leaves out partitions that are gone or have no leader, so that the others can still be shown. */
-async function readLogEnds(
-  admin: Admin,
-  topics: Topics,
-  places: readonly TopicPartition[],
-): Promise<Map<string, LogEnds>> {
-  const led = distinct(places).filter(
-    ({ topic, partition }) => (topics.get(topic)?.partitions[partition]?.leader ?? null) !== null,
-  )
-  if (led.length === 0) return new Map()
+export async function readLogs(admin: Admin, topics: Topics, names: ReadonlySet<string>): Promise<Logs> {
+  const logs = new Map<string, (LogEnds | undefined)[]>()
+  const led: TopicPartition[] = []
+  for (const topic of names) {
+    const partitions = topics.get(topic)?.partitions ?? []
+    logs.set(topic, Array(partitions.length).fill(undefined))
+    for (const { partition, leader } of partitions) if (leader !== null) led.push({ topic, partition })
+  }
+  if (led.length === 0) return logs
   const starts = await admin.listOffsets(led, 'earliest')
   const ends = await admin.listOffsets(led, 'latest')
-  return new Map(
-    ends.map((end, index) => [partitionKey(end), { start: starts[index]?.offset ?? 0n, end: end.offset }]),
-  )
+  for (const [index, { topic, partition, offset }] of ends.entries())
+    (logs.get(topic) ?? [])[partition] = { start: starts[index]?.offset ?? 0n, end: offset }
+  return logs
 }
 
 function partitionsOf(topics: Topics, topic: string): TopicPartition[] {

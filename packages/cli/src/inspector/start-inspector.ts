@@ -72,7 +72,11 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
         return jsonReply({ ...known, mock: mock ? mockView(mock) : null } satisfies View)
       }
       case 'GET /api/record':
-        return jsonReply({ fields: recordFields(watcher, query) })
+      case 'GET /api/event': {
+        const [offset, log] = [offsetIn(query), watcher.log(query.get('group') ?? '')]
+        if (path === '/api/event') return jsonReply({ parts: kept('event', log?.parts(offset)) })
+        return jsonReply({ fields: kept('record', log?.fields(offset)) })
+      }
       case 'POST /api/action':
         return jsonReply({ message: await act(request, watcher, mock) })
       default:
@@ -113,12 +117,13 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
   }
 }
 
-function recordFields(watcher: Watcher, query: URLSearchParams): string {
+function offsetIn(query: URLSearchParams): bigint {
   const offset = query.get('offset') ?? ''
-  if (!/^\d{1,19}$/.test(offset))
-    throw new HttpError(400, 'INVALID_ARGUMENT', 'The offset must be a whole number')
-  const fields = watcher.fields(query.get('group') ?? '', BigInt(offset))
-  if (fields === null)
-    throw new HttpError(404, 'OFFSET_OUT_OF_RANGE', 'The inspector no longer keeps this record')
-  return fields
+  if (/^\d{1,19}$/.test(offset)) return BigInt(offset)
+  throw new HttpError(400, 'INVALID_ARGUMENT', 'The offset must be a whole number')
+}
+
+function kept<T>(what: string, value: T | null | undefined): T {
+  if (value !== null && value !== undefined) return value
+  throw new HttpError(404, 'OFFSET_OUT_OF_RANGE', `The inspector no longer keeps this ${what}`)
 }

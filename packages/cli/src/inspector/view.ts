@@ -8,10 +8,14 @@ export interface View {
   cluster: ClusterView | null
   /** Why the latest reading failed. The rest of the view is then from an earlier one. */
   problem: string | null
+  /** When the subject was read, if that is too long ago to call it live. */
+  lateSinceMs: number | null
   /** Null unless the cluster is a mock that this process runs. */
   mock: { nowMs: number; compactedTopics: string[] } | null
   intervalMs: number
   groups: GroupSummary[]
+  /** How many of them are still to be read for the first time. */
+  unreadGroups: number
   /** The group that was asked for, or every topic. Null until it has been read. */
   subject: GroupView | TopicsView | null
 }
@@ -22,11 +26,17 @@ export interface ClusterView {
   readAtMs: number
 }
 
-export interface GroupSummary {
+/** Over the topics that a group reads, without its own for retries and dead letters. */
+export interface GroupLag {
+  /** Null if the group has not been read, or has no commit within a log. */
+  lag: Decimal | null
+  /** How many partitions the sum leaves out. */
+  unknownPartitions: number
+}
+
+export interface GroupSummary extends GroupLag {
   groupId: string
   state: string | null
-  /** Null if the group has not been read yet, or has no commit within a log. */
-  lag: Decimal | null
 }
 
 export interface TopicsView {
@@ -47,14 +57,25 @@ export interface GroupView {
   log: LogView
 }
 
-export interface GroupStatus {
+export interface GroupStatus extends GroupLag {
   state: string
   protocol: string
   assignor: string | null
   coordinator: number
-  lag: Decimal | null
+  work?: GroupWork
   members: MemberView[]
   partitions: PartitionView[]
+}
+
+/** Null stands for unknown. */
+export interface GroupWork {
+  left: Decimal | null
+  /** Of the oldest unfinished record whose age is known. */
+  ageMs: number | null
+  /** How many partitions have work left whose age is unknown. */
+  untimedPartitions: number
+  retries: Decimal | null
+  deadLetters: Decimal | null
 }
 
 export interface MemberView {
@@ -76,7 +97,14 @@ export interface PartitionView {
   lag: Decimal | null
   /** Work finished above the commit. Many small ranges are joined into fewer of the same total length. */
   finished: [start: Decimal, end: Decimal][]
-  finishedCount: Decimal
+  /** The lag less that work, and less what retention has removed. */
+  left: Decimal | null
+  /** The offset of the record that holds the commit back, if later ones are finished. */
+  blockedBy: Decimal | null
+  /** The age of the oldest unfinished record. In a retry topic, how long it is overdue. */
+  ageMs: number | null
+  /** Whether the topic is the group's own, for retries or dead letters. */
+  isCopy: boolean
   /** The commit's metadata, unless it is a skip map that applies. */
   metadata: string
   /** A member id. */
@@ -86,10 +114,14 @@ export interface PartitionView {
 export interface LagPoint {
   atMs: number
   lag: Decimal
+  /** Whether the lag is unknown for some time before this point. */
+  afterGap: boolean
 }
 
 /** The group's part of `__consumer_offsets`. */
 export interface LogView {
+  /** Changes when the offsets of records and events are those of another log. */
+  id: string
   problem: string | null
   /** Null while the topic does not exist. */
   partition: number | null
@@ -110,6 +142,8 @@ export interface TimelineEvent {
   atMs: number
   kind: 'commit' | 'backwards' | 'rebalance' | 'removal'
   text: string
+  /** How many more partitions or members the event has than its text names. */
+  more: number
 }
 
 export interface RecordView {

@@ -1,9 +1,12 @@
-import { createClient } from '@tidemark/client'
+import { createClient, giveUp } from '@tidemark/client'
 import { startMockCluster } from '@tidemark/mock-broker'
 import { OFFSETS_TOPIC, silentLogger, sleep, virtualRuntime } from '@tidemark/shared'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { LAG_HISTORY_MS } from './lag-board.ts'
+import { GROUPS_A_SLICE } from './lag-sweep.ts'
 import { WINDOW_OFFSETS } from './log-tail.ts'
-import { GROUPS_A_TURN, IDLE_MS, LAG_HISTORY_MS, MAX_OPEN_GROUPS, Watcher } from './watcher.ts'
+import { MAX_OPEN_GROUPS } from './open-groups.ts'
+import { IDLE_MS, Watcher } from './watcher.ts'
 
 const clientId = 'inspector'
 
@@ -60,14 +63,15 @@ test('it sends only requests that read, and creates nothing on a new cluster', a
 })
 
 test.each([
-  ['classic', ['generation 1, 1 member', 'generation 2, 0 members; user left']],
-  ['consumer', ['user subscribed', 'user left']],
-])('a %s member shows with its assignment, and its rebalances are events', async (protocol, texts) => {
+  ['classic', (which) => ['generation 1, 1 member', `generation 2, 0 members\nuser left ${which}`]],
+  ['consumer', (which) => [`user subscribed ${which}`, `user left ${which}`]],
+])('a %s member shows with its assignment, and the timeline says just who left', async (protocol, texts) => {
   const { user, run, look } = await world()
   const consumer = await run(user.pullConsumer({ groupId: 'g', topics: ['orders'], protocol }))
   const { status } = (await look('g')).subject
   expect(status).toMatchObject({ protocol, members: [{ clientId: 'user', assignment: ['orders 0-1'] }] })
   expect(status.partitions.map(({ owner }) => owner)).toEqual(Array(2).fill(status.members[0].memberId))
+  const [{ memberId, host }] = status.members
   await run(consumer.close())
   const { events } = (await look('g')).subject.log
   expect(
@@ -75,7 +79,11 @@ test.each([
       .filter(({ kind }) => kind === 'rebalance')
       .map(({ text }) => text)
       .reverse(),
-  ).toEqual(texts.map((text) => expect.stringContaining(text)))
+  ).toEqual(
+    texts(`(…${memberId.slice(-6)} on ${host.replace('/', '')})`).map((text) =>
+      expect.stringContaining(text),
+    ),
+  )
 })
 
 test('an aborted transaction is no commit, and its markers do not stall the reading', async () => {
@@ -115,18 +123,90 @@ test('a long offsets log is read only near its end, also after falling behind', 
   }
 })
 
-test('many groups are read a few at a time, until each has a lag', async () => {
-  const { mock, commit, watcher, run, look } = await world({}, 60_000)
-  for (let index = 0; index < GROUPS_A_TURN * 3; index++) await commit(`g${index}`, 1n)
+test('every group has its lag at once, for one request each', async () => {
+  const { mock, commit, look, pass, watcher } = await world({}, 60_000)
+  const count = GROUPS_A_SLICE + 100
+  for (let index = 0; index < count; index++) await commit(`g${index}`, 1n)
   watcher.view(null)
-  await run(watcher.refresh())
-  expect(mock.requests({ clientId, api: 'OffsetFetch' })).toHaveLength(GROUPS_A_TURN)
-  await look(null)
-  expect((await look(null)).groups.map(({ lag }) => lag)).toEqual(Array(GROUPS_A_TURN * 3).fill('9'))
+  await pass(5000)
+  expect(mock.requests({ clientId, api: 'OffsetFetch' })).toHaveLength(count)
+  const { groups, unreadGroups } = await look(null)
+  expect([groups.map(({ lag }) => lag), unreadGroups]).toEqual([Array(count).fill('9'), 0])
+})
+
+test('a total says how many partitions it leaves out, in the list as on the page', async () => {
+  const { mock, commit, look } = await world({ topics: { orders: 3 } })
+  await mock.append('orders', [{ partition: 1, value: 'v' }])
+  await commit('g', 4n)
+  const total = { lag: '6', unknownPartitions: 1 }
+  expect((await look(null)).groups).toMatchObject([total])
+  expect((await look('g')).subject.status).toMatchObject(total)
+})
+
+test('a group shows its blocking record, the work left and its age, and its retries and dead letters', async () => {
+  const { mock, user, run, pass, look } = await world()
+  await run(
+    user.pushConsumer({
+      groupId: 'g',
+      topics: ['orders'],
+      ordering: 'none',
+      concurrency: 10,
+      drainTimeoutMs: 0,
+      retry: { via: 'topic', delaysMs: [3_600_000], whenExhausted: 'dead-letter' },
+      onRecord({ offset }) {
+        if (offset === 0n) throw giveUp('bad')
+        if (offset < 3n) throw new Error('later')
+        return offset === 4n ? new Promise(() => undefined) : undefined
+      },
+    }),
+  )
+  await pass(90_000)
+  expect((await look(null)).groups).toMatchObject([{ lag: '6', unknownPartitions: 0 }])
+  await look('g')
+  await pass(10_000)
+  const { status } = (await look('g')).subject
+  expect(status).toMatchObject({ lag: '6', work: { left: '1', retries: '2', deadLetters: '1' } })
+  expect(status.work.ageMs / 1000).toBeCloseTo(102, -1)
+  expect(status.partitions.find(({ topic }) => topic === 'orders')).toMatchObject({
+    left: '1',
+    blockedBy: '4',
+  })
+
+  mock.fault({ api: 'Fetch', clientId, topic: 'orders' }, { error: 'TOPIC_AUTHORIZATION_FAILED' })
+  await pass(10_000)
+  expect((await look('g')).subject.status.work).toMatchObject({ left: '1', untimedPartitions: 1 })
+})
+
+test('a backwards commit stays in the timeline after compaction, although its group was closed', async () => {
+  const { mock, commit, look, pass } = await world({}, 10_000)
+  for (const offset of [5n, 2n, 7n]) await commit('g', offset)
+  const { events } = (await look('g')).subject.log
+  expect(events.map(({ kind }) => kind)).toEqual(['commit', 'backwards', 'commit'])
+  await pass(2 * IDLE_MS)
+  expect((await look('g')).subject.log).toMatchObject({ events, records: [{}, { backwards: true }, {}] })
+  for (let index = 0; index < MAX_OPEN_GROUPS; index++) await look(`other-${index}`)
+  expect(mock.compact(OFFSETS_TOPIC)).toBe(2)
+  expect((await look('g')).subject.log).toMatchObject({ events, matching: 1 })
+})
+
+test('the history has a gap where the cluster was down, or nobody looked', async () => {
+  const { mock, commit, look, pass, run } = await world()
+  const gaps = async () => (await look('g')).subject.lagHistory.filter(({ afterGap }) => afterGap).length
+  await commit('g', 1n)
+  await look('g')
+  await pass(10_000)
+  expect(await gaps()).toBe(0)
+  await run(mock.node(1).stop())
+  await pass(7000)
+  await run(mock.node(1).start())
+  await pass(10_000)
+  expect(await gaps()).toBe(1)
+  await pass(2 * IDLE_MS)
+  expect(await gaps()).toBe(2)
 })
 
 test('it asks nothing until a page does, and stops when the page has gone', async () => {
-  const { mock, commit, look, pass } = await world({}, 10_000)
+  const { mock, commit, look, pass, watcher } = await world({}, 10_000)
   const sent = () => mock.requests({ clientId }).length
   await commit('g', 1n)
   await pass(60_000)
@@ -136,6 +216,7 @@ test('it asks nothing until a page does, and stops when the page has gone', asyn
   const count = sent()
   await pass(60_000)
   expect(sent()).toBe(count)
+  expect(watcher.view(null)).toMatchObject({ groups: [{ lag: null }], unreadGroups: 1 })
   expect((await look('g')).subject.log.matching).toBe(1)
 })
 
@@ -143,9 +224,9 @@ test('open groups and the history of lag are bounded', async () => {
   const { commit, look, pass, watcher } = await world({}, 60_000)
   await commit('g', 1n)
   const [oldest] = (await look('g')).subject.lagHistory
-  expect(watcher.fields('g', 0n)).toContain('OffsetCommit')
+  expect(watcher.log('g').fields(0n)).toContain('OffsetCommit')
   for (let index = 0; index < MAX_OPEN_GROUPS; index++) await look(`other-${index}`)
-  expect(watcher.fields('g', 0n)).toBeNull()
+  expect(watcher.log('g')).toBeUndefined()
   await pass(LAG_HISTORY_MS)
   expect((await look('g')).subject.lagHistory).not.toContainEqual(oldest)
 })

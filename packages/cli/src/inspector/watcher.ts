@@ -1,48 +1,44 @@
 import type { Client, GroupListing } from '@tidemark/client'
-import { type Clock, formatAddress, messageOf, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
-import { LogTail } from './log-tail.ts'
-import { type GroupReading, readGroups, readOverview, readTopics, type Topics } from './read-cluster.ts'
-import type { ClusterView, Decimal, GroupStatus, LagPoint, TopicsView, View } from './view.ts'
+import { type Clock, formatAddress, mapBounded, messageOf, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
+import { BackgroundReading } from './background-reading.ts'
+import { LagBoard } from './lag-board.ts'
+import { sweepLags } from './lag-sweep.ts'
+import type { LogTail } from './log-tail.ts'
+import { MAX_KEPT_TIMELINES, type OpenGroup, OpenGroups } from './open-groups.ts'
+import {
+  type GroupReading,
+  NO_GROUP,
+  readGroup,
+  readOverview,
+  readTopics,
+  type Topics,
+} from './read-cluster.ts'
+import type { ClusterView, GroupStatus, TopicsView, View } from './view.ts'
+import { withWork } from './work-view.ts'
 
 /** Longer than the minute to which a browser slows the timers of a hidden tab. */
 export const IDLE_MS = 120_000
-export const MAX_OPEN_GROUPS = 8
-/** How many of the groups that no page has open are read in one turn, for their lag. */
-export const GROUPS_A_TURN = 20
-export const LAG_HISTORY_MS = 15 * 60_000
-
-const NO_GROUP: GroupStatus = {
-  state: 'Dead',
-  protocol: 'classic',
-  assignor: null,
-  coordinator: -1,
-  lag: null,
-  members: [],
-  partitions: [],
-}
-
-interface OpenGroup {
-  readonly tail: LogTail
-  askedAtMs: number
-  reading: { status: GroupStatus | null; problem: string | null } | null
-}
+/** A reading that is this much older than the interval is no longer called live. */
+export const LATE_MS = 3000
+/** How long a turn waits for the background readings that it starts. On a small cluster they end within it. */
+const GRACE_MS = 250
 
 /** Reads a cluster in turns for as long as a page asks about it, and keeps the latest reading. */
 export class Watcher {
   readonly #client: Client
   readonly #clock: Clock
   readonly #intervalMs: number
-  /** The least recently asked for comes first. */
-  readonly #open = new Map<string, OpenGroup>()
-  readonly #lags = new Map<string, { latest: Decimal | null; history: LagPoint[] }>()
-  #evicted: LogTail[] = []
+  readonly #open: OpenGroups
+  #lags: LagBoard
+  #sweep: BackgroundReading
   #cluster: ClusterView | null = null
+  #offsetsTopicId: string | null = null
   #problem: string | null = null
   #groups: GroupListing[] = []
-  #rotation = 0
-  #overview: TopicsView | null = null
+  #overview: { view: TopicsView; readAtMs: number } | null = null
   #overviewAskedAtMs = Number.NEGATIVE_INFINITY
   #askedAtMs = Number.NEGATIVE_INFINITY
+  #everyTimelineWanted = false
   #running: Promise<void> = Promise.resolve()
   #queued: Promise<void> | null = null
   #timer: Timer | undefined
@@ -52,30 +48,34 @@ export class Watcher {
     this.#client = client
     this.#clock = clock
     this.#intervalMs = intervalMs
+    this.#open = new OpenGroups(client, clock)
+    this.#lags = this.#newBoard()
+    this.#sweep = new BackgroundReading(clock)
   }
 
   /** What is known now of a group, or with null of every topic. Asking is what keeps it being read. */
   view(groupId: string | null, search = ''): Omit<View, 'mock'> {
-    const isNew = groupId === null ? this.#isIdle(this.#overviewAskedAtMs) : !this.#open.has(groupId)
+    const isNew = groupId === null ? this.#isIdle(this.#overviewAskedAtMs) : !this.#open.all.has(groupId)
     const wasIdle = this.#isIdle(this.#askedAtMs)
     this.#askedAtMs = this.#clock.monotonic()
-    const subject = groupId === null ? this.#askOverview() : this.#askGroup(groupId, search)
+    const { subject, readAtMs } = groupId === null ? this.#askOverview() : this.#askGroup(groupId, search)
+    if (wasIdle) this.#lags.expire()
     if (isNew || wasIdle) void this.refresh()
+    const ageMs = readAtMs === null ? 0 : this.#askedAtMs - readAtMs
     return {
       cluster: this.#cluster,
       problem: this.#problem,
+      lateSinceMs: ageMs > this.#intervalMs + LATE_MS ? Math.round(this.#clock.now() - ageMs) : null,
       intervalMs: this.#intervalMs,
-      groups: this.#groups.map(({ groupId, state }) => ({
-        groupId,
-        state,
-        lag: this.#lags.get(groupId)?.latest ?? null,
-      })),
+      groups: this.#groups.map(({ groupId, state }) => ({ groupId, state, ...this.#lags.latest(groupId) })),
+      unreadGroups: this.#groups.filter(({ groupId }) => !this.#lags.has(groupId)).length,
       subject,
     }
   }
 
-  fields(groupId: string, offset: bigint): string | null {
-    return this.#open.get(groupId)?.tail.fields(offset) ?? null
+  /** The part of `__consumer_offsets` that is kept for an open group. */
+  log(groupId: string): Pick<LogTail, 'fields' | 'parts'> | undefined {
+    return this.#open.all.get(groupId)?.tail
   }
 
   /** Resolves after a turn that starts later than this call. Turns never overlap. */
@@ -88,8 +88,20 @@ export class Watcher {
     return this.#queued
   }
 
-  readLogsAgain(): void {
-    for (const { tail } of this.#open.values()) tail.readAgain()
+  /** Finds out what compaction has removed. Resolves with the reason if that failed. */
+  async readLogsAgain(): Promise<string | null> {
+    const tails = Array.from(this.#open.all.values(), ({ tail }) => tail)
+    for (const tail of tails) tail.readAgain()
+    this.#askedAtMs = this.#clock.monotonic()
+    await this.refresh()
+    return this.#problem ?? tails.find(({ problem }) => problem !== null)?.problem ?? null
+  }
+
+  /** Brings the timelines up to date, also of groups that are not open, before their records are compacted. */
+  readEveryTimeline(): Promise<void> {
+    this.#everyTimelineWanted = true
+    this.#askedAtMs = this.#clock.monotonic()
+    return this.refresh()
   }
 
   /** Stops taking turns. Closing the client ends the one under way. */
@@ -98,47 +110,40 @@ export class Watcher {
     this.#timer?.cancel()
   }
 
+  #newBoard(): LagBoard {
+    return new LagBoard(2 * (this.#intervalMs + LATE_MS))
+  }
+
   #isIdle(askedAtMs: number): boolean {
     return this.#clock.monotonic() - askedAtMs > IDLE_MS
   }
 
-  #askOverview(): TopicsView | null {
+  #askOverview(): { subject: View['subject']; readAtMs: number | null } {
     this.#overviewAskedAtMs = this.#askedAtMs
-    return this.#overview
+    return { subject: this.#overview?.view ?? null, readAtMs: this.#overview?.readAtMs ?? null }
   }
 
-  #askGroup(groupId: string, search: string): View['subject'] {
-    const group = this.#open.get(groupId) ?? {
-      tail: new LogTail(this.#client, this.#clock, groupId),
-      askedAtMs: 0,
-      reading: null,
-    }
-    group.askedAtMs = this.#askedAtMs
-    this.#open.delete(groupId)
-    this.#open.set(groupId, group)
-    this.#evict()
-    if (group.reading === null) return null
-    const lagHistory = this.#lags.get(groupId)?.history ?? []
-    return { kind: 'group', groupId, ...group.reading, lagHistory, log: group.tail.view(search) }
-  }
-
-  #evict(): void {
-    for (const [groupId, { tail, askedAtMs }] of this.#open) {
-      if (this.#open.size <= MAX_OPEN_GROUPS && !this.#isIdle(askedAtMs)) return
-      this.#open.delete(groupId)
-      // It may be reading now, so it is closed between turns.
-      this.#evicted.push(tail)
+  #askGroup(groupId: string, search: string): { subject: View['subject']; readAtMs: number | null } {
+    const { reading, readAtMs, tail, work } = this.#open.ask(groupId)
+    if (reading === null) return { subject: null, readAtMs }
+    const { problem } = reading
+    const status = reading.status && withWork(reading.status, work)
+    const lagHistory = this.#lags.history(groupId)
+    return {
+      subject: { kind: 'group', groupId, status, problem, lagHistory, log: tail.view(search) },
+      readAtMs,
     }
   }
 
   async #turn(): Promise<void> {
     this.#timer?.cancel()
-    this.#evict()
-    await Promise.all(this.#evicted.splice(0).map((tail) => tail.close()))
+    this.#open.closeThoseBefore(this.#clock.monotonic() - IDLE_MS)
+    await this.#open.restClosedTails()
     if (this.#isIdle(this.#overviewAskedAtMs)) this.#overview = null
     if (this.#closed || this.#isIdle(this.#askedAtMs)) return
     const startedAtMs = this.#clock.monotonic()
     this.#problem = await this.#read().then(() => null, messageOf)
+    if (this.#problem !== null) this.#lags.interrupt()
     if (this.#closed) return
     // A slow cluster is given at least as long a rest as its answers took.
     const tookMs = this.#problem === null ? this.#clock.monotonic() - startedAtMs : 0
@@ -149,52 +154,88 @@ export class Watcher {
     const { admin } = this.#client
     const { clusterId, brokers } = await admin.describeCluster()
     const [groups, topics] = await Promise.all([admin.listGroups(), readTopics(admin)])
-    const open = new Map(this.#open)
-    const listed = new Set(groups.map(({ groupId }) => groupId))
-    const [readings, overview] = await Promise.all([
-      this.#readGroups(topics, listed, [...open.keys()]),
-      this.#isIdle(this.#overviewAskedAtMs) ? null : readOverview(admin, topics),
-      ...Array.from(open, ([groupId, { tail }]) => tail.catchUp(topics, listed.has(groupId))),
-    ])
-    for (const groupId of this.#lags.keys()) {
-      if (!listed.has(groupId) && !open.has(groupId)) this.#lags.delete(groupId)
-    }
+    await this.#forgetIfReplaced(clusterId, topics.get(OFFSETS_TOPIC)?.topicId ?? null)
+    const listed = new Map(groups.map((listing) => [listing.groupId, listing]))
+    const open = [...this.#open.all]
     this.#groups = groups
-    for (const reading of readings) this.#take(reading, open.get(reading.groupId))
-    this.#overview = overview
     this.#cluster = { clusterId, brokers: brokers.map(formatAddress), readAtMs: this.#clock.now() }
-  }
-
-  async #readGroups(topics: Topics, listed: ReadonlySet<string>, open: string[]): Promise<GroupReading[]> {
-    if (this.#rotation >= listed.size) this.#rotation = 0
-    const others = [...listed].slice(this.#rotation, this.#rotation + GROUPS_A_TURN)
-    this.#rotation += GROUPS_A_TURN
+    this.#lags.keepOnly((groupId) => listed.has(groupId) || this.#open.all.has(groupId))
     // Looking for the coordinator of a group makes a new cluster create its offsets topic.
-    const [asked, absent] = listed.size > 0 || topics.has(OFFSETS_TOPIC) ? [open, []] : [[], open]
-    const readings = await readGroups(this.#client.admin, topics, [...new Set([...asked, ...others])])
-    return [...readings, ...absent.map((groupId) => ({ groupId, status: NO_GROUP }))]
+    const mayAsk = listed.size > 0 || topics.has(OFFSETS_TOPIC)
+    await Promise.all([
+      ...open.map(async ([groupId, group]) => {
+        const startedAtMs = this.#clock.monotonic()
+        const [reading] = await Promise.all([
+          mayAsk ? readGroup(admin, topics, groupId) : NO_GROUP,
+          group.tail.catchUp(topics, listed.has(groupId)),
+          listed.has(groupId) && this.#briefly(this.#readWork(groupId, group)),
+        ])
+        this.#take(groupId, group, reading, listed.get(groupId))
+        if ('status' in reading) group.readAtMs = startedAtMs
+      }),
+      this.#isIdle(this.#overviewAskedAtMs) || this.#readOverview(topics),
+      this.#briefly(this.#sweep.offer(() => this.#sweepLags(topics))),
+    ])
+    if (!this.#everyTimelineWanted) return
+    this.#everyTimelineWanted = false
+    const groupIds = [...listed.keys()].slice(0, MAX_KEPT_TIMELINES)
+    await mapBounded(groupIds, {}, (groupId) => this.#open.tailOf(groupId).catchUp(topics, true))
   }
 
-  /** A share or streams group is described as dead, so only the listing has its state. */
-  #asListed(groupId: string, status: GroupStatus): GroupStatus {
-    const listing = this.#groups.find((each) => each.groupId === groupId)
-    if (listing === undefined || ['classic', 'consumer'].includes(listing.protocol)) return status
-    return { ...status, protocol: listing.protocol, state: listing.state ?? status.state }
+  /** A cluster that is made again may be given the same id, but its topics get new ones. */
+  async #forgetIfReplaced(clusterId: string | null, offsetsTopicId: string | null): Promise<void> {
+    const known = this.#offsetsTopicId
+    this.#offsetsTopicId = offsetsTopicId
+    const sameId = this.#cluster === null || this.#cluster.clusterId === clusterId
+    if (sameId && (known === null || known === offsetsTopicId)) return
+    this.#lags = this.#newBoard()
+    this.#sweep = new BackgroundReading(this.#clock)
+    this.#overview = null
+    await this.#open.forget()
   }
 
-  #take(reading: GroupReading, group: OpenGroup | undefined): void {
-    if ('problem' in reading) {
-      if (group) group.reading = { status: group.reading?.status ?? null, problem: reading.problem }
-      const known = this.#lags.get(reading.groupId)
-      if (known) known.latest = null
-      return
-    }
-    if (group) group.reading = { status: this.#asListed(reading.groupId, reading.status), problem: null }
-    const { lag } = reading.status
-    const atMs = this.#clock.now()
-    const history =
-      this.#lags.get(reading.groupId)?.history.filter((point) => point.atMs > atMs - LAG_HISTORY_MS) ?? []
-    if (lag !== null) history.push({ atMs, lag })
-    this.#lags.set(reading.groupId, { latest: lag, history })
+  async #briefly(reading: Promise<void>): Promise<void> {
+    let timer: Timer | undefined
+    await Promise.race([
+      reading,
+      new Promise<void>((resolve) => (timer = this.#clock.setTimer(GRACE_MS, resolve))),
+    ])
+    timer?.cancel()
   }
+
+  async #readOverview(topics: Topics): Promise<void> {
+    const readAtMs = this.#clock.monotonic()
+    this.#overview = { view: await readOverview(this.#client.admin, topics), readAtMs }
+  }
+
+  #readWork(groupId: string, group: OpenGroup): Promise<void> {
+    return group.workReading.offer(async () => {
+      group.work = await this.#client.admin.lag(groupId, { readRecords: true }).catch(() => null)
+    })
+  }
+
+  #sweepLags(topics: Topics): Promise<void> {
+    const lags = this.#lags
+    const isClosed = (groupId: string): boolean => !this.#open.all.has(groupId)
+    const groupIds = this.#groups.map(({ groupId }) => groupId).filter(isClosed)
+    return sweepLags(this.#client.admin, topics, groupIds, {
+      isWanted: () => !this.#closed && lags === this.#lags && !this.#isIdle(this.#askedAtMs),
+      take: (groupId, lag) => isClosed(groupId) && lags.note(groupId, lag, this.#clock.now(), false),
+    })
+  }
+
+  #take(groupId: string, group: OpenGroup, reading: GroupReading, listing: GroupListing | undefined): void {
+    const failed = 'problem' in reading
+    group.reading = failed
+      ? { status: group.reading?.status ?? null, problem: reading.problem }
+      : { status: asListed(reading.status, listing), problem: null }
+    if (listing === undefined) group.work = null
+    this.#lags.note(groupId, failed ? null : reading.total, this.#clock.now(), true)
+  }
+}
+
+/** A share or streams group is described as dead, so only the listing has its state. */
+function asListed(status: GroupStatus, listing: GroupListing | undefined): GroupStatus {
+  if (listing === undefined || ['classic', 'consumer'].includes(listing.protocol)) return status
+  return { ...status, protocol: listing.protocol, state: listing.state ?? status.state }
 }

@@ -8,8 +8,10 @@ import { useLiveView } from './live-view.ts'
 import { type Act, MockControls } from './mock-controls.tsx'
 import { Empty, Problem } from './panel.tsx'
 import { Partitions } from './partitions.tsx'
+import { Pulse } from './pulse.tsx'
 import { linkTo, useChoice } from './route.ts'
 import { reasonOf, sendAction } from './server.ts'
+import { byLag } from './steady-order.ts'
 import { timeOfDay } from './time-text.ts'
 
 export function App(): JSX.Element {
@@ -19,16 +21,18 @@ export function App(): JSX.Element {
   const [paused, setPaused] = useState(false)
   const [outcome, setOutcome] = useState({ text: '', failed: false, busy: false })
   const underWay = useRef(new Set<string>()).current
-  const { view, failure, selecting, refresh } = useLiveView(groupId, search, paused)
+  const { view, latest, failure, selecting, refresh } = useLiveView(groupId, search, paused)
 
-  const firstGroup = view?.groups[0]?.groupId
+  // With nothing chosen, the page opens the group that is furthest behind, as soon as that is known.
+  const worst =
+    choice === undefined && view?.unreadGroups === 0 ? view.groups.toSorted(byLag)[0]?.groupId : undefined
   useEffect(() => {
-    if (choice === undefined && firstGroup !== undefined) location.replace(linkTo(firstGroup))
-  }, [choice, firstGroup])
+    if (worst !== undefined) location.replace(linkTo(worst))
+  }, [worst])
   useEffect(() => setSearch(''), [groupId])
 
   async function act(action: Action): Promise<void> {
-    // A double click must not jump the clock twice. Disabling the button would take the focus from it.
+    // An action is not sent again while it is under way. Disabling the button would take the focus from it.
     const key = JSON.stringify(action)
     if (underWay.has(key)) return
     underWay.add(key)
@@ -42,12 +46,11 @@ export function App(): JSX.Element {
     refresh()
   }
 
-  const problem = failure ?? view?.problem ?? null
+  const problem = failure ?? latest?.problem ?? null
   const cluster = view?.cluster
   const subject = view?.subject ?? null
   const isCurrent = (subject?.kind === 'group' ? subject.groupId : null) === groupId
   const held = paused ? 'Paused' : selecting ? 'Held while text is selected' : null
-  const pulse = problem !== null ? 'lost' : held !== null || !cluster ? 'held' : 'live'
   return (
     <>
       <header class="top">
@@ -62,16 +65,14 @@ export function App(): JSX.Element {
             {cluster.brokers.length === 1 ? cluster.brokers[0] : counted(cluster.brokers.length, 'broker')}
           </span>
         )}
-        <span class={`pulse ${pulse}`}>
-          {problem !== null ? 'Not updating' : (held ?? (cluster ? 'Live' : 'Connecting'))}
-        </span>
+        <Pulse latest={latest} problem={problem} held={held} />
         <button type="button" onClick={() => setPaused(!paused)}>
           {paused ? 'Resume' : 'Pause'}
         </button>
       </header>
       <div class="columns">
         <aside>
-          <GroupList groups={view?.groups ?? null} current={groupId} />
+          <GroupList groups={view?.groups ?? null} unread={view?.unreadGroups ?? 0} current={groupId} />
           {view?.mock && <MockControls mock={view.mock} act={act} />}
         </aside>
         <main>
@@ -79,6 +80,9 @@ export function App(): JSX.Element {
             text={problem}
             note={cluster && `Shown as it was at ${timeOfDay(cluster.readAtMs)}. Trying again.`}
           />
+          {problem === null && latest?.subject?.problem !== subject?.problem && (
+            <Problem text={latest?.subject?.problem ?? null} />
+          )}
           {view && subject && isCurrent ? (
             <Subject subject={subject} view={view} search={search} onSearch={setSearch} act={act} />
           ) : (

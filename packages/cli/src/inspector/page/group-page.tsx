@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { digits } from '../../terminal/numbers.ts'
 import type { GroupStatus, GroupView } from '../view.ts'
-import { stateClass } from './group-list.tsx'
+import { stateClass, totalText } from './group-list.tsx'
 import { LagChart } from './lag-chart.tsx'
 import { Members } from './members.tsx'
 import type { Act } from './mock-controls.tsx'
@@ -9,6 +9,7 @@ import { Problem } from './panel.tsx'
 import { Partitions } from './partitions.tsx'
 import { Records } from './records.tsx'
 import { Timeline } from './timeline.tsx'
+import { Totals } from './totals.tsx'
 
 interface Props {
   group: GroupView
@@ -32,17 +33,18 @@ export function GroupPage({ group, isMock, search, onSearch, act }: Props): JSX.
       <Problem text={group.problem} note={status && 'Shown as it was last read.'} />
       {status && (
         <>
+          <Totals status={status} />
           <Partitions partitions={status.partitions} members={status.members} />
           <div class="pair">
-            <LagChart history={group.lagHistory} lag={status.lag} />
+            <LagChart history={group.lagHistory} now={totalText(status)} />
             <Members members={status.members} onExpire={isMock ? expire : null} />
           </div>
         </>
       )}
       <Problem text={log.problem} />
       {(log.problem === null || log.events.length > 0) && (
-        <div class="pair">
-          <Timeline events={log.events} />
+        <div class="pair" key={log.id}>
+          <Timeline groupId={groupId} events={log.events} />
           <Records groupId={groupId} log={log} search={search} onSearch={onSearch} act={act} />
         </div>
       )}

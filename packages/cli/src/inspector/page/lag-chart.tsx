@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { digits } from '../../terminal/numbers.ts'
-import type { Decimal, LagPoint } from '../view.ts'
+import type { LagPoint } from '../view.ts'
 import { fraction, largest } from './bar-geometry.ts'
 import { Empty, Panel } from './panel.tsx'
 import { timeOfDay } from './time-text.ts'
@@ -9,7 +9,7 @@ import { timeOfDay } from './time-text.ts'
 const WIDTH = 1000
 const HEIGHT = 100
 
-export function LagChart({ history, lag }: { history: LagPoint[]; lag: Decimal | null }): JSX.Element {
+export function LagChart({ history, now }: { history: LagPoint[]; now: string }): JSX.Element {
   const [pointer, setPointer] = useState<number | null>(null)
   const [first, last] = [history[0], history.at(-1)]
   if (first === undefined || last === undefined) {
@@ -23,11 +23,13 @@ export function LagChart({ history, lag }: { history: LagPoint[]; lag: Decimal |
   const top = roundedUp(peak)
   const x = ({ atMs }: LagPoint): number => ((atMs - first.atMs) / (last.atMs - first.atMs || 1)) * WIDTH
   const y = (point: LagPoint): number => HEIGHT * (1 - fraction(BigInt(point.lag), 0n, top))
-  const line = `M${history.map((point) => `${x(point).toFixed(1)} ${y(point).toFixed(2)}`).join('L')}H${WIDTH}`
+  const stretches = stretchesOf(history).map((points) => ({
+    // A stretch of one point has no length, and its round ends draw it as a dot.
+    line: `M${points.map((point) => `${x(point).toFixed(1)} ${y(point).toFixed(2)}`).join('L')}h0`,
+    left: x(points[0] ?? first).toFixed(1),
+  }))
   const pointed = pointer === null ? undefined : (history.find((point) => x(point) >= pointer) ?? last)
-  const reading = pointed
-    ? `${digits(pointed.lag)} at ${timeOfDay(pointed.atMs)}`
-    : `${digits(lag ?? '–')} now`
+  const reading = pointed ? `${digits(pointed.lag)} at ${timeOfDay(pointed.atMs)}` : `${now} now`
   return (
     <Panel title="Lag over time" tools={<strong class="number">{reading}</strong>}>
       <div class="chart">
@@ -48,8 +50,8 @@ export function LagChart({ history, lag }: { history: LagPoint[]; lag: Decimal |
           onPointerLeave={() => setPointer(null)}
         >
           <path class="grid" d={[0, HEIGHT / 2, HEIGHT].map((level) => `M0 ${level}H${WIDTH}`).join('')} />
-          <path class="area" d={`${line}V${HEIGHT}H0Z`} />
-          <path class="line" d={line} />
+          <path class="area" d={stretches.map(({ line, left }) => `${line}V${HEIGHT}H${left}Z`).join('')} />
+          <path class="line" d={stretches.map(({ line }) => line).join('')} />
           {pointed && <path class="cursor" d={`M${x(pointed)} 0V${HEIGHT}`} />}
         </svg>
         <div class="times">
@@ -59,6 +61,14 @@ export function LagChart({ history, lag }: { history: LagPoint[]; lag: Decimal |
       </div>
     </Panel>
   )
+}
+
+/** Nothing is drawn between two stretches, since the lag there is unknown. */
+function stretchesOf(history: readonly LagPoint[]): LagPoint[][] {
+  const stretches: LagPoint[][] = []
+  for (const point of history)
+    if (point.afterGap || stretches.at(-1)?.push(point) === undefined) stretches.push([point])
+  return stretches
 }
 
 /** The next round number whose half is whole. */

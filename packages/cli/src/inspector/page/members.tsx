@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
 import type { MemberView } from '../view.ts'
-import { Empty, Panel, Scroller } from './panel.tsx'
+import { ActionButton, Empty, Panel, Scroller } from './panel.tsx'
 
 /** A short name by member id: the instance or client id, and the member id's end if another has that name too. */
 export function memberLabels(members: readonly MemberView[]): Map<string, string> {
@@ -47,13 +47,9 @@ export function Members({ members, onExpire }: Props): JSX.Element {
                   </small>
                 </div>
                 {onExpire && (
-                  <button
-                    type="button"
-                    aria-label={`Expire ${labels.get(memberId)}`}
-                    onClick={() => onExpire(memberId)}
-                  >
+                  <ActionButton label={`Expire ${labels.get(memberId)}`} onPress={() => onExpire(memberId)}>
                     Expire
-                  </button>
+                  </ActionButton>
                 )}
               </li>
             ))}

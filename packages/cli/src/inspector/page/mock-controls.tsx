@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Action, View } from '../view.ts'
-import { Chooser } from './panel.tsx'
+import { ActionButton, Chooser } from './panel.tsx'
 import { dateAndTime } from './time-text.ts'
 
 export type Act = (action: Action) => void
@@ -25,9 +25,7 @@ export function MockControls({ mock, act }: { mock: NonNullable<View['mock']>; a
       <h2>Mock controls</h2>
       <div>
         <Chooser label="Topic to compact" value={topic} options={mock.compactedTopics} onChange={setChosen} />
-        <button type="button" onClick={() => act({ action: 'compact', topic })}>
-          Compact
-        </button>
+        <ActionButton onPress={() => act({ action: 'compact', topic })}>Compact</ActionButton>
       </div>
       <div>
         <Chooser
@@ -36,9 +34,9 @@ export function MockControls({ mock, act }: { mock: NonNullable<View['mock']>; a
           options={Object.keys(JUMPS_MS) as Jump[]}
           onChange={setJump}
         />
-        <button type="button" onClick={() => act({ action: 'jump-clock', durationMs: JUMPS_MS[jump] })}>
+        <ActionButton onPress={() => act({ action: 'jump-clock', durationMs: JUMPS_MS[jump] })}>
           Jump clock
-        </button>
+        </ActionButton>
       </div>
       <p class="note">Cluster time {dateAndTime(mock.nowMs)}</p>
     </section>

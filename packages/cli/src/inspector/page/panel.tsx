@@ -17,6 +17,23 @@ export function Panel(props: { title: string; tools?: ComponentChildren } & Chil
   )
 }
 
+/** Acts once for a double click or a held key. By the second click, another member's button may be in the same place. */
+export function ActionButton(
+  props: { label?: string; title?: string; onPress(): void } & Children,
+): JSX.Element {
+  return (
+    <button
+      type="button"
+      aria-label={props.label}
+      title={props.title}
+      onClick={({ detail }) => detail <= 1 && props.onPress()}
+      onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
+    >
+      {props.children}
+    </button>
+  )
+}
+
 export function Empty({ children }: Children): JSX.Element {
   return <p class="empty">{children}</p>
 }

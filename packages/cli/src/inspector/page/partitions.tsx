@@ -1,13 +1,19 @@
 import type { JSX } from 'preact'
-import { useState } from 'preact/hooks'
+import { useRef, useState } from 'preact/hooks'
 import { counted, digits } from '../../terminal/numbers.ts'
 import type { Decimal, MemberView, PartitionView } from '../view.ts'
 import { BAR_UNITS, type BarGeometry, barGeometry, fraction, largest, type Span } from './bar-geometry.ts'
 import { memberLabels } from './members.tsx'
+import { Name } from './name.tsx'
 import { Chooser, contains, Empty, Legend, Panel, Scroller, Search } from './panel.tsx'
+import { useSetting } from './route.ts'
+import { byLag, useSteadyOrder } from './steady-order.ts'
+import { duration } from './time-text.ts'
 
 const PAGE_ROWS = 200
-const ORDERS = ['By name', 'By lag'] as const
+/** So many rows fit without scrolling. A longer table starts with the highest lag. */
+const ROWS_IN_SIGHT = 12
+const ORDERS = ['By name', 'By lag', 'By age'] as const
 const SCALES = ['Whole log', 'From the commit'] as const
 const LEGEND = {
   committed: 'Below the commit',
@@ -23,13 +29,25 @@ export function Partitions(props: {
 }): JSX.Element {
   const { partitions, members } = props
   const [search, setSearch] = useState('')
-  const [order, setOrder] = useState<(typeof ORDERS)[number]>('By name')
-  const [scale, setScale] = useState<(typeof SCALES)[number]>('Whole log')
+  const [order, setOrder] = useSetting(
+    'order',
+    ORDERS,
+    partitions.length > ROWS_IN_SIGHT ? 'By lag' : 'By name',
+  )
+  const [scale, setScale] = useSetting('scale', SCALES, 'Whole log')
+  const body = useRef<HTMLTableSectionElement>(null)
   const [limit, setLimit] = useState(PAGE_ROWS)
   const owners = members && memberLabels(members)
   const ownerOf = ({ owner }: PartitionView): string => (owner === null ? '' : (owners?.get(owner) ?? ''))
-  const matching = partitions.filter((each) => contains(`${nameOf(each)} ${ownerOf(each)}`, search))
-  if (order === 'By lag') matching.sort((a, b) => Number(BigInt(b.lag ?? -1) - BigInt(a.lag ?? -1)))
+  const found = partitions.filter((each) => contains(`${nameOf(each)} ${ownerOf(each)}`, search))
+  if (order === 'By lag') found.sort(byLag)
+  if (order === 'By age') found.sort((a, b) => (b.ageMs ?? -1) - (a.ageMs ?? -1))
+  found.sort((a, b) => Number(a.isCopy) - Number(b.isCopy))
+  const matching = useSteadyOrder(found, nameOf, {
+    element: body.current,
+    inUse: ':hover',
+    setting: `${order} ${search}`,
+  })
   const longest = members ? 0n : largest(partitions.map(sizeOf)) || 1n
   const tools = partitions.length > 0 && (
     <>
@@ -58,7 +76,7 @@ export function Partitions(props: {
               <th class="bar">{members ? 'Progress' : 'Length, against the longest log'}</th>
               <th class="number">Log end</th>
               {members &&
-                ['Committed', 'Finished', 'Lag'].map((name) => (
+                ['Committed', 'Lag', 'Left', 'Age', 'Blocked by'].map((name) => (
                   <th key={name} class="number">
                     {name}
                   </th>
@@ -66,7 +84,7 @@ export function Partitions(props: {
               {members && <th>Owner</th>}
             </tr>
           </thead>
-          <tbody>
+          <tbody ref={body}>
             {matching.slice(0, limit).map((each) =>
               members ? (
                 <GroupRow
@@ -108,7 +126,7 @@ function GroupRow({
   owner: string
   zoom: boolean
 }): JSX.Element {
-  const { committed, finishedCount, lag, metadata } = partition
+  const { committed, lag, left, ageMs, blockedBy, metadata } = partition
   const bar = barGeometry(partition, zoom)
   return (
     <tr>
@@ -119,10 +137,16 @@ function GroupRow({
           <small class="alarm">{bar.outside === 'below' ? 'before the start' : 'past the end'}</small>
         )}
       </td>
-      <NumberCell label="Finished" value={finishedCount === '0' ? null : finishedCount} />
       <NumberCell label="Lag" value={lag} />
+      <NumberCell label="Left" value={left} />
+      <td class="number" data-label="Age">
+        {ageMs === null || left === '0' ? '–' : duration(ageMs)}
+      </td>
+      <td class={`number ${blockedBy === null ? '' : 'blocked'}`} data-label="Blocked by">
+        {shown(blockedBy)}
+      </td>
       <td class="owner" data-label="Owner" title={partition.owner ?? ''}>
-        <bdi>{owner || '–'}</bdi>
+        <Name text={owner || '–'} />
       </td>
     </tr>
   )
@@ -133,8 +157,8 @@ function LogCells({ partition, bar }: { partition: PartitionView; bar: BarGeomet
     spans.map((span) => (span === null ? '' : `M${span[0]} 2H${span[1]}V16H${span[0]}Z`)).join('')
   return (
     <>
-      <th scope="row" title={nameOf(partition)}>
-        {nameOf(partition)}
+      <th scope="row" aria-label={nameOf(partition)}>
+        <Name text={nameOf(partition)} />
       </th>
       <NumberCell label="Log start" value={partition.logStart} />
       <td class="bar">

@@ -2,8 +2,9 @@ import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
 import { counted, digits } from '../../terminal/numbers.ts'
 import type { LogView, RecordView } from '../view.ts'
+import { ArrowList } from './arrow-list.tsx'
 import type { Act } from './mock-controls.tsx'
-import { Empty, Panel, Scroller, Search } from './panel.tsx'
+import { ActionButton, Empty, Panel, Scroller, Search } from './panel.tsx'
 import { fetchFields, reasonOf } from './server.ts'
 import { moment } from './time-text.ts'
 
@@ -36,13 +37,9 @@ export function Records({ groupId, log, search, onSearch, act }: Props): JSX.Ele
   const tools = (
     <>
       <Search label="Search records" value={search} onInput={onSearch} />
-      <button
-        type="button"
-        title="Shows what compaction has removed"
-        onClick={() => act({ action: 'read-again' })}
-      >
+      <ActionButton title="Shows what compaction has removed" onPress={() => act({ action: 'read-again' })}>
         Read again
-      </button>
+      </ActionButton>
     </>
   )
   return (
@@ -51,11 +48,11 @@ export function Records({ groupId, log, search, onSearch, act }: Props): JSX.Ele
         <Empty>{search === '' ? 'No records of this group have been seen.' : 'No record matches.'}</Empty>
       ) : (
         <Scroller label="Record list">
-          <ol class="records">
+          <ArrowList class="records">
             {rows.map((record) => (
               <RecordRow key={record.offset} groupId={groupId} record={record} onToggle={toggle} />
             ))}
-          </ol>
+          </ArrowList>
         </Scroller>
       )}
       <p class="note">{facts.filter(Boolean).join(' · ')}</p>

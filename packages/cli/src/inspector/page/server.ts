@@ -13,6 +13,10 @@ export async function fetchFields(groupId: string, offset: Decimal): Promise<str
   return (await call<{ fields: string }>(`record?${new URLSearchParams({ group: groupId, offset })}`)).fields
 }
 
+export async function fetchParts(groupId: string, offset: Decimal): Promise<string[]> {
+  return (await call<{ parts: string[] }>(`event?${new URLSearchParams({ group: groupId, offset })}`)).parts
+}
+
 export async function sendAction(action: Action): Promise<string> {
   return (await call<{ message: string }>('action', action)).message
 }

@@ -1,7 +1,11 @@
 import type { JSX } from 'preact'
-import { useState } from 'preact/hooks'
+import { useEffect, useState } from 'preact/hooks'
+import { digits } from '../../terminal/numbers.ts'
 import type { TimelineEvent } from '../view.ts'
+import { ArrowList } from './arrow-list.tsx'
 import { Chooser, Empty, Panel, Scroller } from './panel.tsx'
+import { useSetting } from './route.ts'
+import { fetchParts, reasonOf } from './server.ts'
 import { moment } from './time-text.ts'
 
 type Kind = TimelineEvent['kind']
@@ -18,23 +22,16 @@ const FILTERS = {
   Rebalances: ['rebalance'],
   'Backwards commits': ['backwards'],
 } satisfies Record<string, Kind[]>
-type Filter = keyof typeof FILTERS
+const FILTER_NAMES = Object.keys(FILTERS) as (keyof typeof FILTERS)[]
 
 /** A longer quiet time, or a jump of the clock, is drawn this long, so that it does not squash the rest. */
 const MAX_GAP_MS = 10_000
 
-export function Timeline({ events }: { events: TimelineEvent[] }): JSX.Element {
-  const [filter, setFilter] = useState<Filter>('All events')
+export function Timeline({ groupId, events }: { groupId: string; events: TimelineEvent[] }): JSX.Element {
+  const [filter, setFilter] = useSetting('events', FILTER_NAMES, 'All events')
   const kinds: Kind[] = FILTERS[filter]
   const listed = events.filter(({ kind }) => kinds.includes(kind))
-  const tools = (
-    <Chooser
-      label="Events to list"
-      value={filter}
-      options={Object.keys(FILTERS) as Filter[]}
-      onChange={setFilter}
-    />
-  )
+  const tools = <Chooser label="Events to list" value={filter} options={FILTER_NAMES} onChange={setFilter} />
   return (
     <Panel title="Timeline" tools={tools}>
       {events.length > 0 && <Strip events={events.toReversed()} />}
@@ -44,18 +41,38 @@ export function Timeline({ events }: { events: TimelineEvent[] }): JSX.Element {
         </Empty>
       ) : (
         <Scroller label="Event list">
-          <ol class="events">
-            {listed.map(({ offset, atMs, kind, text }) => (
-              <li key={offset} class={kind}>
-                <time>{moment(atMs)}</time>
-                <span class="kind">{NAMES[kind]}</span>
-                <span>{text}</span>
-              </li>
+          <ArrowList class="events">
+            {listed.map((event) => (
+              <EventRow key={event.offset} groupId={groupId} event={event} />
             ))}
-          </ol>
+          </ArrowList>
         </Scroller>
       )}
     </Panel>
+  )
+}
+
+function EventRow({ groupId, event }: { groupId: string; event: TimelineEvent }): JSX.Element {
+  const { offset, atMs, kind, text, more } = event
+  const [open, setOpen] = useState(false)
+  const [parts, setParts] = useState<string[]>([])
+  useEffect(() => {
+    if (open) void fetchParts(groupId, offset).then(setParts, (error) => setParts([reasonOf(error)]))
+  }, [open, more])
+  return (
+    <li class={kind}>
+      <time>{moment(atMs)}</time>
+      <span class="kind">{NAMES[kind]}</span>
+      <div>
+        {text}
+        {more > 0 && (
+          <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+            <summary>and {digits(more)} more</summary>
+            <p>{parts.join('\n')}</p>
+          </details>
+        )}
+      </div>
+    </li>
   )
 }
 
