@@ -18,6 +18,10 @@ export interface RetryOptions {
   via?: 'in-place' | 'topic'
   /** The wait before each retry, so also the number of retries. The default is 100, 500 and 2000. */
   delaysMs?: readonly number[]
+  /** Repeats the last delay without end, so that only `giveUp` or bytes that cannot be decoded lead to `whenExhausted`. */
+  forever?: boolean
+  /** How long failures use up no retry while every call fails. Default two minutes, or an hour if none can connect. */
+  outageMs?: number
   /** What follows the last failure. The default is `'stop'`. */
   whenExhausted?: 'stop' | 'skip' | 'dead-letter'
   /** The default is `<groupId>.dlq`. */
@@ -30,7 +34,9 @@ export interface RetryOptions {
   retentionMs?: number
 }
 
-export type RetryPolicy = Required<Pick<RetryOptions, 'via' | 'delaysMs' | 'whenExhausted'>>
+export type RetryPolicy = Required<Pick<RetryOptions, 'via' | 'delaysMs' | 'forever' | 'whenExhausted'>> & {
+  readonly outageMs: number | null
+}
 
 export type NextStep =
   { readonly action: 'retry'; readonly delayMs: number } | { readonly action: RetryPolicy['whenExhausted'] }
@@ -40,13 +46,17 @@ export function retryPolicy(options: RetryOptions | undefined, bestEffort: boole
   return {
     via: options?.via ?? 'in-place',
     delaysMs: [...(options?.delaysMs ?? (bestEffort ? [] : DEFAULT_DELAYS_MS))],
+    forever: options?.forever ?? false,
+    outageMs: options?.outageMs ?? null,
     whenExhausted: options?.whenExhausted ?? (bestEffort ? 'skip' : 'stop'),
   }
 }
 
 /** What follows when delivery number `attempt`, counted from 1, ends in `error`. */
 export function nextStep(policy: RetryPolicy, attempt: number, error: unknown): NextStep {
-  const scheduled = policy.delaysMs[attempt - 1]
+  const scheduled =
+    policy.delaysMs[attempt - 1] ??
+    (policy.forever && attempt < Infinity ? policy.delaysMs.at(-1) : undefined)
   const delayMs = error instanceof HandlerVerdict ? error.delayMs : scheduled
   if (scheduled === undefined || delayMs === null || delayMs === undefined) {
     return { action: policy.whenExhausted }

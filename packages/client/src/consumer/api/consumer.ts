@@ -55,6 +55,7 @@ export interface Stall extends TopicPartition {
   cause:
     | 'handler'
     | 'retry'
+    | 'outage'
     | 'copy'
     | 'decoding'
     | 'program'

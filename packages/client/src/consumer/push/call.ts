@@ -82,6 +82,10 @@ export class Call {
     return this.handlerStartedAtMs === Infinity
   }
 
+  get reachedHandler(): boolean {
+    return this.first.dropped === null || this.tasks.some(({ dropped }) => dropped === null)
+  }
+
   /** Whether every task is finished if the handler returns. */
   get isPlain(): boolean {
     if (this.reported !== null || this.size !== this.tasks.length) return false

@@ -6,6 +6,7 @@ import type { Claim, Delivery } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 import { Dispatcher } from './dispatch/dispatcher.ts'
 import { FailureRouter } from './failure/failure-route.ts'
+import { Outage } from './failure/outage.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
 import { claimsOf } from './progress/claims.ts'
 import { MemoryLine } from './progress/memory-line.ts'
@@ -31,6 +32,7 @@ export class PushDelivery implements Delivery, RunHost {
   readonly pipeline: HandlerPipeline
   readonly dispatcher: Dispatcher
   readonly failures: FailureRouter
+  readonly outage: Outage
   readonly retryTopics: RetryTopics | null
   readonly memory: MemoryLine
   readonly stragglers: Stragglers
@@ -61,15 +63,16 @@ export class PushDelivery implements Delivery, RunHost {
     this.settings = settings
     this.pipeline = pipeline
     this.retryTopics = retryTopics
-    this.failures = new FailureRouter(port, settings.retry, retryTopics, this.counts)
     this.memory = new MemoryLine(port.budget)
     this.stragglers = new Stragglers(port, () => this.#checkDrains())
-    this.dispatcher = new Dispatcher(port.clock, settings.concurrency, {
+    this.dispatcher = new Dispatcher(port.clock, settings, {
       isLive: port.isLive,
       findWork: () => this.memory.admit() || this.memory.exemptOne(),
       dispatched: () => this.#checkDrains(),
       sliceEnded: () => this.#keepLooking(),
     })
+    this.outage = new Outage(port, this.dispatcher, settings.retry.outageMs)
+    this.failures = new FailureRouter(this)
   }
 
   attach(lease: Lease): PartitionRun {
@@ -128,7 +131,7 @@ export class PushDelivery implements Delivery, RunHost {
     this.#look?.cancel()
     this.#grace?.cancel()
     this.stragglers.close()
-    this.dispatcher.scope.forget()
+    this.dispatcher.close()
     await this.retryTopics?.close()
   }
 

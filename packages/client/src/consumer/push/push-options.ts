@@ -44,6 +44,8 @@ export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOpt
   ordering?: Ordering
   /** Handlers running at once, over all partitions. Default 20. */
   concurrency?: number
+  /** The most calls of the handler that this consumer starts in a second. They are evenly spaced. Default: no limit. */
+  maxCallsPerSecond?: number
   /** The most records in one call of `onBatch`. Default 500. */
   maxBatchSize?: number
   /** A call that takes longer fails, and its signal is aborted. Default 900000, which is 15 minutes. */
@@ -71,6 +73,7 @@ export interface PushSettings {
   readonly consumer: ConsumerSettings
   readonly ordering: Ordering
   readonly concurrency: number
+  readonly maxCallsPerSecond: number | null
   /** Null for `onRecord`. */
   readonly maxBatchSize: number | null
   readonly handlerTimeoutMs: number | null
@@ -90,6 +93,7 @@ const entries: v.ObjectEntries = {
   onBatch: v.optional(v.function()),
   ordering: v.optional(v.picklist(['partition', 'key', 'none'])),
   concurrency: optionalInteger(1),
+  maxCallsPerSecond: v.optional(v.pipe(v.number(), v.minValue(0.001, 'must be 0.001 or more'))),
   maxBatchSize: optionalInteger(1),
   handlerTimeoutMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   maxUnfinishedRecords: optionalInteger(1),
@@ -98,6 +102,8 @@ const entries: v.ObjectEntries = {
     v.strictObject({
       via: v.optional(v.picklist(['in-place', 'topic'])),
       delaysMs: v.optional(v.array(integer(0, Number.MAX_SAFE_INTEGER))),
+      forever: v.optional(v.boolean()),
+      outageMs: optionalInteger(0, Number.MAX_SAFE_INTEGER),
       whenExhausted: v.optional(v.picklist(['stop', 'skip', 'dead-letter'])),
       deadLetterTopic: v.optional(topicNameSchema),
       partitions: optionalInteger(1),
@@ -136,6 +142,7 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
     copies,
     ordering,
     concurrency: options.concurrency ?? 20,
+    maxCallsPerSecond: options.maxCallsPerSecond ?? null,
     maxBatchSize: options.onBatch === undefined ? null : (options.maxBatchSize ?? 500),
     handlerTimeoutMs: options.handlerTimeoutMs ?? null,
     maxUnfinishedRecords: options.maxUnfinishedRecords ?? 10_000,
@@ -158,6 +165,8 @@ function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: O
   if (options.delivery === 'at-most-once') {
     return `option "retry" contradicts delivery 'at-most-once', which never delivers a record twice`
   }
+  if (policy.forever && policy.delaysMs.length === 0)
+    return 'option "retry.forever" repeats the last of "retry.delaysMs", which must not be empty'
   if (policy.via === 'topic' && !joinsGroup(options)) {
     const cause = options.mode === 'broadcast' ? `mode 'broadcast'` : 'option "partitions"'
     return `option "retry.via" cannot be 'topic' with ${cause}: only a group's members share its retry topics`

@@ -1,5 +1,6 @@
 import type { Clock } from '@tidemark/shared'
 import { CallerScope } from '../../../async/caller-scope.ts'
+import { RateLimit } from './rate-limit.ts'
 
 /** How long handlers may keep the event loop from heartbeats and sockets. */
 const SLICE_MS = 8
@@ -21,6 +22,11 @@ export interface WorkSource {
   startNext(now: number): boolean
 }
 
+export interface DispatchLimits {
+  readonly concurrency: number
+  readonly maxCallsPerSecond: number | null
+}
+
 export interface DispatchHost {
   /** Asked as each slice opens, so also after any handler that held the thread for long. */
   isLive(): boolean
@@ -35,11 +41,14 @@ export interface DispatchHost {
 export class Dispatcher {
   /** Calls that take up the concurrency. The sources keep the count. */
   running = 0
+  /** How many more calls may start. It is finite only during an outage. */
+  probes: number = Number.POSITIVE_INFINITY
   dispatching = false
+  readonly concurrency: number
   /** Every handler is called inside it. */
   readonly scope: CallerScope = new CallerScope()
   readonly #clock: Clock
-  readonly #concurrency: number
+  readonly #rate: RateLimit | null
   readonly #host: DispatchHost
   /** Sources that may have work to start, longest waiting first. */
   readonly #line: WorkSource[] = []
@@ -47,14 +56,16 @@ export class Dispatcher {
   #sliceEnd: number | null = null
   #sliceCallsLeft = 0
 
-  constructor(clock: Clock, concurrency: number, host: DispatchHost) {
+  constructor(clock: Clock, { concurrency, maxCallsPerSecond }: DispatchLimits, host: DispatchHost) {
+    this.#rate =
+      maxCallsPerSecond === null ? null : new RateLimit(clock, maxCallsPerSecond, () => this.dispatch())
     this.#clock = clock
-    this.#concurrency = concurrency
+    this.concurrency = concurrency
     this.#host = host
   }
 
   get saturated(): boolean {
-    return this.running >= this.#concurrency
+    return this.running >= this.concurrency
   }
 
   /** Notes that the source may have work to start. */
@@ -79,14 +90,29 @@ export class Dispatcher {
     this.#host.dispatched()
   }
 
+  /** A start has not reached the handler, so it counts against no limit. */
+  refund(): void {
+    this.probes++
+    this.#rate?.refund()
+  }
+
+  close(): void {
+    this.#rate?.stop()
+    this.scope.forget()
+  }
+
+  #mayStart(now: number): boolean {
+    return this.probes > 0 && (this.#rate === null || this.#rate.allows(now))
+  }
+
   #hasWork(): boolean {
-    return this.running < this.#concurrency && (this.#line.length > 0 || this.#host.findWork())
+    return this.running < this.concurrency && (this.#line.length > 0 || this.#host.findWork())
   }
 
   readonly #giveTurns = (): void => {
     do {
       const now = this.#clock.monotonic()
-      if (!this.#inSlice(now)) return
+      if (!this.#mayStart(now) || !this.#inSlice(now)) return
       this.#giveTurn(this.#nextInLine(), now)
     } while (this.#hasWork())
   }
@@ -128,8 +154,10 @@ export class Dispatcher {
     const { running } = this
     const sliceEnd = this.#sliceEnd as number
     let now = startedAt
-    for (let calls = 0; calls < TURN_CALLS && now < sliceEnd; calls++) {
-      if (!source.startNext(now)) return
+    for (let calls = 0; calls < TURN_CALLS && now < sliceEnd && this.#mayStart(now); calls++) {
+      this.probes--
+      this.#rate?.spend(now)
+      if (!source.startNext(now)) return void this.refund()
       this.#sliceCallsLeft--
       if (this.running !== running) break
       now = this.#clock.monotonic()

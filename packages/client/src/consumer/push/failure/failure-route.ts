@@ -1,6 +1,7 @@
 import { type ConsumerRecord, KafkaError, messageOf, type TopicPartition } from '@tidemark/shared'
 import type { Emitter } from '../../../async/emitter.ts'
 import type { Failure } from '../../../retry/copies.ts'
+import { HandlerVerdict } from '../../../retry/handler-verdict.ts'
 import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import { DeserializationError } from '../../api/deserialize.ts'
@@ -8,6 +9,7 @@ import { withBytesCopied } from '../../api/record-access.ts'
 import type { EnginePort } from '../../engine/port.ts'
 import type { Task } from '../progress/task.ts'
 import type { HandlerCounts, PushConsumerEvents } from '../push-consumer.ts'
+import type { Outage } from './outage.ts'
 
 export const FAILURE_EVENTS = ['recordFailed', 'deadLettered', 'copyFailed'] as const
 const DECODE_AGAIN_MS = 1000
@@ -21,6 +23,14 @@ export type Route =
   | { readonly to: 'copy'; write(): Promise<unknown> }
   | { readonly to: 'skip' | 'stop' }
 
+interface RouterParts {
+  readonly port: EnginePort
+  readonly settings: { readonly retry: RetryPolicy }
+  readonly retryTopics: RetryTopics | null
+  readonly counts: HandlerCounts
+  readonly outage: Outage
+}
+
 /** Applies the failure policy to a task, and tells the program: by event, log and count. */
 export class FailureRouter {
   readonly #port: EnginePort
@@ -28,17 +38,36 @@ export class FailureRouter {
   readonly #policy: RetryPolicy
   readonly #topics: RetryTopics | null
   readonly #counts: HandlerCounts
+  readonly #outage: Outage
   #outageWarnedAtMs = -Infinity
 
-  constructor(port: EnginePort, policy: RetryPolicy, topics: RetryTopics | null, counts: HandlerCounts) {
+  constructor({ port, settings, retryTopics, counts, outage }: RouterParts) {
+    this.#outage = outage
     this.#port = port
     this.#events = port.events.widen<PushConsumerEvents>(FAILURE_EVENTS)
-    this.#policy = policy
-    this.#topics = topics
+    this.#policy = settings.retry
+    this.#topics = retryTopics
     this.#counts = counts
   }
 
-  route(task: Task, error: unknown): Route {
+  /** Whether an outage is to blame for a failed call. Ask once for each. */
+  excuses({ attempt, rejection }: Task, error: unknown, startedAtMs: number): boolean {
+    const isRecordsFault =
+      rejection !== null ||
+      error instanceof DeserializationError ||
+      (error instanceof HandlerVerdict && error.delayMs === null)
+    if (isRecordsFault || this.#policy.delaysMs.length === 0) return false
+    return this.#outage.excuses(startedAtMs, attempt, error)
+  }
+
+  route(task: Task, error: unknown, excused: boolean): Route {
+    if (excused) {
+      const delayMs = error instanceof HandlerVerdict ? (error.delayMs ?? 0) : 0
+      this.#report(task, error, { action: 'retry', delayMs }, 'debug')
+      task.attempt++
+      task.excused++
+      return { to: 'wait', delayMs }
+    }
     // An outage of the schema registry says nothing about the record, so it uses up no attempt.
     if (error instanceof DeserializationError && error.retriable) {
       const nowMs = this.#port.clock.monotonic()
@@ -50,7 +79,7 @@ export class FailureRouter {
     const stray = task.rejection === null ? null : this.#routeStray(task)
     if (stray !== null) return stray
     // Bytes that cannot be decoded stay so, however often they are tried.
-    const attempt = error instanceof DeserializationError ? Infinity : task.attempt
+    const attempt = error instanceof DeserializationError ? Infinity : task.attempt - task.excused
     const step: NextStep =
       task.rejection === null ? nextStep(this.#policy, attempt, error) : { action: 'dead-letter' }
     const timedOut = error instanceof KafkaError && error.code === 'HANDLER_TIMED_OUT'
@@ -108,8 +137,9 @@ export class FailureRouter {
     return { to: 'copy', write: () => this.#write(record, failure, step.to) }
   }
 
-  async #copy({ record, attempt }: Task, error: unknown, delayMs: number | null): Promise<unknown> {
-    const problem = await this.#write(record, { attempts: attempt, delayMs, error: messageOf(error) })
+  async #copy({ record, attempt, excused }: Task, error: unknown, delayMs: number | null): Promise<unknown> {
+    const attempts = delayMs === null ? attempt : attempt - excused
+    const problem = await this.#write(record, { attempts, delayMs, error: messageOf(error) })
     if (problem !== null || delayMs !== null) return problem
     this.#counts.deadLettered++
     const deadLetterTopic = (this.#topics as RetryTopics).topicFor(null)

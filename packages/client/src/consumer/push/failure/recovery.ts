@@ -36,15 +36,17 @@ export class Recovery {
   }
 
   /** Keys stay held until their records are finished, so nothing overtakes a retry, an unsent copy or `straggler`. */
-  async run({ finished, failed, untried, error }: Outcome, straggler: Promise<void> | null): Promise<void> {
+  async run(outcome: Outcome, startedAtMs: number, straggler: Promise<void> | null): Promise<void> {
+    const { finished, failed, untried, error } = outcome
     const host = this.#host
+    const excused = failed[0] !== undefined && this.#router.excuses(failed[0], error, startedAtMs)
     const again: Task[] = []
     const leaving: Task[] = []
     const waits: Promise<void>[] = []
     let delayMs: number | null = null
     for (const task of failed.concat(untried)) task.restore()
     for (const task of failed) {
-      const route = this.#router.route(task, error)
+      const route = this.#router.route(task, error, excused)
       if (route.to === 'stop' || host.lease.ended) return
       if (route.to === 'wait') {
         delayMs = Math.max(delayMs ?? 0, route.delayMs)

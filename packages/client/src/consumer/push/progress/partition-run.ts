@@ -39,6 +39,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   #starting: Task[] | number | null = null
   #sharedContext = new CallContext(1)
   #sharedCalls = 0
+  /** During an outage three probes in four take a new record, in case the failed ones are simply bad. */
+  #probes = 0
   /** Whether it has seen the last of the partition's earlier handlers. */
   #clear: boolean | 'waiting' = false
   #over = false
@@ -105,13 +107,14 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   holdUp(): HoldUp | null {
-    const { port, dispatcher, memory, settings } = this.#host
+    const { port, dispatcher, memory, settings, outage } = this.#host
     const offsetOf = ({ chunk, index }: Task): bigint => chunk.offsetAt(index)
     const [straggler] = this.#awaitedStragglers()
     if (straggler !== undefined) {
       const reason = `the handler for offset ${offsetOf(straggler.call.first)} still runs after its signal was aborted`
       return { cause: 'handler', reason, failing: true }
     }
+    if (outage.holdUp !== null) return outage.holdUp
     const lowest = this.lease.tracker.lowestUnfinished
     const [, trouble] = [...this.#recovery.troubles].find(([task]) => offsetOf(task) === lowest) ?? []
     const call = this.#calls.list.find(({ tasks }) => tasks.some((task) => offsetOf(task) === lowest))
@@ -151,8 +154,9 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     if (this.#over || (this.#clear !== true && !this.#awaitEarlierHandlers())) return false
     if (this.lease.paused && this.#stopped()) return false
     if (this.#direct && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
-    const again = this.#again.shift()
-    const first = again === undefined ? this.#scheduler.next() : (again[0] as Task)
+    const fresh = this.#host.outage.holdUp !== null && this.#probes++ % 4 > 0 ? this.#scheduler.next() : null
+    const again = fresh === null ? this.#again.shift() : undefined
+    const first = fresh ?? again?.[0] ?? this.#scheduler.next()
     if (first === null) return false
     if (this.#maxBatchSize === null) this.#start(again ?? [first], this.#contextFor(first.attempt), now)
     else this.#start(again ?? this.#fillBatch(first, this.#maxBatchSize), new CallContext(first.attempt), now)
@@ -223,6 +227,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       this.#follow(new Call([intake.taskAt(index)], context, now), result)
     else if (!this.#over) {
       this.#host.counts.succeeded++
+      this.#host.outage.succeeded(now)
       intake.finishAt(index)
     }
     return true
@@ -312,7 +317,10 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   #conclude(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
     if (this.#over) return
+    const { outage, dispatcher } = this.#host
     if (!threw && call.isPlain) {
+      if (call.reachedHandler) outage.succeeded(call.startedAtMs)
+      else dispatcher.refund()
       for (const task of call.tasks) {
         this.#succeed(task)
         if (task.held) this.release(task)
@@ -321,9 +329,11 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     }
     this.#hold(call.tasks)
     const outcome = call.outcome(threw, error, this.#aheadGate === null)
+    if (outcome.finished.some(({ dropped }) => dropped === null)) outage.succeeded(call.startedAtMs)
+    else if (!threw && !call.reachedHandler) dispatcher.refund()
     for (const task of outcome.finished) this.#succeed(task)
     if (threw && outcome.failed.length === 0) this.#host.failures.afterSuccess(call.first, error)
-    void this.#recovery.run(outcome, straggler)
+    void this.#recovery.run(outcome, call.startedAtMs, straggler)
   }
 
   #succeed(task: Task): void {

@@ -2,6 +2,7 @@ import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import type { EnginePort } from '../../engine/port.ts'
 import type { Dispatcher } from '../dispatch/dispatcher.ts'
 import type { FailureRouter } from '../failure/failure-route.ts'
+import type { Outage } from '../failure/outage.ts'
 import type { HandlerPipeline } from '../handler-pipeline.ts'
 import type { HandlerCounts } from '../push-consumer.ts'
 import type { PushSettings } from '../push-options.ts'
@@ -15,6 +16,7 @@ export interface RunHost {
   readonly pipeline: HandlerPipeline
   readonly dispatcher: Dispatcher
   readonly failures: FailureRouter
+  readonly outage: Outage
   readonly retryTopics: RetryTopics | null
   readonly memory: MemoryLine
   readonly stragglers: Stragglers

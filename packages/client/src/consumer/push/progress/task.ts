@@ -12,6 +12,8 @@ export class Task implements Schedulable<Task> {
   /** Undecoded. A copy from a retry topic is shown here as the record it was made from. */
   record: ConsumerRecord
   attempt = 1
+  /** How many of its failures were put down to an outage. They use up no retry. */
+  excused = 0
   lane: Lane<Task> | null = null
   /** Whether it blocks its key or partition in the scheduler. */
   held = false
