@@ -118,8 +118,8 @@ describeEachBroker('admin', (target) => {
     expect(await admin.committed(groupId)).toEqual([])
     await admin.setOffsets(groupId, [{ ...at(6n), metadata: 'note' }])
     expect(await admin.resetOffsets(groupId, topic, 'latest', { dryRun: true })).toEqual([
-      { ...at(10n), previous: 6n },
-      { ...at(0n, 1), previous: null },
+      { ...at(10n), previous: 6n, skipped: 4n, repeated: 0n },
+      { ...at(0n, 1), previous: null, skipped: 0n, repeated: 0n },
     ])
     expect(await admin.committed(groupId)).toMatchObject([{ ...at(6n), metadata: 'note' }])
     await expect(admin.resetOffsets(groupId, topic, { shiftBy: -2n })).rejects.toThrow(`${topic}-1`)

@@ -1,8 +1,9 @@
-// Checks the permissions that docs/retries.md lists, against Kafka's own authorizer.
+// Checks the permissions that docs/retries.md and docs/on-call.md list, against Kafka's own authorizer.
 import { fileURLToPath } from 'node:url'
+import { totalLag } from '@tidemark/client'
 import { silentLogger } from '@tidemark/shared'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { replayLogName } from '../../../packages/client/src/retry/topic-names.ts'
+import { replayLogName, unblockLogName } from '../../../packages/client/src/retry/topic-names.ts'
 import { clientFor } from '../../support/clients.ts'
 import { eventually } from '../../support/eventually.ts'
 import {
@@ -13,7 +14,7 @@ import {
   startKafka,
 } from '../../support/kafka/index.ts'
 
-const USERS = ['member', 'narrow', 'lister', 'replayer', 'writer']
+const USERS = ['member', 'narrow', 'lister', 'replayer', 'writer', 'operator', 'onlooker']
 const LOG = replayLogName('billing')
 const ACLS = `member TOPIC orders READ DESCRIBE_CONFIGS
 member GROUP billing READ
@@ -25,6 +26,12 @@ replayer TOPIC billing.dlq READ
 replayer TOPIC billing.retry.0 WRITE
 replayer TOPIC ${LOG} READ WRITE CREATE
 replayer TRANSACTIONAL_ID ${LOG} WRITE
+member GROUP billing.hung READ
+operator GROUP billing.hung DESCRIBE
+operator TOPIC orders READ
+operator TOPIC ${unblockLogName('billing.hung')} WRITE CREATE
+onlooker GROUP billing.hung DESCRIBE
+onlooker TOPIC orders READ
 narrow TOPIC orders READ
 narrow GROUP plain READ
 narrow GROUP audit READ
@@ -90,6 +97,21 @@ describeOwnKafka('retries under ACLs', () => {
       expect(await as('replayer').admin.replayDeadLetters('billing')).toBe(1)
       await eventually(() => expect(consumer.seen).toEqual(['o-17', 'o-17']))
       expect(await as('lister').admin.listDeadLetters('billing')).toEqual([])
+    })
+
+    test('only a user who may write the unblock log unblocks a group', async () => {
+      const { root, as, consume } = await scene()
+      const [groupId, place] = ['billing.hung', { topic: 'orders', partition: 0, offset: 0n }]
+      const timers = { stallTimeoutMs: 500, drainTimeoutMs: 100 }
+      await consume('member', { groupId, retry, ...timers, onRecord: () => new Promise(() => 0) })
+      await expect(as('onlooker').admin.unblock(groupId, place)).rejects.toMatchObject({
+        code: 'TOPIC_AUTHORIZATION_FAILED',
+        message: expect.stringContaining(unblockLogName(groupId)),
+      })
+      expect(await as('operator').admin.unblock(groupId, place)).toMatchObject({ deadLetter: null })
+      expect(await root.admin.listDeadLetters(groupId)).toMatchObject([{ record: place }])
+      const rows = await as('onlooker').admin.lag(groupId, { readRecords: true })
+      expect(totalLag(rows)).toMatchObject({ remaining: 0n, retries: null })
     })
 
     test('a consumer that writes no copies needs no right to any retry topic', async () => {

@@ -23,8 +23,9 @@ const PLAIN = new Set(
   --control-allow-host --control-host --control-port --except --format --group --host --id --instance --interval --key
   --key-separator --last --limit --max-lag --max-records --name --nodes --offset --only --output --partition --port
   --prefix --restore --sasl-username --seed --shift-by --snapshot --to-datetime --to-instance --to-offset --topic
-  --ui-allow-host --ui-host --ui-port
-  TIDEMARK_SASL_USERNAME
+  --ui-allow-host --ui-host --ui-port --dead-letter-topic --max-age --partitions --reason --remove-header
+  --replication-factor --set-key --set-value --set-value-file --state --stuck --timeout --unset
+  TIDEMARK_SASL_USERNAME TIDEMARK_REGISTRY_USERNAME
   host advertisedHost clusterId topics seed`.split(/\s+/),
 )
 const secretsAmong = (names) => names.filter((name) => !PLAIN.has(name))
@@ -76,8 +77,16 @@ describe('flags', () => {
     '--config': asText('broker', '--port', '0', '--config'),
     '--from': asStore('offsets', 'migrate', '-g', 'g', '--to', 'broker', '--from'),
     '--header': asAssignment('Authorization', 'produce', '-t', 'orders', '--header'),
+    '--registry': (address) =>
+      wrongAddresses(address).map((text) => ['consume', '-t', 'orders', '--registry', text]),
+    '--registry-ca': (address) =>
+      asText('consume', '-t', 'orders', '--registry', `https://${address}`, '--registry-ca')(),
     '--sasl-mechanism': asText('lag', '--sasl-mechanism'),
-    '--set': asAssignment('ssl.key.password', 'broker', '--port', '0', '--set'),
+    '--set': () => [
+      ...asAssignment('ssl.key.password', 'broker', '--port', '0', '--set')(),
+      ...asAssignment('ssl.key.password', 'topics', 'alter', 'orders', '--set')(),
+    ],
+    '--set-header': asAssignment('Authorization', 'dlq', 'replay', '-g', 'g', '--set-header'),
     '--store': asStore('lag', '-g', 'g', '--store'),
     '--tls-ca': asText('lag', '--tls-ca'),
     '--tls-cert': asText('lag', '--tls-cert'),
@@ -124,7 +133,19 @@ describe('variables', () => {
     )
   })
 
-  test.each(names)('%s', async (name) => {
+  const forRegistry = (name) => name.startsWith('TIDEMARK_REGISTRY_')
+
+  test.each(names.filter(forRegistry))('%s', async (name) => {
+    const [{ env, cluster }, server] = [await withMock({ topics: { orders: 1 } }), await refusingServer()]
+    await cluster.append('orders', [{ value: Buffer.of(0, 0, 0, 0, 1) }])
+    const user = name.endsWith('PASSWORD') ? { TIDEMARK_REGISTRY_USERNAME: 'ann' } : {}
+    const outcomes = await forAll(WRONG_TEXTS, (value) =>
+      expectSilence(`consume -t orders --registry http://${server}`, { ...env, ...user, [name]: value }),
+    )
+    expect(outcomes.map(({ status }) => status)).not.toContain(0)
+  })
+
+  test.each(names.filter((name) => !forRegistry(name)))('%s', async (name) => {
     const { env } = await withMock({ sasl: SASL })
     const values = name === 'TIDEMARK_BROKERS' ? wrongAddresses(env.TIDEMARK_BROKERS) : WRONG_TEXTS
     const password = {

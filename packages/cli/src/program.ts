@@ -6,10 +6,13 @@ import { addConformance } from './commands/conformance.ts'
 import { addConsume } from './commands/consume.ts'
 import { addDemo } from './commands/demo.ts'
 import { addDlq } from './commands/dlq.ts'
+import { addGroups } from './commands/groups.ts'
 import { addLag } from './commands/lag.ts'
 import { addOffsets } from './commands/offsets.ts'
 import { addProduce } from './commands/produce.ts'
+import { addTopics } from './commands/topics.ts'
 import { addUi } from './commands/ui.ts'
+import { addUnblock } from './commands/unblock.ts'
 import { examples } from './terminal/arguments.ts'
 import { EXIT, reportFailure } from './terminal/exit-status.ts'
 import { type Streams, Terminal } from './terminal/terminal.ts'
@@ -19,7 +22,10 @@ const COMMANDS = [
   addBroker,
   addUi,
   addLag,
+  addUnblock,
   addOffsets,
+  addTopics,
+  addGroups,
   addProduce,
   addConsume,
   addDlq,
@@ -62,6 +68,7 @@ function withoutValues(message: string): string {
         `${start}${/^-[^-]/.test(word) ? word.slice(0, 2) : nameOnly(word)}'`,
     )
     .replace(/(option '[^']*') argument '.*' is invalid\./s, '$1 has an invalid value.')
+    .replace(/command-argument value '.*' is invalid for (argument '[^']*')\./s, '$1 has an invalid value.')
 }
 
 /** Runs one command line and gives its exit status. */

@@ -1,5 +1,5 @@
-import { reachableHost, stderrLogger, systemRuntime } from '@tidemark/shared'
-import { ClusterState } from './cluster/cluster-state.ts'
+import { KafkaError, reachableHost, stderrLogger, systemRuntime } from '@tidemark/shared'
+import { ClusterState, type TopicSpec } from './cluster/cluster-state.ts'
 import { startLogUpkeep } from './cluster/log-upkeep.ts'
 import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
 import { startControlPort } from './control/control-server.ts'
@@ -30,7 +30,7 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
   try {
     const transactionData = snapshot && restoreCluster(cluster, snapshot)
     for (const [name, topic] of Object.entries(topics))
-      if (!cluster.topics.has(name)) cluster.createTopic(topicSpecOf(name, topic))
+      if (!cluster.topics.has(name)) createTopic(cluster, topicSpecOf(name, topic))
     startLogUpkeep(cluster)
     const transactions = new TransactionCoordinator(cluster, transactionData)
     const groups = new GroupCoordinator(cluster)
@@ -72,4 +72,17 @@ function nodeServers(services: BrokerServices, options: MockClusterOptions): Nod
       tls,
     })
   })
+}
+
+/** The options may list many topics, so a refusal says which one it is about. */
+function createTopic(cluster: ClusterState, spec: TopicSpec): void {
+  try {
+    cluster.createTopic(spec)
+  } catch (cause) {
+    if (!(cause instanceof KafkaError)) throw cause
+    throw new KafkaError(cause.code, `${cause.message} (in topic "${spec.name}")`, {
+      cause,
+      topic: spec.name,
+    })
+  }
 }

@@ -84,3 +84,26 @@ test('records cannot control the terminal', async () => {
   expect((await cli('consume -t orders --format raw')).stdout).toBe(`${nasty}\n`)
   expect(await cli('consume -t orders --format raw', { tty: true })).toMatchObject({ status: 2, stdout: '' })
 })
+
+test.each([
+  ['--key a', '02'],
+  ['--key a --key b -n 2', '01'],
+  ['--header trace', '12'],
+  ['--header trace=x=1', '2'],
+  ['--header trace --key a -n 1', '2'],
+  ['--key c', ''],
+])('%s picks %j', async (flags, expected) => {
+  const { cli, cluster } = await withMock({ topics: { orders: 1 } })
+  await cluster.append('orders', [
+    { key: 'a', value: '0' },
+    { key: 'b', value: '1', headers: { trace: 'y' } },
+    { key: 'a', value: '2', headers: { trace: 'x=1' } },
+    { value: '3' },
+  ])
+  const { stdout, stderr } = await cli(`consume -t orders ${flags}`)
+  expect([stdout.replaceAll('\n', ''), stderr]).toEqual([
+    expected,
+    expected ? '' : 'No match among 4 records.\n',
+  ])
+  expect((await cli(`consume -t orders -g audit ${flags}`)).status).toBe(2)
+})

@@ -3,15 +3,27 @@ import { partitionKey, printable } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
 import { type ReadOptions, readPages, readPartitions } from '../cluster/log-reader.ts'
-import { examples, list, logPoint, name, offset, topicName, wholeNumber } from '../terminal/arguments.ts'
+import { type RecordFilter, RecordPicker } from '../cluster/record-picker.ts'
+import { addRegistryFlags, openRegistry, type RegistryFlags } from '../cluster/registry-flags.ts'
+import {
+  assignment,
+  each,
+  examples,
+  list,
+  logPoint,
+  name,
+  offset,
+  topicName,
+  wholeNumber,
+} from '../terminal/arguments.ts'
 import { isInterruption, UsageError, untilInterrupted } from '../terminal/exit-status.ts'
-import { counted } from '../terminal/numbers.ts'
+import { counted, digits } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
 import { formatTime, jsonLine } from '../terminal/wording.ts'
 import { rangeNote } from '../views/lag-table.ts'
-import { bytesText, recordJson } from '../views/record.ts'
+import { bytesText, decodedText, placeOf, plainData, recordJson, type ShownRecord } from '../views/record.ts'
 
-interface Flags extends ConnectionFlags {
+interface Flags extends ConnectionFlags, RegistryFlags, RecordFilter {
   topic: string[]
   partition?: number[]
   group?: string
@@ -28,27 +40,26 @@ type Print = (records: readonly ConsumerRecord[]) => Promise<void>
 
 const NEWLINE = Buffer.from('\n')
 const asLines =
-  (line: (record: ConsumerRecord) => string) =>
-  (records: readonly ConsumerRecord[]): string =>
+  (line: (shown: ShownRecord) => string) =>
+  (records: readonly ShownRecord[]): string =>
     `${records.map(line).join('\n')}\n`
+const textOf = (decoded: unknown, bytes: Buffer | null): string =>
+  decoded === undefined ? bytesText(bytes) : decodedText(decoded)
 
 const FORMATS = {
-  text: asLines(({ value }) => printable(bytesText(value))),
-  full: asLines((record) => {
+  text: asLines(({ record, value }) => printable(textOf(value, record.value))),
+  full: asLines(({ record, key, value }) => {
     const headers = record.headers.map(({ key, value }) => `${key}=${bytesText(value)}`).join(',')
-    const place = `${partitionKey(record)}@${record.offset}`
-    const fields = [
-      formatTime(record.timestampMs),
-      place,
-      bytesText(record.key),
-      bytesText(record.value),
-      headers,
-    ]
-    return fields.map(printable).join('\t')
+    const contents = [textOf(key, record.key), textOf(value, record.value), headers]
+    return [formatTime(record.timestampMs), placeOf(record), ...contents].map(printable).join('\t')
   }),
-  json: asLines((record) => jsonLine(recordJson(record))),
-  raw: (records: readonly ConsumerRecord[]): Buffer =>
-    Buffer.concat(records.flatMap(({ value }) => (value === null ? [NEWLINE] : [value, NEWLINE]))),
+  json: asLines(({ record, key, value }) =>
+    jsonLine({ ...recordJson(record), decodedKey: plainData(key), decodedValue: plainData(value) }),
+  ),
+  raw: (records: readonly ShownRecord[]): Buffer =>
+    Buffer.concat(
+      records.flatMap(({ record: { value } }) => (value === null ? [NEWLINE] : [value, NEWLINE])),
+    ),
 }
 
 export function addConsume(program: Command, terminal: Terminal): void {
@@ -63,7 +74,7 @@ export function addConsume(program: Command, terminal: Terminal): void {
     .addOption(
       new Option('-g, --group <id>', 'join this group, resume from its offsets and commit what is printed')
         .argParser(name)
-        .conflicts(['partition', 'offset', 'last']),
+        .conflicts(['partition', 'offset', 'last', 'key', 'header']),
     )
     .option(
       '--from <where>',
@@ -78,6 +89,12 @@ export function addConsume(program: Command, terminal: Terminal): void {
         .argParser(offset)
         .conflicts('from'),
     )
+    .option('-k, --key <text>', 'only records with this key; repeatable', each(String))
+    .option(
+      '-H, --header <name[=value]>',
+      'only records with this header; repeatable',
+      each((text) => (text.includes('=') ? assignment(text) : [name(text)])),
+    )
     .option('-n, --max-records <n>', 'stop after this many records', wholeNumber(1))
     .option('-f, --follow', 'wait for new records until Ctrl-C')
     .option('--uncommitted', 'also print records of open and aborted transactions')
@@ -90,12 +107,13 @@ export function addConsume(program: Command, terminal: Terminal): void {
         .default('text'),
     )
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
-  addConnectionFlags(command)
+  addConnectionFlags(addRegistryFlags(command))
     .addHelpText(
       'after',
       examples(
         'consume --brokers 127.0.0.1:9092 --topic orders --last 10 --format full',
         'consume --brokers 127.0.0.1:9092 --topic orders --group audit --follow --json',
+        'consume --brokers 127.0.0.1:9092 --topic orders --key o-17 --registry http://127.0.0.1:8081',
       ),
     )
     .action((flags: Flags) => {
@@ -105,31 +123,41 @@ export function addConsume(program: Command, terminal: Terminal): void {
     })
 }
 
-function consume(flags: Flags, terminal: Terminal): Promise<void> {
-  const { format, follow, maxRecords, group } = flags
+async function consume(flags: Flags, terminal: Terminal): Promise<void> {
+  const { format, follow, maxRecords = Infinity, group } = flags
   const { signal } = terminal
   if (format === 'raw' && terminal.streams.stdout.isTTY)
     throw new UsageError('--format raw would let records control the terminal. Send it to a file or a pipe')
+  if (format === 'raw' && flags.registry !== undefined)
+    throw new UsageError('--format raw writes exact bytes, so it cannot go with --registry')
+  await using registry = await openRegistry(flags, terminal.streams.env)
+  const picker = new RecordPicker(flags, registry?.anyFormat(), terminal)
+  const filtered = (flags.key ?? flags.header) !== undefined
   const options: ReadOptions = {
     follow,
-    maxRecords,
+    maxRecords: filtered ? undefined : maxRecords,
     signal,
     isolation: flags.uncommitted ? 'read_uncommitted' : undefined,
   }
-  let printed = 0
+  let [read, printed] = [0, 0]
   const print: Print = async (records) => {
-    terminal.write(FORMATS[format](records))
+    const picked = await picker.pick(records, maxRecords - printed)
+    if (picked.length > 0) terminal.write(FORMATS[format](picked))
     await terminal.flush()
-    printed += records.length
-    if (!terminal.interactive && !follow) terminal.progress(`Read ${counted(printed, 'record')}`)
+    read += records.length
+    printed += picked.length
+    if ((filtered || !terminal.interactive) && !follow) terminal.progress(`Read ${counted(read, 'record')}`)
   }
-  return withClient(flags, terminal, async (client) => {
-    if (group !== undefined) await consumeInGroup(client, group, flags, options, print)
-    else
-      for await (const records of readPartitions(client, await startsOf(client, flags, signal), options))
-        await print(records)
-    if (printed === 0) terminal.note('No records. Add --follow to wait for some.')
+  await withClient(flags, terminal, async (client) => {
+    if (group !== undefined) return consumeInGroup(client, group, flags, options, print)
+    for await (const records of readPartitions(client, await startsOf(client, flags, signal), options)) {
+      await print(records)
+      if (printed === maxRecords) break
+    }
   })
+  if (picker.undecoded > 1) terminal.warn(`${digits(picker.undecoded)} keys or values could not be decoded`)
+  if (read === 0) terminal.note('No records. Add --follow to wait for some.')
+  else if (printed === 0) terminal.note(`No match among ${counted(read, 'record')}.`)
 }
 
 /** The consumer counts a page as finished only when it is asked for the next, which is after printing. */

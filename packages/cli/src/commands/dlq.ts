@@ -1,43 +1,34 @@
 import type { Admin, DeadLetter } from '@tidemark/client'
-import { KafkaError, partitionKey } from '@tidemark/shared'
+import { KafkaError } from '@tidemark/shared'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../cluster/connection-flags.ts'
 import { examples, list, name, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
-import { type Column, table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
-import { formatTime, jsonLine } from '../terminal/wording.ts'
-import { bytesText, recordJson } from '../views/record.ts'
+import { jsonLine } from '../terminal/wording.ts'
+import { letterId, letterJson, letterState, showLetters } from '../views/dead-letters.ts'
+import { addCorrectionFlags, type CorrectionFlags, correctionOf } from './dlq/correction.ts'
 
-interface Flags extends ConnectionFlags {
+interface Flags extends ConnectionFlags, CorrectionFlags {
   group: string
   topic?: string
   limit?: number
   all?: boolean
-  id?: string[]
   again?: boolean
   execute?: boolean
   json?: boolean
 }
 
-const MAX_CELL_CHARACTERS = 48
-
-const COLUMNS: Column<DeadLetter>[] = [
-  { title: 'ID', cell: idOf },
-  { title: 'FAILED-AT', cell: ({ failedAtMs }) => formatTime(failedAtMs) },
-  { title: 'SOURCE', cell: ({ record }) => `${partitionKey(record)}@${record.offset}` },
-  { title: 'ATTEMPTS', cell: ({ attempts }) => attempts, numeric: true },
-  { title: 'KEY', cell: ({ record }) => record.key && shortened(bytesText(record.key)) },
-  { title: 'ERROR', cell: ({ error }) => shortened(error) },
-]
-
-const REPLAYED: Column<DeadLetter> = { title: 'REPLAYED', cell: ({ replayed }) => (replayed ? 'yes' : 'no') }
+const VERBS = {
+  replay: { call: 'replayDeadLetters', doing: 'Replaying', done: 'Replayed', to: 'to' },
+  discard: { call: 'discardDeadLetters', doing: 'Discarding', done: 'Discarded', to: 'of' },
+} as const
 
 export function addDlq(program: Command, terminal: Terminal): void {
   const dlq = program
     .command('dlq')
-    .summary("list or replay a group's dead letters")
+    .summary("list, replay or discard a group's dead letters")
     .description('Works with the records that a push consumer gave up on.')
     .addHelpText('after', examples('dlq list --brokers 127.0.0.1:9092 --group billing'))
   const subcommand = (verb: string, description: string): Command =>
@@ -47,30 +38,39 @@ export function addDlq(program: Command, terminal: Terminal): void {
       .requiredOption('-g, --group <id>', 'the group', name)
       .option('-t, --topic <name>', 'its dead-letter topic (default: GROUP.dlq)', topicName)
       .option('-n, --limit <n>', 'only this many, the oldest', wholeNumber(1))
+      .addOption(new Option('--id <ids>', 'only these, as listed').argParser(list(id)).conflicts('limit'))
       .option('--json', 'print JSON, with whole records and errors')
 
   addConnectionFlags(
-    subcommand('list', 'show the dead letters that wait for a replay').option(
-      '--all',
-      'also those already replayed',
-    ),
+    subcommand('list', 'show the dead letters that wait').option('--all', 'also those replayed or discarded'),
   )
     .addHelpText('after', examples('dlq list --brokers 127.0.0.1:9092 --group billing --limit 20'))
     .action((flags: Flags) => listLetters(flags, terminal))
 
-  const replay = subcommand('replay', 'deliver dead letters again, to this group alone')
-    .addOption(new Option('--id <ids>', 'only these, as listed').argParser(list(letterId)).conflicts('limit'))
-    .option('--again', 'with --id: even if they were replayed before')
+  const replay = addCorrectionFlags(subcommand('replay', 'deliver dead letters again, to this group alone'))
+    .option('--again', 'with --id: even if they were replayed or discarded before')
     .option('--execute', 'replay them; without it, only show them')
   addConnectionFlags(replay)
     .addHelpText(
       'after',
       examples(
         'dlq replay --brokers 127.0.0.1:9092 --group billing --execute',
-        'dlq replay --brokers 127.0.0.1:9092 --group billing --id 0:17 --execute',
+        'dlq replay --brokers 127.0.0.1:9092 --group billing --id 0:17 --set-value-file mended.json --execute',
       ),
     )
-    .action((flags: Flags) => replayLetters(flags, terminal))
+    .action((flags: Flags) => settle('replay', flags, terminal))
+
+  addConnectionFlags(
+    subcommand('discard', 'mark dead letters as dealt with, so that no replay takes them').option(
+      '--execute',
+      'discard them; without it, only show them',
+    ),
+  )
+    .addHelpText(
+      'after',
+      examples('dlq discard --brokers 127.0.0.1:9092 --group billing --id 0:17 --execute'),
+    )
+    .action((flags: Flags) => settle('discard', flags, terminal))
 }
 
 function listLetters(flags: Flags, terminal: Terminal): Promise<void> {
@@ -81,34 +81,37 @@ function listLetters(flags: Flags, terminal: Terminal): Promise<void> {
   })
 }
 
-function replayLetters(flags: Flags, terminal: Terminal): Promise<void> {
-  const { group, topic, limit, id, execute = false } = flags
-  if (flags.again && id === undefined) throw new UsageError('--again needs --id')
-  return withClient(flags, terminal, async ({ admin }) => {
-    if (execute) {
-      const which = id === undefined ? { topic, limit } : { letters: await select(admin, flags, terminal) }
-      const replayed = await terminal.during(
-        'Replaying',
-        admin.replayDeadLetters(group, { ...which, signal: terminal.signal }),
-      )
-      if (flags.json) terminal.show([jsonLine({ executed: true, replayed })])
-      else terminal.print(`Replayed ${counted(replayed, 'dead letter')} to group "${group}".`)
+async function settle(verb: keyof typeof VERBS, flags: Flags, terminal: Terminal): Promise<void> {
+  const { group, topic, limit, id, again } = flags
+  const { call, doing, done, to } = VERBS[verb]
+  if (again && id === undefined) throw new UsageError('--again needs --id')
+  const correction = await correctionOf(flags)
+  await withClient(flags, terminal, async ({ admin }) => {
+    const chosen = async (): Promise<DeadLetter[]> => {
+      const letters = await select(admin, flags, terminal)
+      const settled = letters.find((letter) => letterState(letter) !== 'waiting')
+      if (settled === undefined || again) return correction ? letters.map(correction.apply) : letters
+      const advice = verb === 'replay' ? '. Add --again to deliver it all the same' : ''
+      throw new Error(`Dead letter ${letterId(settled)} was already ${letterState(settled)}${advice}`)
+    }
+    if (flags.execute) {
+      const which = id === undefined ? { topic, limit } : { letters: await chosen() }
+      const count = await terminal.during(doing, admin[call](group, { ...which, signal: terminal.signal }))
+      if (flags.json) terminal.show([jsonLine({ executed: true, [done.toLowerCase()]: count })])
+      else terminal.print(`${done} ${counted(count, 'dead letter')} ${to} group "${group}".`)
       return
     }
-    const letters = await select(admin, flags, terminal)
-    if (flags.json) terminal.show([jsonLine({ executed: false, letters: letters.map(letterJson) })])
-    else
-      showLetters(
-        terminal,
-        letters,
-        `Dry run: nothing changed. Add --execute to replay ${counted(letters.length, 'dead letter')}.`,
-      )
+    const letters = await chosen()
+    if (flags.json) return terminal.show([jsonLine({ executed: false, letters: letters.map(letterJson) })])
+    for (const line of correction?.lines ?? []) terminal.print(line)
+    const summary = `Dry run: nothing changed. Add --execute to ${verb} ${counted(letters.length, 'dead letter')}.`
+    showLetters(terminal, letters, summary)
   })
 }
 
 async function select(
   admin: Admin,
-  { group, topic, limit, all, id, again }: Flags,
+  { group, topic, limit, all, id }: Flags,
   terminal: Terminal,
 ): Promise<DeadLetter[]> {
   const options = { topic, limit, includeReplayed: all ?? id !== undefined, signal: terminal.signal }
@@ -126,41 +129,18 @@ async function select(
       )
     })
   if (id === undefined) return letters
-  return [...new Set(id)].map((wanted) => {
-    const [letter, other] = letters.filter((each) => idOf(each) === wanted)
+  return id.map((wanted) => {
+    const [letter, other] = letters.filter((each) => letterId(each) === wanted)
     if (letter === undefined) throw new Error(`Group "${group}" has no dead letter ${wanted}`)
     if (other !== undefined)
       throw new Error(
         `Both "${letter.topic}" and "${other.topic}" have a dead letter ${wanted}. Give --topic`,
       )
-    if (letter.replayed && !again)
-      throw new Error(`Dead letter ${wanted} was already replayed. Add --again to deliver it once more`)
     return letter
   })
 }
 
-function showLetters(terminal: Terminal, letters: readonly DeadLetter[], summary: string): void {
-  const columns = letters.some(({ replayed }) => replayed) ? COLUMNS.toSpliced(1, 0, REPLAYED) : COLUMNS
-  if (letters.length > 0) terminal.show([...table(terminal, columns, letters), ''])
-  terminal.print(letters.length > 0 ? summary : 'No dead letters.')
-}
-
-function idOf({ partition, offset }: DeadLetter): string {
-  return `${partition}:${offset}`
-}
-
-function letterId(text: string): string {
+function id(text: string): string {
   if (/^\d+:\d+$/.test(text)) return text
   throw new InvalidArgumentError('Give an ID from dlq list, such as 0:17.')
-}
-
-function letterJson(letter: DeadLetter): object {
-  return { id: idOf(letter), ...letter, record: recordJson(letter.record) }
-}
-
-function shortened(text: string): string {
-  const characters = [...text.slice(0, 4 * MAX_CELL_CHARACTERS)]
-  return characters.length > MAX_CELL_CHARACTERS
-    ? `${characters.slice(0, MAX_CELL_CHARACTERS - 1).join('')}…`
-    : text
 }

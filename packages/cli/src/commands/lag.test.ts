@@ -16,14 +16,15 @@ async function behind(groupId = 'billing') {
 test('shows a missing commit as unknown, and aligns wide names', async () => {
   const { cli, commit } = await behind()
   await commit(1, 7n, '注文')
-  expect((await cli('lag')).stdout).toBe(`\
-GROUP    TOPIC   PARTITION  COMMITTED  LOG-END  LAG  OWNER  NOTE
-billing  orders          0          4       10    6  -
-billing  orders          1          -        3    -  -      nothing committed
-注文     orders          0          -       10    -  -      nothing committed
-注文     orders          1          7        3    -  -      past the log end, 3
+  expect((await cli('lag --offsets-only')).stdout).toBe(`\
+GROUP    TOPIC   PARTITION  COMMITTED  LOG-END  LAG  LEFT  AGE  OWNER  NOTE
+billing  orders          0          4       10    6     6    -  -
+billing  orders          1          -        3    -     -    -  -      nothing committed
+注文     orders          0          -       10    -     -    -  -      nothing committed
+注文     orders          1          7        3    -     -    -  -      past the log end, 3
 
 Total lag: 6 over 1 partition; unknown for 3 more
+Work left: at least 6; its age is unknown for 1 partition
 `)
 })
 
@@ -50,6 +51,29 @@ test('--max-lag fails above the limit and where the lag is unknown', async () =>
   await commit(1, 3n)
   expect((await cli('lag --max-lag 6')).status).toBe(0)
   expect((await cli('lag --max-lag 5')).status).toBe(1)
+})
+
+test('--max-age fails above the limit and where the age is unknown', async () => {
+  const { cli, commit } = await behind()
+  expect((await cli('lag --max-age 36500d')).stderr).toContain('orders-1: unknown')
+  await commit(1, 3n)
+  expect(await cli('lag --max-age 36500d')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/ 6 +\d+d/),
+  })
+  expect((await cli('lag --max-age 1h')).status).toBe(1)
+})
+
+test('--stuck shows a partition that has an owner and does not move, with commands that quote its group', async () => {
+  const { cli, cluster, commit } = await behind('a b')
+  await commit(1, 3n)
+  expect((await cli('lag --stuck 1ms')).stdout).toMatch(/^No partition/)
+  const client = createClient({ brokers: cluster.brokers })
+  onTestFinished(() => client.close())
+  await client.pullConsumer({ groupId: 'a b', topics: ['orders'] })
+  const { stdout } = await cli('lag --stuck 1ms')
+  expect(stdout).toMatch(/NOTE\na b +orders +0 .* at offset 4 for 1ms\n\n/)
+  expect(stdout).toContain("tidemark unblock --group 'a b' --topic orders --partition 0 --offset 4\n")
 })
 
 test('--watch follows the group, outlasts an error and ends cleanly', async () => {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { createClient } from '@tidemark/client'
+import { encodeSkipMap } from '@tidemark/shared'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { launch, numbered, scratch, withMock } from '../testing/commands.ts'
 
@@ -61,6 +62,8 @@ Dry run: nothing changed. Add --execute to store 2 offsets.
           partition: 0,
           previous: '4',
           nextOffset: '10',
+          skipped: '6',
+          repeated: '0',
           note: '99 is outside the log',
         },
       ],
@@ -191,7 +194,7 @@ test('hundreds of groups on a dozen nodes go in and out with no warning of a lea
   const stdin = Array.from({ length: 200 }, (_, n) => `g${1000 + n},orders,${n % 12},0\n`).join('')
   expect((await cli('offsets import - --execute', { stdin })).stdout).toContain('Stored 200 offsets.')
   expect((await cli('offsets export --all-groups')).stdout).toBe(stdin)
-  expect((await cli('lag')).stdout).toContain('over 200 partitions')
+  expect((await cli('lag')).stdout).toContain('over 2,400 partitions')
   expect(warnings).toEqual([])
 })
 
@@ -203,4 +206,23 @@ test('an import that fails for one group names every group that it stored', asyn
   const stored = (await cli('offsets export --all-groups')).stdout.match(/g\d+/g)
   expect(status).toBe(1)
   expect(stderr.split('Already imported')[1].match(/g\d+/g).sort()).toEqual(stored)
+})
+
+test.each([
+  ['reset -g billing -t orders:0 --to-offset 7', 'skips 1', '1'],
+  ['import - -g billing', 'skips 1', '1'],
+  ['reset -g billing -t orders:0 --to-offset 4', 'repeats 4', '6'],
+])('%s counts finished work: it %s, and leaves %s', async (args, effect, remaining) => {
+  const { cli, cluster } = await billing()
+  await using client = createClient({ brokers: cluster.brokers })
+  const [{ topicId }] = await client.admin.describeTopics(['orders'])
+  const metadata = encodeSkipMap({
+    baseOffset: 4n,
+    topicId,
+    leaderEpoch: 0,
+    finished: [{ start: 5n, end: 9n }],
+  })
+  await client.admin.setOffsets('billing', [{ topic: 'orders', partition: 0, nextOffset: 4n, metadata }])
+  expect((await cli(`offsets ${args} --execute`, { stdin: 'orders,0,7' })).stdout).toContain(`${effect}\n`)
+  expect(JSON.parse((await cli('lag -g billing --json')).stdout)[0]).toMatchObject({ remaining })
 })

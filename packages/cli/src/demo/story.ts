@@ -53,7 +53,12 @@ export async function tellStory(stage: Stage, terminal: Terminal): Promise<void>
     )
     terminal.print()
     terminal.print('Lag', 'bold')
-    terminal.show(lagTables(terminal, await stage.client.admin.lag(groupId, { signal: terminal.signal })))
+    terminal.show(
+      lagTables(
+        terminal,
+        await stage.client.admin.lag(groupId, { readRecords: true, signal: terminal.signal }),
+      ),
+    )
     await showOffsetsLog(stage, terminal)
     if (lost > 0) throw new Error(`The group lost ${counted(lost, 'order')}`)
   } finally {

@@ -22,8 +22,10 @@ test.each([
   ['\n"a": {"config": {"retention.ms": 1,\n"remarks": "x"}}', 'line 3: Unknown topic config name: remarks'],
   [
     '\n"a": {"config": {"retention.ms": 1}},\n"b": {"config": {"retention.ms": "x"}}',
-    'line 1: Topic config "retention.ms" must be',
+    'line 3: Topic config "retention.ms" must be',
   ],
+  ['\n"a": 1,\n"b": {"replicationFactor": 2}', 'b.json, line 3: '],
+  ['\n"a.b": 1,\n"a_b": 1', 'b.json, line 3: '],
 ])("gives the line of a topic's wrong setting, %#", async (topics, message) => {
   const file = scratch('b.json', `{"topics": {${topics}}}`)
   expect(await tidemark(['broker', '--port', '0', '-c', file])).toMatchObject({

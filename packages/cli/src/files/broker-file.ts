@@ -92,11 +92,11 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
     if (name !== 'seed')
       options[name] = NUMBERS.includes(name) ? tree.whole(node, name, MAX_INT32) : plain(node)
   }
-  const topicSettings: [string, Node][] = []
+  const topicSettings = new Map<string, Map<string, Node>>()
   const topicOf = (name: string, node: Node): unknown => {
     if (node.type === 'string') return tree.whole(node, `topics.${name}`, MAX_INT32)
     const config = findNodeAtLocation(node, ['config'])
-    if (config?.type === 'object') topicSettings.push(...tree.fields(config, `"topics.${name}.config"`))
+    if (config?.type === 'object') topicSettings.set(name, tree.fields(config, `"topics.${name}.config"`))
     if (node.type !== 'object') return plain(node)
     return Object.fromEntries(
       [...tree.fields(node, `"topics.${name}"`)].map(([key, value]) => [
@@ -128,11 +128,12 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
     options,
     seeds,
     locate(error) {
-      if (error instanceof KafkaError && error.code === 'INVALID_CONFIG') {
-        // The refusal names the setting but not its topic, so with several candidates the line is that of "topics".
+      if (error instanceof KafkaError && error.topic !== undefined) {
         const words = error.message.split(/[\s"]+/)
-        const [only, other] = topicSettings.filter(([name]) => words.includes(name))
-        if (only) return tree.error(other ? (fields.get('topics') ?? tree.root) : only[1], error.message)
+        const [, setting] =
+          [...(topicSettings.get(error.topic) ?? [])].find(([name]) => words.includes(name)) ?? []
+        const node = setting ?? nodes.get(`topics.${error.topic}`)
+        return node ? tree.error(node, error.message) : error
       }
       const { name, problem } = refusalOf(error)
       const node =

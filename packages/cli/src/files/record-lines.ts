@@ -22,7 +22,7 @@ export interface RecordLine {
   line: number
 }
 
-/** `offset` is what `consume --json` adds. The broker gives a new one. */
+/** The last three are what `consume --json` adds, and are not sent. */
 const FIELDS = [
   'topic',
   'partition',
@@ -33,6 +33,8 @@ const FIELDS = [
   'headers',
   'timestampMs',
   'offset',
+  'decodedKey',
+  'decodedValue',
 ]
 
 /** Skips blank lines and comments. `topic` replaces the topic that a line names. */

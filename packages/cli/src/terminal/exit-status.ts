@@ -16,7 +16,9 @@ const CONNECTION_CODES = [
 
 /** The libraries name their options; the command has flags for the same things. */
 const FLAGS_FOR_OPTIONS: readonly (readonly [RegExp, string])[] = [
-  [/^(createClient|startMockCluster|run\w*Conformance|\w+Offsets|\w+OffsetStore): /, ''],
+  [/^(createClient|startMockCluster|run\w*Conformance|\w+Offsets|\w+OffsetStore|unblock): /, ''],
+  [/^schemaRegistry: option "url"/, '--registry'],
+  [/option "timeoutMs"/, '--timeout, in milliseconds,'],
   [/Option "brokers"/, '--brokers'],
   [/the "tls" option/g, '--tls'],
   [/"tls\.ca"/g, '--tls-ca'],

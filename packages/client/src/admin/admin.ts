@@ -6,7 +6,7 @@ import type { DeadLetter, ListDeadLettersOptions } from '../retry/dead-letters.t
 import type { ReplayDeadLettersOptions } from '../retry/replay.ts'
 import type { CopiedOffset } from '../stores/copy-offsets.ts'
 import { alterConfigs, type ConfigEntry, type ConfigResource, describeConfigs } from './configs.ts'
-import { listDeadLetters, replayDeadLetters } from './dead-letters.ts'
+import { discardDeadLetters, listDeadLetters, replayDeadLetters } from './dead-letters.ts'
 import { type ClusterDescription, describeCluster } from './describe-cluster.ts'
 import {
   deleteGroups,
@@ -22,6 +22,7 @@ import {
   deleteOffsets,
   type MigrateOptions,
   migrateOffsets,
+  type ResetOffset,
   type ResetTarget,
   resetOffsets,
   setOffsets,
@@ -38,6 +39,7 @@ import {
   type NewTopic,
   type TopicDescription,
 } from './topics.ts'
+import { type UnblockOptions, type UnblockResult, unblock } from './unblock.ts'
 
 /** Looks at and changes a cluster. No call joins a group. */
 export interface Admin {
@@ -86,23 +88,31 @@ export interface Admin {
   committed(groupId: string, options?: StoreOptions & { topics?: readonly string[] }): Promise<Position[]>
   /** Stores positions as given. The group must have no members. */
   setOffsets(groupId: string, positions: readonly Position[], options?: StoreOptions): Promise<void>
-  /** Moves a group that has no members to a place within each log, and reports the old and new offsets. */
+  /** Moves a group that has no members to a place within each log, and reports what that skips and repeats. */
   resetOffsets(
     groupId: string,
     partitions: PartitionSelection,
     to: ResetTarget,
     options?: StoreOptions & { dryRun?: boolean },
-  ): Promise<CopiedOffset[]>
+  ): Promise<ResetOffset[]>
   /** Removes a group's offsets from the broker. No member may be subscribed to those topics. */
   deleteOffsets(groupId: string, partitions: PartitionSelection, options?: CallOptions): Promise<void>
   /** Copies a stopped group's positions between the broker and a store, or between stores, and reads them back. */
   migrateOffsets(groupId: string, options: MigrateOptions): Promise<CopiedOffset[]>
   /** How far these groups, or all consumer groups, are behind on each partition. */
   lag(groups?: string | readonly string[], options?: LagOptions): Promise<PartitionLag[]>
-  /** Reads a group's dead letters, by default those that have not been replayed. */
+  /** Reads a group's dead letters, by default those that were neither replayed nor discarded. */
   listDeadLetters(groupId: string, options?: ListDeadLettersOptions): Promise<DeadLetter[]>
   /** Delivers dead letters again, to this group alone, and gives their number. */
   replayDeadLetters(groupId: string, options?: ReplayDeadLettersOptions): Promise<number>
+  /** Marks dead letters as dealt with, without delivering them, and gives their number. They stay in their topic. */
+  discardDeadLetters(groupId: string, options?: ReplayDeadLettersOptions): Promise<number>
+  /** Has a running group of push consumers dead-letter the record that stalls it. Resolves once a commit shows the record as finished. */
+  unblock(
+    groupId: string,
+    record: TopicPartition & { offset: bigint },
+    options?: UnblockOptions,
+  ): Promise<UnblockResult>
 }
 
 export function createAdmin(cluster: Cluster): Admin {
@@ -128,5 +138,7 @@ export function createAdmin(cluster: Cluster): Admin {
     lag: lag.bind(null, cluster),
     listDeadLetters: listDeadLetters.bind(null, cluster),
     replayDeadLetters: replayDeadLetters.bind(null, cluster),
+    discardDeadLetters: discardDeadLetters.bind(null, cluster),
+    unblock: unblock.bind(null, cluster),
   }
 }

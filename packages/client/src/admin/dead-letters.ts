@@ -11,6 +11,7 @@ const letter = v.object({
   ...partitionEntries,
   offset: offsetSchema,
   replayed: flag,
+  discarded: flag,
   error: v.string(),
   record: v.object({
     ...partitionEntries,
@@ -39,10 +40,22 @@ export async function replayDeadLetters(
   groupId: string,
   options: replay.ReplayDeadLettersOptions = {},
 ): Promise<number> {
-  const entries = { ...selection, letters: v.optional(v.array(letter)) }
-  checkCall('replayDeadLetters', { groupId: [nonEmptyText, groupId] }, options, entries)
-  if (options.letters !== undefined && (options.topic ?? options.limit) !== undefined) {
-    throw invalidOption('replayDeadLetters', 'option "letters" cannot go with "topic" or "limit"')
-  }
+  checkSelection('replayDeadLetters', groupId, options)
   return replay.replayDeadLetters(cluster, groupId, options)
+}
+
+export async function discardDeadLetters(
+  cluster: Cluster,
+  groupId: string,
+  options: replay.ReplayDeadLettersOptions = {},
+): Promise<number> {
+  checkSelection('discardDeadLetters', groupId, options)
+  return replay.discardDeadLetters(cluster, groupId, options)
+}
+
+function checkSelection(method: string, groupId: string, options: replay.ReplayDeadLettersOptions): void {
+  const entries = { ...selection, letters: v.optional(v.array(letter)) }
+  checkCall(method, { groupId: [nonEmptyText, groupId] }, options, entries)
+  if (options.letters !== undefined && (options.topic ?? options.limit) !== undefined)
+    throw invalidOption(method, 'option "letters" cannot go with "topic" or "limit"')
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { range } from '../../../shared/src/testing/numbers.ts'
 import { fail, inScene } from '../retry/testing/letters.ts'
 import { totalLag } from './lag-total.ts'
 
@@ -105,4 +106,25 @@ test.each([{ error: 'TOPIC_AUTHORIZATION_FAILED' }, { delayMs: 25_000 }])(
     },
     { topics: { orders: 3 } },
   ),
+)
+
+test.each([
+  { to: { shiftBy: 1n }, skipped: 1n, repeated: 0n, seen: [70] },
+  { to: 80n, skipped: 2n, repeated: 0n, seen: [] },
+  { to: 5n, skipped: 0n, repeated: 93n, seen: range(5, 100) },
+  { to: { shiftBy: -2n }, skipped: 0n, repeated: 95n, seen: range(3, 100) },
+])(
+  'a reset to $to skips $skipped and repeats $repeated, as the next member shows',
+  inScene(async ({ admin, produce, consume, sleep }, { to, seen, ...counts }) => {
+    await produce(100)
+    const onRecord = ({ offset }) => (offset === 5n || offset === 70n ? new Promise(() => 0) : undefined)
+    const first = await consume({ ordering: 'none', drainTimeoutMs: 10, onRecord })
+    await sleep(1000)
+    await first.close()
+    expect(await admin.resetOffsets('billing', 'orders', to)).toMatchObject([counts])
+    expect(await admin.lag('billing')).toMatchObject([{ remaining: BigInt(seen.length) }])
+    const second = await consume()
+    await sleep(1000)
+    expect(second.seen.map(({ offset }) => Number(offset))).toEqual(seen)
+  }),
 )

@@ -4,6 +4,7 @@ import {
   ErrorCode,
   groupByTopic,
   invalidArgument,
+  movePosition,
   nonEmptyText,
   type Position,
   partitionKey,
@@ -32,6 +33,14 @@ import {
 
 /** Where `resetOffsets` moves a group. An offset outside the log becomes the nearest end of it. */
 export type ResetTarget = LogPoint | bigint | { shiftBy: bigint }
+
+/** One partition of a reset. The counts are of offsets, and take the old commit's skip map into account. */
+export interface ResetOffset extends CopiedOffset {
+  /** Unfinished work that will not be delivered. */
+  skipped: bigint
+  /** Finished work that will be delivered again. */
+  repeated: bigint
+}
 
 /** The options of `migrateOffsets`. */
 export interface MigrateOptions extends CallOptions {
@@ -79,7 +88,7 @@ export async function resetOffsets(
   selection: PartitionSelection,
   to: ResetTarget,
   options: StoreOptions & { dryRun?: boolean } = {},
-): Promise<CopiedOffset[]> {
+): Promise<ResetOffset[]> {
   const target = v.union(
     [...logPoints, offsetSchema, v.strictObject({ shiftBy: v.bigint() })],
     "must be 'earliest', 'latest', an offset such as 10n, { timestampMs } or { shiftBy }",
@@ -107,16 +116,20 @@ export async function resetOffsets(
     : [await offsetsAt(to)]
   return withStore(cluster, groupId, { ...options, readOnly: dryRun }, async (open) => {
     const before = new Map(
-      (await open.load(partitions)).map((position) => [partitionKey(position), position.nextOffset]),
+      (await open.load(partitions)).map((position) => [partitionKey(position), position]),
     )
-    const changes = partitions.map((partition, index) => {
-      const previous = before.get(partitionKey(partition)) ?? null
+    const changes = partitions.map((partition, index): ResetOffset => {
+      const stored = before.get(partitionKey(partition))
+      const previous = stored?.nextOffset ?? null
       const low = lows[index] as bigint
       const high = highs?.[index] ?? low
-      const wanted = relative ? wantedOffset(to, previous, partition) : low
-      return { ...partition, previous, nextOffset: clamp(wanted, low, high) }
+      const nextOffset = clamp(relative ? wantedOffset(to, previous, partition) : low, low, high)
+      const topicId = cluster.metadata.topic(partition.topic)?.id ?? null
+      const { metadata, ...counts } = movePosition(stored, nextOffset, topicId)
+      return { ...partition, previous, nextOffset, ...counts, ...(metadata ? { metadata } : {}) }
     })
-    if (!dryRun && changes.length > 0) await open.save(changes.map(({ previous, ...position }) => position))
+    if (!dryRun && changes.length > 0)
+      await open.save(changes.map(({ previous, skipped, repeated, ...position }) => position))
     return changes
   })
 }

@@ -19,6 +19,8 @@ export interface DeadLetter extends TopicPartition {
   failedAtMs: number
   /** Whether it had been replayed when it was listed. */
   replayed: boolean
+  /** Whether it had been discarded, and not replayed. */
+  discarded: boolean
 }
 
 /** Which dead letters of a group to read. */
@@ -31,7 +33,7 @@ export interface DeadLetterOptions extends CallOptions {
 
 /** The options of `admin.listDeadLetters`. */
 export interface ListDeadLettersOptions extends DeadLetterOptions {
-  /** Also lists those that were replayed. */
+  /** Also lists those that were replayed or discarded. */
   includeReplayed?: boolean
 }
 
@@ -44,7 +46,9 @@ export interface FoundLetter {
 interface Search extends ListDeadLettersOptions {
   readonly groupId: string
   readonly logs: readonly Span[]
+  /** The letters that wait no longer, and with `includeReplayed` those of them that were replayed. */
   readonly coverage: Coverage
+  readonly delivered?: Coverage
 }
 
 export async function listDeadLetters(
@@ -53,8 +57,8 @@ export async function listDeadLetters(
   options: ListDeadLettersOptions,
 ): Promise<DeadLetter[]> {
   const logs = await letterLogs(cluster, groupId, options)
-  const { coverage } = await readReplayed(cluster, groupId, logs, { signal: options.signal })
-  const found = await oldestLetters(cluster, { ...options, groupId, logs, coverage })
+  const { coverage, delivered } = await readReplayed(cluster, groupId, logs, { signal: options.signal })
+  const found = await oldestLetters(cluster, { ...options, groupId, logs, coverage, delivered })
   return found.map(({ letter }) => letter)
 }
 
@@ -89,7 +93,7 @@ export async function oldestLetters(cluster: Cluster, search: Search): Promise<F
 
 /** Yields up to `limit` letters of each partition, in the order of their offsets. */
 export async function* readLetters(cluster: Cluster, search: Search): AsyncGenerator<FoundLetter[]> {
-  const { groupId, logs, coverage, includeReplayed, limit = Infinity, signal } = search
+  const { logs, coverage, includeReplayed, limit = Infinity, signal } = search
   const scans = logs.map((log) => {
     const from = includeReplayed ? log.from : coverage.nextOpen(log, log.from)
     return { ...log, from, afterLast: from, wanted: limit }
@@ -97,9 +101,14 @@ export async function* readLetters(cluster: Cluster, search: Search): AsyncGener
   for await (const page of readSpans(cluster, scans, { signal })) {
     const found: FoundLetter[] = []
     for (const [record, scan] of page) {
-      const letter = scan.wanted > 0 ? deadLetter(record, groupId, coverage.has(record)) : null
-      if (letter === null || (letter.replayed && !includeReplayed)) continue
+      const letter = scan.wanted > 0 ? deadLetter(record, search) : null
+      if (letter === null) continue
       const { topic, partition, offset } = record
+      if ((letter.replayed || letter.discarded) && !includeReplayed) {
+        // A mark that spanned it would change what is recorded of it.
+        scan.afterLast = offset + 1n
+        continue
+      }
       found.push({ letter, span: { topic, partition, from: scan.afterLast, to: offset + 1n } })
       scan.afterLast = offset + 1n
       if (--scan.wanted === 0) scan.to = scan.afterLast
@@ -109,7 +118,10 @@ export async function* readLetters(cluster: Cluster, search: Search): AsyncGener
 }
 
 /** Null for another group's letter in a shared topic, and for a record that is no dead letter. */
-function deadLetter(copy: ConsumerRecord, groupId: string, replayed: boolean): DeadLetter | null {
+function deadLetter(
+  copy: ConsumerRecord,
+  { groupId, coverage, delivered = coverage }: Search,
+): DeadLetter | null {
   const state = readRetryHeaders(copy.headers)
   if (state?.groupId !== groupId) return null
   const { topic, partition, offset, timestampMs } = state.origin
@@ -129,6 +141,7 @@ function deadLetter(copy: ConsumerRecord, groupId: string, replayed: boolean): D
     attempts: state.attempts,
     error: state.error,
     failedAtMs: copy.timestampMs,
-    replayed,
+    replayed: delivered.has(copy),
+    discarded: coverage.has(copy) && !delivered.has(copy),
   }
 }

@@ -1,4 +1,4 @@
-// The topic that records which of a group's dead letters were replayed. It is only ever appended to.
+// The topic that records which of a group's dead letters were replayed or discarded. It is only ever appended to.
 import { ErrorCode, KafkaError, messageOf, partitionKey } from '@tidemark/shared'
 import { describeGroup } from '../admin/groups.ts'
 import { listStored } from '../admin/store-access.ts'
@@ -13,9 +13,11 @@ import { readSpans, type Span, wholeLogs } from './read-spans.ts'
 import { Coverage, decodeMarks, encodeMarks, type Mark } from './replay-marks.ts'
 import { copyTopicNames, REPLAY_DELAY_MS, replayLogName } from './topic-names.ts'
 
-/** Which letters were replayed. */
+/** Which letters wait no longer. */
 export interface Replayed {
   readonly coverage: Coverage
+  /** The part of `coverage` that was replayed. The rest was only discarded. */
+  readonly delivered: Coverage
   /** What only the marker of version 1 says so far. It must go into the log before anything else does. */
   readonly unsaved: readonly Span[]
 }
@@ -30,14 +32,23 @@ export async function readReplayed(
   const marks: Mark[] = []
   for await (const page of readSpans(cluster, await logSpans(cluster, groupId, options), options))
     for (const [record] of page) for (const mark of decodeMarks(record)) marks.push(mark)
-  if (marks.length > 0)
-    return { coverage: new Coverage(await ofPresentTopics(cluster, marks, letters, options)), unsaved: [] }
+  if (marks.length > 0) {
+    const present = await ofPresentTopics(cluster, marks, letters, options)
+    const delivered = new Coverage(present.filter(({ discarded }) => !discarded))
+    return { coverage: new Coverage(present), delivered, unsaved: [] }
+  }
   const unsaved = await version1Marker(cluster, groupId, options)
-  return { coverage: new Coverage(unsaved), unsaved }
+  const coverage = new Coverage(unsaved)
+  return { coverage, delivered: coverage, unsaved }
 }
 
-export function markRecord({ metadata }: Cluster, groupId: string, spans: readonly Span[]): ProducerRecord {
-  const value = encodeMarks(spans, (topic) => metadata.topic(topic)?.id ?? null)
+export function markRecord(
+  { metadata }: Cluster,
+  groupId: string,
+  spans: readonly Span[],
+  discarded = false,
+): ProducerRecord {
+  const value = encodeMarks(spans, (topic) => metadata.topic(topic)?.id ?? null, discarded)
   return { topic: replayLogName(groupId), partition: 0, value }
 }
 

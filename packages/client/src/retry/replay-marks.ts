@@ -18,6 +18,8 @@ export interface Mark extends Span {
   /** Null before Kafka 2.8. */
   readonly topicId: string | null
   readonly markedAtMs: number
+  /** Whether its letters were given up, and not delivered. */
+  readonly discarded?: boolean
 }
 
 const offset = v.pipe(
@@ -30,6 +32,7 @@ const recordValue = v.pipe(
   v.parseJson(),
   v.object({
     version: v.literal(VERSION),
+    discarded: v.optional(v.boolean()),
     spans: v.array(
       v.object({
         topic: v.string(),
@@ -42,9 +45,14 @@ const recordValue = v.pipe(
   }),
 )
 
-export function encodeMarks(spans: readonly Span[], idOf: (topic: string) => string | null): string {
+export function encodeMarks(
+  spans: readonly Span[],
+  idOf: (topic: string) => string | null,
+  discarded = false,
+): string {
   return JSON.stringify({
     version: VERSION,
+    ...(discarded ? { discarded } : {}),
     spans: merged(spans).map(({ topic, partition, from, to }) => ({
       topic,
       topicId: idOf(topic),
@@ -58,7 +66,10 @@ export function encodeMarks(spans: readonly Span[], idOf: (topic: string) => str
 /** Throws for what it cannot read, since passing over a mark would replay its letters again. */
 export function decodeMarks({ topic, partition, offset, timestampMs, value }: ConsumerRecord): Mark[] {
   const parsed = v.safeParse(recordValue, value?.toString())
-  if (parsed.success) return parsed.output.spans.map((span) => ({ ...span, markedAtMs: timestampMs }))
+  if (parsed.success) {
+    const { version, spans, ...kind } = parsed.output
+    return spans.map((span) => ({ ...span, ...kind, markedAtMs: timestampMs }))
+  }
   const message =
     `Cannot tell which dead letters were replayed: the record at offset ${offset} of "${topic}" is no replay ` +
     `mark of version ${VERSION}. If a later release of Tidemark wrote it, use that release`

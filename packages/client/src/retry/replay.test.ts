@@ -205,3 +205,27 @@ describe('a group as version 1 left it', () => {
     }),
   )
 })
+
+test(
+  'a discarded letter is not delivered by a later replay, unless that names it',
+  inScene(async ({ admin, deadLetter, listed, consume, until, sleep }) => {
+    await deadLetter(4)
+    const [, second] = await admin.listDeadLetters('billing')
+    expect(await admin.discardDeadLetters('billing', { letters: [second] })).toBe(1)
+    expect(await admin.discardDeadLetters('billing', { letters: [second] })).toBe(0)
+    expect(await admin.replayDeadLetters('billing', { letters: [second] })).toBe(0)
+    expect(await admin.replayDeadLetters('billing', { limit: 2 })).toBe(2)
+    expect(await admin.discardDeadLetters('billing')).toBe(1)
+    expect(await listed()).toEqual([])
+    const all = await admin.listDeadLetters('billing', { includeReplayed: true })
+    expect(all.map(({ replayed, discarded }) => [replayed, discarded])).toEqual(
+      [true, false, true, false].map((replayed) => [replayed, !replayed]),
+    )
+    const corrected = { ...all[1], record: { ...all[1].record, value: Buffer.from('mended') } }
+    expect(await admin.replayDeadLetters('billing', { letters: [corrected] })).toBe(1)
+    const { seen } = await consume()
+    await until(() => seen.length === 3)
+    await sleep(5000)
+    expect(seen.map(({ value }) => `${value}`)).toEqual(['0', '2', 'mended'])
+  }),
+)

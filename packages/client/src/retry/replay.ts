@@ -1,9 +1,11 @@
 // Replays dead letters. Each page of copies is written in one transaction with its mark, so an interrupted replay
 // repeats nothing. All replays of a group share a transactional id, so only the latest to read the log can write.
+// A discard is a replay that writes only the marks.
 import { type Compression, KafkaError, partitionKey, sleep } from '@tidemark/shared'
 import type { CallOptions } from '../async/signals.ts'
 import { restate } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
+import type { ProducerRecord } from '../producer/producer-record.ts'
 import { createTransactionalProducer } from '../transaction/transactional-producer.ts'
 import { COPY_PRODUCER, copyOf, sendToFit, sizeOf } from './copies.ts'
 import {
@@ -30,9 +32,9 @@ const DISPLACED: ReadonlySet<string> = new Set([
   'INVALID_TXN_STATE',
 ])
 
-/** The options of `admin.replayDeadLetters`. */
+/** The options of `admin.replayDeadLetters` and `admin.discardDeadLetters`. */
 export interface ReplayDeadLettersOptions extends DeadLetterOptions {
-  /** Replays just these, as listed. One that has been replayed since it was listed is left out. */
+  /** Takes just these. One that has been replayed or discarded since it was listed is left out. A replay delivers each `record` as it is given here. */
   letters?: readonly DeadLetter[]
 }
 
@@ -42,8 +44,24 @@ export async function replayDeadLetters(
   groupId: string,
   options: ReplayDeadLettersOptions,
 ): Promise<number> {
+  return settle(cluster, groupId, await replayTopic(cluster, groupId, options), options)
+}
+
+export function discardDeadLetters(
+  cluster: Cluster,
+  groupId: string,
+  options: ReplayDeadLettersOptions,
+): Promise<number> {
+  return settle(cluster, groupId, null, options)
+}
+
+async function settle(
+  cluster: Cluster,
+  groupId: string,
+  topic: string | null,
+  options: ReplayDeadLettersOptions,
+): Promise<number> {
   const { signal, letters } = options
-  const topic = await replayTopic(cluster, groupId, { signal })
   // The ends are fixed now, so that a letter which fails again is not chased.
   const logs = await (letters === undefined
     ? letterLogs(cluster, groupId, options)
@@ -54,7 +72,8 @@ export async function replayDeadLetters(
 class Replay {
   readonly #cluster: Cluster
   readonly #groupId: string
-  readonly #topic: string
+  /** Where the copies go, or null for a discard. */
+  readonly #topic: string | null
   readonly #logs: readonly Span[]
   readonly #limit: number
   readonly #call: CallOptions
@@ -67,7 +86,7 @@ class Replay {
   constructor(
     cluster: Cluster,
     groupId: string,
-    topic: string,
+    topic: string | null,
     logs: readonly Span[],
     { letters, limit = Infinity, signal }: ReplayDeadLettersOptions,
   ) {
@@ -87,10 +106,12 @@ class Replay {
     await prepareReplayLog(cluster, this.#groupId, this.#call.signal)
     try {
       const send = (compression: Compression): Promise<void> => this.#takeTurns(compression)
-      await sendToFit(cluster, this.#topic, () => this.#largestBytes, send, this.#call)
+      if (this.#topic === null) await send('none')
+      else await sendToFit(cluster, this.#topic, () => this.#largestBytes, send, this.#call)
     } catch (error) {
       if (!(error instanceof KafkaError)) throw error
-      const message = `The replay to group "${this.#groupId}" stopped after ${this.#replayed} letters. ${error.message}`
+      const what = this.#topic === null ? 'discard for' : 'replay to'
+      const message = `The ${what} group "${this.#groupId}" stopped after ${this.#replayed} letters. ${error.message}`
       throw restate(error, message, { groupId: this.#groupId })
     }
     await this.#untilMarksShow()
@@ -122,15 +143,21 @@ class Replay {
 
   async #sendWaiting(compression: Compression): Promise<void> {
     const [cluster, groupId, call] = [this.#cluster, this.#groupId, this.#call]
+    const topic = this.#topic
     const transactionalId = replayLogName(groupId)
     const producer = createTransactionalProducer(cluster, { ...COPY_PRODUCER, compression, transactionalId })
     const commit = async (letters: readonly DeadLetter[], spans: readonly Span[]): Promise<void> => {
       for (const { record } of letters) this.#largestBytes = Math.max(this.#largestBytes, sizeOf(record))
-      const copies = letters.map(({ record, error }) => ({
-        ...copyOf(record, groupId, { attempts: 0, delayMs: REPLAY_DELAY_MS, error }, cluster.clock.now()),
-        topic: this.#topic,
-      }))
-      const records = [markRecord(cluster, groupId, spans), ...copies]
+      const copies = (to: string): ProducerRecord[] =>
+        letters.map(({ record, error }) => ({
+          ...copyOf(record, groupId, { attempts: 0, delayMs: REPLAY_DELAY_MS, error }, cluster.clock.now()),
+          topic: to,
+        }))
+      const discarded = topic === null && letters.length > 0
+      const records = [
+        markRecord(cluster, groupId, spans, discarded),
+        ...(topic === null ? [] : copies(topic)),
+      ]
       const [mark] = await producer.transaction((transaction) => transaction.sendMany(records, call), call)
       this.#lastMark = mark?.offset ?? null
       this.#replayed += letters.length
@@ -157,7 +184,9 @@ class Replay {
   async *#waiting(coverage: Coverage, limit: number): AsyncGenerator<FoundLetter[]> {
     const search = { groupId: this.#groupId, logs: this.#logs, coverage, limit, ...this.#call }
     if (this.#chosen !== null) {
-      const letters = [...this.#chosen.values()].filter((letter) => letter.replayed || !coverage.has(letter))
+      const again = ({ replayed, discarded }: DeadLetter): boolean =>
+        this.#topic !== null && (replayed || discarded)
+      const letters = [...this.#chosen.values()].filter((letter) => again(letter) || !coverage.has(letter))
       yield letters.map((letter) => {
         const { topic, partition, offset } = letter
         return { letter, span: { topic, partition, from: offset, to: offset + 1n } }

@@ -11,12 +11,13 @@ import { StrayCopies } from './stray-copies.ts'
 import {
   copyTopicNames,
   delayInName,
-  isReplayLog,
+  isGroupLog,
   looksLikeCopyTopic,
   REPLAY_DELAY_MS,
   retryTopicPattern,
 } from './topic-names.ts'
 import { TopicSurvey } from './topic-survey.ts'
+import { UnblockRequests } from './unblock-requests.ts'
 
 /** What of a push consumer's settings concerns its retry topics. */
 interface RetrySettings {
@@ -47,6 +48,8 @@ export async function openRetryTopics(
 export class RetryTopics implements OwnTopics {
   readonly groupId: string
   readonly strays: StrayCopies
+  /** Null outside a group, where several consumers may hold the same record. */
+  readonly unblockRequests: UnblockRequests | null
   readonly #cluster: Cluster
   readonly #options: RetryOptions
   readonly #member: boolean
@@ -73,6 +76,7 @@ export class RetryTopics implements OwnTopics {
     this.#cluster = cluster
     this.#options = options
     this.#member = joinsGroup(consumer)
+    this.unblockRequests = this.#member ? new UnblockRequests(cluster, this.groupId) : null
     this.#listed = sources.filter((source) => typeof source === 'string')
     this.#patterns = sources.filter((source) => typeof source !== 'string')
     this.#delaysMs = [...new Set(this.#member ? delaysMs : []), null]
@@ -191,7 +195,7 @@ export class RetryTopics implements OwnTopics {
     if (this.#patterns.length > 0) await cluster.reload('all', { signal })
     const matched = cluster.metadata
       .topics()
-      .filter(({ name, internal }) => !internal && !looksLikeCopyTopic(name) && !isReplayLog(name))
+      .filter(({ name, internal }) => !internal && !looksLikeCopyTopic(name) && !isGroupLog(name))
       .map(({ name }) => name)
       .filter((name) => name !== this.#options.deadLetterTopic && this.isSource(name))
     const sources = new Set([

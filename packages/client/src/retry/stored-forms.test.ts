@@ -8,7 +8,7 @@ import { decodeMarks, encodeMarks } from './replay-marks.ts'
 import {
   copyTopicNames,
   delayInName,
-  isReplayLog,
+  isGroupLog,
   looksLikeCopyTopic,
   replayLogName,
   retryTopicPattern,
@@ -67,6 +67,8 @@ test('the replay mark of version 2 does not change, and another version is refus
     ),
   ).toBe(version2.mark)
   expect(decodeMarks(record(version2.mark))).toEqual([{ ...span, topicId, markedAtMs: 5 }])
+  expect(encodeMarks([span], () => topicId, true)).toBe(version2.discardMark)
+  expect(decodeMarks(record(version2.discardMark))).toMatchObject([{ ...span, discarded: true }])
   for (const text of [version2.mark.replace(':2,', ':3,'), 'not JSON'])
     expect(() => decodeMarks(record(text))).toThrow(/offset 4 .* is no replay mark of version 2/)
 })
@@ -120,7 +122,7 @@ test('any group id gives legal names that belong to it alone', () => {
       const names = copyTopicNames(groupId, delayMs)
       const all = [...names, ...copyTopicNames(groupId, null)]
       expect([...all, replayLogName(groupId)].map(topicNameProblem)).toEqual(Array(5).fill(null))
-      expect(all.every(looksLikeCopyTopic) && isReplayLog(replayLogName(groupId))).toBe(true)
+      expect(all.every(looksLikeCopyTopic) && isGroupLog(replayLogName(groupId))).toBe(true)
       for (const name of names) {
         expect(delayInName(name)).toBe(delayMs)
         expect(retryTopicPattern(groupId).test(name)).toBe(true)

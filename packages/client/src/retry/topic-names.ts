@@ -57,6 +57,12 @@ export function replayLogName(groupId: string): string {
   return `${hashed(groupId, '.')}.replayed`
 }
 
-export function isReplayLog(topic: string): boolean {
-  return /\.[0-9a-f]{16}\.replayed$/.test(topic)
+/** The topic in which operators ask a group's members to dead-letter a record. */
+export function unblockLogName(groupId: string): string {
+  return `${hashed(groupId, '.')}.unblock`
+}
+
+/** Whether it is some group's replay log or unblock log. */
+export function isGroupLog(topic: string): boolean {
+  return /\.[0-9a-f]{16}\.(?:replayed|unblock)$/.test(topic)
 }

@@ -25,5 +25,6 @@ export type LocalErrorCode =
   | 'SUSPICIOUS_COMMIT'
   | 'TIMED_OUT'
   | 'TLS_FAILED'
+  | 'UNBLOCKED'
   | 'UNFINISHED_WORK'
   | 'UNROUTABLE'

@@ -1,7 +1,7 @@
 import { addAbortSignal } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
 import type { Admin, OffsetStore } from '@tidemark/client'
-import { mapBounded, messageOf, partitionKey } from '@tidemark/shared'
+import { mapBounded, messageOf, movePosition, partitionKey } from '@tidemark/shared'
 import type { Command } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
 import { addStoreFlags, resolveStore, type StoreFlags } from '../../cluster/stores.ts'
@@ -65,11 +65,17 @@ async function importOffsets(file: string, flags: Flags, terminal: Terminal): Pr
     await checkStopped(client, terminal, groupIds, flags)
     const byGroup = new Map(groupIds.map((groupId): [string, Move[]] => [groupId, []]))
     for (const row of checked) byGroup.get(row.groupId)?.push({ ...row, previous: null })
+    const topics = await admin.describeTopics([...new Set(checked.map(({ topic }) => topic))], { signal })
+    const topicIds = new Map(topics.map(({ topic, topicId }) => [topic, topicId]))
     let read = 0
     await mapBounded([...byGroup], { signal }, async ([groupId, moves], signal) => {
       const stored = await admin.committed(groupId, { store, signal })
-      const before = new Map(stored.map((position) => [partitionKey(position), position.nextOffset]))
-      for (const move of moves) move.previous = before.get(partitionKey(move)) ?? null
+      const before = new Map(stored.map((position) => [partitionKey(position), position]))
+      for (const move of moves) {
+        const previous = before.get(partitionKey(move))
+        const change = movePosition(previous, move.nextOffset, topicIds.get(move.topic) ?? null)
+        Object.assign(move, { ...change, previous: previous?.nextOffset ?? null })
+      }
       terminal.progress(`Read group ${++read} of ${byGroup.size}`)
     })
     if (flags.execute) await storeAll(admin, byGroup, store, terminal)
@@ -86,7 +92,12 @@ async function storeAll(
 ): Promise<void> {
   const done: string[] = []
   await mapBounded([...plans], {}, async ([groupId, moves]) => {
-    const positions = moves.map(({ topic, partition, nextOffset }) => ({ topic, partition, nextOffset }))
+    const positions = moves.map(({ topic, partition, nextOffset, metadata }) => ({
+      topic,
+      partition,
+      nextOffset,
+      ...(metadata ? { metadata } : {}),
+    }))
     await admin.setOffsets(groupId, positions, { store })
     terminal.progress(`Stored group ${done.push(groupId)} of ${plans.size}`)
   }).catch((error: unknown) => {

@@ -1,4 +1,4 @@
-import type { ResetTarget, TopicPartition } from '@tidemark/client'
+import type { Admin, OffsetStore, Position, ResetTarget, TopicPartition } from '@tidemark/client'
 import { partitionKey } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import { addConnectionFlags, type ConnectionFlags, withClient } from '../../cluster/connection-flags.ts'
@@ -45,7 +45,10 @@ export function addReset(offsets: Command, terminal: Terminal): void {
       selection,
     )
     .addOption(
-      new Option('--all-topics', 'every partition for which the group has an offset').conflicts('topic'),
+      new Option(
+        '--all-topics',
+        'every partition for which the group has an offset, but for its retry topics',
+      ).conflicts('topic'),
     )
     .option('--to-earliest', 'to the start of each log')
     .option('--to-latest', 'to the end of each log')
@@ -111,7 +114,8 @@ async function reset(flags: Flags, terminal: Terminal): Promise<void> {
     await checkStopped(client, terminal, [groupId], flags)
     if (typeof target === 'object' && 'timestampMs' in target)
       terminal.note(`Target: the first record at or after ${formatTime(target.timestampMs)}`)
-    const changes = await client.admin.resetOffsets(groupId, chosen ?? stored, target, {
+    const partitions = chosen ?? (await withoutRetries(client.admin, groupId, stored, store, terminal))
+    const changes = await client.admin.resetOffsets(groupId, partitions, target, {
       store,
       dryRun: !execute,
       signal: execute ? undefined : signal,
@@ -125,6 +129,22 @@ async function reset(flags: Flags, terminal: Terminal): Promise<void> {
     const { formatOffsetsCsv } = await import('../../files/offsets-csv.ts')
     terminal.write(formatOffsetsCsv(moves, false))
   })
+}
+
+/** Rewinding a retry topic would deliver its old retries and replays again, and moving it on would lose those that wait. */
+async function withoutRetries(
+  admin: Admin,
+  groupId: string,
+  stored: readonly Position[],
+  store: OffsetStore | 'broker',
+  terminal: Terminal,
+): Promise<Position[]> {
+  const rows = await admin.lag(groupId, { store, signal: terminal.signal })
+  const own = new Set(
+    rows.filter((row) => row.kind === 'retry' && row.committed !== null).map(({ topic }) => topic),
+  )
+  if (own.size > 0) terminal.note(`Left alone, unless you name them with --topic: ${[...own].join(', ')}`)
+  return stored.filter(({ topic }) => !own.has(topic))
 }
 
 function askedFor(target: ResetTarget, previous: bigint | null): bigint | null {

@@ -1,6 +1,6 @@
 import { KafkaError, partitionKey, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../../cluster/cluster.ts'
-import { isReplayLog, looksLikeCopyTopic } from '../../retry/topic-names.ts'
+import { isGroupLog, looksLikeCopyTopic } from '../../retry/topic-names.ts'
 import { TopicSurvey } from '../../retry/topic-survey.ts'
 
 /** Topics that a delivery layer reads for itself, beside the program's. They start and reset at earliest. */
@@ -113,7 +113,7 @@ export class Subscription {
   #match(topic: string): 'yes' | 'no' | 'unless-copies' {
     const { names, patterns, own } = this.#choice
     const matching = patterns.filter((pattern) => matches(pattern, topic))
-    if (matching.length === 0 || own?.has(topic) || own?.excludes(topic) || isReplayLog(topic)) return 'no'
+    if (matching.length === 0 || own?.has(topic) || own?.excludes(topic) || isGroupLog(topic)) return 'no'
     if (!looksLikeCopyTopic(topic) || names.includes(topic)) return 'yes'
     return topic.endsWith('.dlq') && matching.some(({ source }) => /dlq/i.test(source))
       ? 'yes'

@@ -104,6 +104,15 @@ export class Call {
     return Object.assign(this.context, { succeeded })
   }
 
+  /** The outcome when the call is cut short to be rid of one record. Its other unfinished records come again. */
+  interrupted(isUnwanted: (task: Task) => boolean, error: KafkaError): Outcome {
+    const { finished, failed, untried } = this.outcome(true, error, true)
+    const open = failed.concat(untried)
+    const unwanted = open.filter(isUnwanted)
+    for (const task of unwanted) task.rejection = error
+    return { finished, failed: unwanted, untried: open.filter((task) => !isUnwanted(task)), error }
+  }
+
   /** `mayRepeat` is false when a record that the handler has seen must never come again. */
   outcome(threw: boolean, thrown: unknown, mayRepeat: boolean): Outcome {
     const dropped = this.tasks.filter((task) => task.dropped !== null)

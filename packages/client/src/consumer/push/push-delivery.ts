@@ -7,6 +7,7 @@ import type { Lease } from '../partition/lease.ts'
 import { Dispatcher } from './dispatch/dispatcher.ts'
 import { FailureRouter } from './failure/failure-route.ts'
 import { Outage } from './failure/outage.ts'
+import { Unblocker } from './failure/unblocker.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
 import { claimsOf } from './progress/claims.ts'
 import { MemoryLine } from './progress/memory-line.ts'
@@ -47,6 +48,7 @@ export class PushDelivery implements Delivery, RunHost {
     filtered: 0,
     duplicates: 0,
   }
+  readonly #unblocker: Unblocker | null
   readonly #drains = new Set<Drain>()
   /** How many running calls a drain does not wait for. */
   #excused = 0
@@ -63,6 +65,8 @@ export class PushDelivery implements Delivery, RunHost {
     this.settings = settings
     this.pipeline = pipeline
     this.retryTopics = retryTopics
+    const requests = retryTopics?.unblockRequests
+    this.#unblocker = requests ? new Unblocker(port, requests, this.runs) : null
     this.memory = new MemoryLine(port.budget)
     this.stragglers = new Stragglers(port, () => this.#checkDrains())
     this.dispatcher = new Dispatcher(port.clock, settings, {
@@ -148,6 +152,7 @@ export class PushDelivery implements Delivery, RunHost {
     this.#look = clock.setTimer(LOOK_EVERY_MS, () => {
       this.#look = null
       for (const run of this.runs.values()) run.look(clock.monotonic())
+      this.#unblocker?.look(clock.monotonic())
       if (this.dispatcher.running + this.stragglers.running === 0) this.dispatcher.scope.forget()
       if (budget.heldBytes > 0) this.#keepLooking()
     })

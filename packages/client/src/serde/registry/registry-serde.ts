@@ -15,7 +15,7 @@ interface Writer {
 }
 
 /** A consumer holds the record and asks again, and can report a stall only once it has an error. */
-const READ_RETRY_TIMEOUT_MS = 500
+export const READ_RETRY_TIMEOUT_MS = 500
 
 /** A serde for one format. It returns a promise only while it waits for a schema that it has not met. */
 export function registrySerde<T>(

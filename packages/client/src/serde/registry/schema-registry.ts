@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { checkOptions, invalidOption, systemRuntime } from '@tidemark/shared'
-import type { Serde } from '../serde.ts'
+import type { Deserializer, Serde } from '../serde.ts'
+import { anyFormat } from './any-format.ts'
 import { RegistryApi } from './api.ts'
 import { avroFormat } from './avro/format.ts'
 import type { Format } from './format.ts'
@@ -16,7 +17,7 @@ import {
   serdeOptions,
 } from './options.ts'
 import { protobufFormat } from './protobuf/format.ts'
-import { registrySerde } from './registry-serde.ts'
+import { READ_RETRY_TIMEOUT_MS, registrySerde } from './registry-serde.ts'
 import { checkSendable } from './sendable.ts'
 
 /** Makes serdes in Confluent's wire format. `T` is taken on trust; the registered schema is what is enforced. */
@@ -27,6 +28,8 @@ export interface SchemaRegistry extends AsyncDisposable {
   protobuf<T = unknown>(options?: ProtobufSerdeOptions): Serde<T>
   /** Needs the package `ajv`. */
   jsonSchema<T = unknown>(options?: JsonSchemaSerdeOptions): Serde<T>
+  /** Reads each record in whichever of the three formats its schema has. It needs a format's package only once it meets that format. */
+  anyFormat(): Deserializer<unknown>
   /** Closes the connections. Idle ones do not keep a process alive. */
   close(): Promise<void>
 }
@@ -64,6 +67,16 @@ export function schemaRegistry(options: SchemaRegistryOptions): SchemaRegistry {
     protobuf: (given = {}) => serde('protobuf', given, () => protobufFormat(given.messageName)),
     jsonSchema: (given = {}) =>
       serde('jsonSchema', given, () => jsonSchemaFormat(given.validateReads ?? true)),
+    anyFormat: () =>
+      anyFormat(
+        api,
+        {
+          AVRO: () => serde('avro', {}, () => avroFormat(undefined)),
+          PROTOBUF: () => serde('protobuf', {}, () => protobufFormat(undefined)),
+          JSON: () => serde('jsonSchema', {}, () => jsonSchemaFormat(false)),
+        },
+        { timing, cacheSize, retryTimeoutMs: READ_RETRY_TIMEOUT_MS },
+      ),
     close,
     [Symbol.asyncDispose]: close,
   }

@@ -76,7 +76,8 @@ export class FailureRouter {
       this.#report(task, error, { action: 'retry', delayMs: DECODE_AGAIN_MS }, isNews ? 'warn' : 'debug')
       return { to: 'wait', delayMs: DECODE_AGAIN_MS }
     }
-    const stray = task.rejection === null ? null : this.#routeStray(task)
+    const unblocked = error instanceof KafkaError && error.code === 'UNBLOCKED'
+    const stray = task.rejection === null || unblocked ? null : this.#routeStray(task)
     if (stray !== null) return stray
     // Bytes that cannot be decoded stay so, however often they are tried.
     const attempt = error instanceof DeserializationError ? Infinity : task.attempt - task.excused

@@ -27,6 +27,8 @@ export class Recovery {
   copying = 0
   /** Why each record that has failed is still unfinished. */
   readonly troubles: Map<Task, HoldUp> = new Map()
+  /** Ends each task's wait for its next attempt. */
+  readonly #hurries = new Map<Task, () => void>()
   readonly #host: RecoveryHost
   readonly #router: FailureRouter
 
@@ -58,16 +60,31 @@ export class Recovery {
       else host.finish(task)
       leaving.push(task)
     }
-    if (delayMs !== null) waits.push(host.timers.sleep(delayMs))
-    if (straggler !== null) await straggler
+    const hurried = new Promise<void>((resolve) => {
+      for (const task of again) this.#hurries.set(task, resolve)
+    })
+    if (delayMs !== null) waits.push(Promise.race([host.timers.sleep(delayMs), hurried]))
+    if (straggler !== null) await Promise.race([straggler, hurried])
     for (const task of finished) host.release(task)
     if (waits.length > 0) {
       if (straggler !== null) host.wake()
       await Promise.all(waits)
     }
+    for (const task of again) this.#hurries.delete(task)
     for (const task of leaving) host.release(task)
     if (again.length + untried.length > 0) host.repeat(again.concat(untried))
     host.wake()
+  }
+
+  /** Has a task that waits for its next attempt go to the dead letters instead, without further delay. */
+  reject(isIt: (task: Task) => boolean, error: Error): void {
+    for (const [task, { cause }] of this.troubles) {
+      if (!isIt(task) || cause === 'copy') continue
+      // The attempt that it waits for will not be made.
+      if (cause === 'retry' && task.rejection === null) task.attempt--
+      task.rejection = error
+      this.#hurries.get(task)?.()
+    }
   }
 
   /** A record is finished only once its copy is acknowledged, so the write is repeated until then. */

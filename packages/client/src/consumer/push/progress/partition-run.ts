@@ -139,6 +139,36 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     return { cause: 'handler', reason: `all ${settings.concurrency} handlers are busy with other partitions` }
   }
 
+  /** Dead-letters a record that is in a call or waits for its next attempt, whatever the failure policy is. */
+  unblock(offset: bigint, error: KafkaError): void {
+    const { stragglers, settings, port } = this.#host
+    const isIt = ({ chunk, index }: Task): boolean => chunk.offsetAt(index) === offset
+    const context = this.#calls.list.find(({ tasks }) => tasks.some(isIt))?.context
+    if (context === undefined) {
+      this.#recovery.reject(isIt, error)
+      return
+    }
+    // The calls that share its signal are aborted with it, through no fault of their own.
+    const calls = this.#calls.list.filter((call) => call.context === context)
+    const gone = calls.map((call) => {
+      this.#calls.remove(call)
+      return call.decoding ? null : stragglers.add(this.lease, call, port.settings.drainTimeoutMs)
+    })
+    this.#sharedCalls = CALLS_PER_CONTEXT
+    CallContext.abort(context, error)
+    for (const [index, call] of calls.entries()) {
+      if (this.#over) return
+      const outcome = call.interrupted(isIt, error)
+      for (const task of outcome.finished) this.#succeed(task)
+      void this.#recovery.run(
+        outcome,
+        call.startedAtMs,
+        settings.ordering === 'none' ? null : (gone[index] ?? null),
+      )
+    }
+    this.wake()
+  }
+
   detach(): void {
     if (this.#over) return
     this.#over = true

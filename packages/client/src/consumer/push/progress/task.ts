@@ -21,7 +21,7 @@ export class Task implements Schedulable<Task> {
   dropped: 'filtered' | 'duplicates' | 'succeeded' | null = null
   /** What de-duplication remembers once the handler has succeeded. */
   identity: string | null = null
-  /** Why a copy from a retry topic goes to the dead letters unhandled. */
+  /** Why the record goes to the dead letters unhandled: it is an unusable copy, or an operator has asked for that. */
   rejection: Error | null = null
   /** When a serde's promise last settled, or infinity while it is pending. */
   decodedAtMs = 0
