@@ -14,8 +14,8 @@ test('every call is timed at a low rate, and at a high one a sample whose weight
   for (let count = 0; count < EXACT_CALLS; count++) call()
   expect(weights).toEqual(Array(EXACT_CALLS).fill(1))
   for (let count = EXACT_CALLS; count < 2_000_000; count++) call()
-  expect(weights.length).toBeLessThan(9000)
-  expect(weights.reduce((sum, weight) => sum + weight) / 2_000_000).toBeGreaterThan(0.999)
+  expect(weights.length).toBeLessThan(2100)
+  expect(weights.reduce((sum, weight) => sum + weight) / 2_000_000).toBeGreaterThan(0.99)
 
   await clock.advance(1000)
   weights.length = 0

@@ -2,8 +2,10 @@ import { type Clock, isThenable, type Timer } from '@tidemark/shared'
 import type { HandlerTimer } from './recorder.ts'
 
 const WINDOW_MS = 1000
-/** So many calls of each window are all timed. Past that the gaps widen, and two million calls cost 8,000 timings. */
+/** So many calls of each window are all timed. */
 export const EXACT_CALLS = 1000
+/** After those, each gap is this share of the calls so far, so that two million calls cost 2,000 timings. */
+const GAP_SHARE = 1 / 128
 
 /** A timed call stands for `weight` calls: itself, and those since the last timed one. */
 export type CallListener = (
@@ -78,7 +80,7 @@ export class SamplingTimer implements HandlerTimer {
       this.#stride = this.#untilTimed = 1
     })
     this.#calls += stride
-    this.#stride = this.#untilTimed = Math.floor(this.#calls / EXACT_CALLS) + 1
+    this.#stride = this.#untilTimed = this.#calls < EXACT_CALLS ? 1 : Math.floor(this.#calls * GAP_SHARE)
     return stride
   }
 }
