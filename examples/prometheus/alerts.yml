@@ -63,3 +63,58 @@ groups:
           severity: warning
         annotations:
           summary: "Sends of client {{ $labels.client_id }} fail."
+
+  - name: tidemark-exporter
+    rules:
+      - alert: TidemarkGroupStuck
+        expr: |
+          tidemark_group_oldest_unfinished_offset == tidemark_group_oldest_unfinished_offset offset 5m
+            and ignoring (topic, partition) tidemark_group_active_members > 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: 'Group {{ $labels.group }} has stood at offset {{ $value | printf "%.0f" }} of {{ $labels.topic }}-{{ $labels.partition }} for five minutes.'
+
+      - alert: TidemarkGroupBehind
+        expr: |
+          max without (topic, partition) (tidemark_group_record_age_seconds) > 300
+            and tidemark_group_active_members > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Group {{ $labels.group }} is {{ $value | humanizeDuration }} behind."
+
+      - alert: TidemarkGroupWithoutMembers
+        expr: |
+          sum without (topic, partition) (tidemark_group_remaining_records) > 0
+            and tidemark_group_active_members == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Group {{ $labels.group }} has work left and no members."
+
+      - alert: TidemarkRetriesOverdue
+        expr: tidemark_group_retry_overdue_seconds > 300
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A retry of group {{ $labels.group }} is {{ $value | humanizeDuration }} overdue."
+
+      - alert: TidemarkDeadLetters
+        expr: tidemark_group_dead_letters > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "Group {{ $labels.group }} has {{ $value }} dead letters that wait."
+
+      - alert: TidemarkExporterFailing
+        expr: tidemark_exporter_up == 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The exporter cannot read every group, so their alerts cannot fire. Its log gives the reason."

@@ -22,7 +22,7 @@ const PLAIN = new Set(
   `--advertised-host --advertised-port --allow-host --by-duration --case-timeout --client --compression --concurrency
   --control-allow-host --control-host --control-port --except --format --group --host --id --instance --interval --key
   --key-separator --last --limit --max-lag --max-records --name --nodes --offset --only --output --partition --port
-  --prefix --restore --sasl-username --seed --shift-by --snapshot --to-datetime --to-instance --to-offset --topic
+  --prefix --restore --sasl-username --seed --serve --shift-by --snapshot --to-datetime --to-instance --to-offset --topic
   --ui-allow-host --ui-host --ui-port --dead-letter-topic --max-age --partitions --reason --remove-header
   --replication-factor --set-key --set-value --set-value-file --state --stuck --timeout --unset
   TIDEMARK_SASL_USERNAME TIDEMARK_REGISTRY_USERNAME
@@ -159,6 +159,7 @@ describe('variables', () => {
         [
           ['lag', password],
           ['ui', token],
+          ['lag --serve 0', password],
           ['broker --port 0 --control-port 0 --ui', {}],
         ],
         ([args, login]) => expectSilence(args, { ...env, ...login, [name]: value }),

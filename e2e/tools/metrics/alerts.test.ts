@@ -41,6 +41,25 @@ const CASES = {
     { producer_failed_records_total: RISING },
     { producer_failed_records_total: '7+0x30' },
   ],
+  TidemarkGroupStuck: [
+    { 'group_oldest_unfinished_offset{partition="0"}': '7+0x30', group_active_members: '1+0x30' },
+    { 'group_oldest_unfinished_offset{partition="0"}': '0+1x30', group_active_members: '1+0x30' },
+  ],
+  TidemarkGroupBehind: [
+    { 'group_record_age_seconds{partition="0"}': RISING, group_active_members: '1+0x30' },
+    { 'group_record_age_seconds{partition="0"}': '20+0x30', group_active_members: '1+0x30' },
+  ],
+  TidemarkGroupWithoutMembers: [
+    {
+      'group_remaining_records{partition="0"}': RISING,
+      'group_oldest_unfinished_offset{partition="0"}': FLAT,
+      group_active_members: FLAT,
+    },
+    { 'group_remaining_records{partition="0"}': FLAT, group_active_members: FLAT },
+  ],
+  TidemarkRetriesOverdue: [{ group_retry_overdue_seconds: RISING }, { group_retry_overdue_seconds: FLAT }],
+  TidemarkDeadLetters: [{ group_dead_letters: '1+0x30' }, { group_dead_letters: '1+0x20 0+0x9' }],
+  TidemarkExporterFailing: [{ exporter_up: FLAT }, { exporter_up: '1+0x28 0 0' }],
 }
 
 function scenario(alert, series, fires) {

@@ -10,9 +10,10 @@ import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
 import { formatDuration, jsonLine } from '../terminal/wording.ts'
 import { type LagRow, lagTables, nextSteps, STALL_MS, totalLines } from '../views/lag-table.ts'
+import { addServeFlags, checkServeFlags, type ServeFlags, serve } from './lag/serve.ts'
 import { Standstills } from './lag/standstills.ts'
 
-interface Flags extends ConnectionFlags, StoreFlags {
+interface Flags extends ConnectionFlags, ServeFlags, StoreFlags {
   group?: string[]
   topic?: string[]
   watch?: boolean
@@ -61,13 +62,14 @@ export function addLag(program: Command, terminal: Terminal): void {
     )
     .option('--offsets-only', 'read no records, which leaves ages and dead letters unknown')
     .option('--json', 'print a JSON array, one a line with --watch')
-  addConnectionFlags(addStoreFlags(command))
+  addConnectionFlags(addStoreFlags(addServeFlags(command)))
     .addHelpText(
       'after',
       examples(
         'lag --brokers 127.0.0.1:9092',
         'lag --brokers 127.0.0.1:9092 --group billing --watch',
         'lag --brokers 127.0.0.1:9092 --stuck 15s',
+        'lag --brokers 127.0.0.1:9092 --serve 9308',
         'lag --command-config client.properties --group billing --max-lag 1000',
         'lag --brokers 127.0.0.1:9092 --group cache --store file:offsets --instance web-1',
       ),
@@ -77,12 +79,15 @@ export function addLag(program: Command, terminal: Terminal): void {
 
 async function lag(flags: Flags, terminal: Terminal): Promise<void> {
   const { signal } = terminal
+  checkServeFlags(flags, terminal)
   const store = await resolveStore(flags)
   if (store !== 'broker' && flags.group === undefined)
     throw new UsageError(`--store ${flags.store} needs --group`)
   await withClient(flags, terminal, async ({ admin }) => {
-    const read = (): Promise<PartitionLag[]> =>
-      admin.lag(flags.group, { store, topics: flags.topic, readRecords: !flags.offsetsOnly, signal })
+    const options = { store, topics: flags.topic, readRecords: !flags.offsetsOnly }
+    if (flags.serve !== undefined)
+      return serve((groupId, limit) => admin.lag(groupId, { ...options, signal: limit }), flags, terminal)
+    const read = (): Promise<PartitionLag[]> => admin.lag(flags.group, { ...options, signal })
     if (flags.watch) return untilInterrupted(signal, () => watch(read, flags, terminal))
     const rows = await read()
     // An empty answer from a store is far more often a wrong path than a group at rest.
