@@ -128,3 +128,32 @@ test.each([
     expect(second.seen.map(({ offset }) => Number(offset))).toEqual(seen)
   }),
 )
+
+test(
+  'a replay log that cannot be read in time leaves only the dead letters unknown',
+  inScene(async ({ admin, mock, deadLetter, clock }) => {
+    await deadLetter(2)
+    await admin.discardDeadLetters('billing', { limit: 1 })
+    mock.fault({ api: 'Fetch' }, { delayMs: 25_000 })
+    const startedAtMs = clock.now()
+    expect(totalLag(await admin.lag('billing', { readRecords }))).toMatchObject({
+      lag: 0n,
+      deadLetters: null,
+    })
+    expect(clock.now() - startedAtMs).toBeLessThan(11_000)
+  }),
+)
+
+test.each(['partition', 'none'])(
+  'names the very first record of a new group when it hangs, under ordering %s',
+  inScene(async ({ admin, produce, consume, sleep }, ordering) => {
+    await produce(3)
+    await consume({
+      ordering,
+      drainTimeoutMs: 10,
+      onRecord: ({ offset }) => offset === 0n && new Promise(() => 0),
+    })
+    await sleep(20_000)
+    expect(await admin.lag('billing')).toMatchObject([{ oldestOffset: 0n }])
+  }),
+)

@@ -107,7 +107,7 @@ async function readSettledLetters(
       const { coverage } = await readReplayed(cluster, groupId, logs, { signal })
       for (const entry of own) entry.finished = coverage.rangesOf(entry.row)
     } catch (err) {
-      if (!(err instanceof KafkaError)) throw err
+      if (!(err instanceof KafkaError) && !signal.aborted) throw err
       cluster.logger.debug({ groupId, err }, `Could not count the dead letters: ${messageOf(err)}`)
     }
   })

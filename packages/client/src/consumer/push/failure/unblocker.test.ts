@@ -1,7 +1,9 @@
+import { once } from 'node:events'
 import { expect, test } from 'vitest'
 import fixture from '../../../retry/fixtures/unblock-v1.json' with { type: 'json' }
 import { unblockLogName } from '../../../retry/topic-names.ts'
 import { decodeRequest, encodeRequest } from '../../../retry/unblock-requests.ts'
+import { positionAfter } from '../../api/record-access.ts'
 import { inWorld, never, orders } from '../testing/world.ts'
 
 const at = (offset) => ({ ...orders, offset })
@@ -78,6 +80,41 @@ test.each([
     expect((await client.admin.unblock('billing', at(1n))).deadLetter).toMatchObject({ attempts: 1 })
     await until(() => expect(committed()).toBe(3n))
     expect(consumer.seen).toEqual([0, 1, 2])
+  }),
+)
+
+test(
+  'the next owner obeys a request whose first owner left before it acted',
+  inWorld(async ({ client, produce, consume, until, committed, sleep }) => {
+    await produce(10)
+    const options = { ordering: 'none', retry: { whenExhausted: 'dead-letter' }, onRecord: hangsAt(5n) }
+    const first = await consume(options)
+    const unblocking = client.admin.unblock('billing', at(5n))
+    await sleep(10_000)
+    await first.close()
+    const second = await consume(options)
+    await unblocking
+    await until(() => expect(committed()).toBe(10n))
+    expect([second.seen, await lettersOf(client)]).toEqual([[5], [5]])
+  }),
+)
+
+test(
+  'unblocks a handler that hangs inside a transaction, and the next transaction commits past it',
+  inWorld(async ({ client, produce, consume, until, committed }) => {
+    await produce(3)
+    const producer = client.transactionalProducer({ transactionalId: 't' })
+    const consumer = await consume({
+      autoCommit: false,
+      onRecord: (record, { signal }) =>
+        producer.transaction(async (tx) => {
+          if (record.offset === 1n) await once(signal, 'abort').then(() => signal.throwIfAborted())
+          await tx.sendOffsets(consumer, [positionAfter(record)])
+        }),
+    })
+    await client.admin.unblock('billing', at(1n))
+    await until(() => expect(committed()).toBe(3n))
+    expect([consumer.seen, await lettersOf(client)]).toEqual([[0, 1, 2], [1]])
   }),
 )
 
