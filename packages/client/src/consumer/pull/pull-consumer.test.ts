@@ -206,7 +206,15 @@ describe('metrics and events', () => {
     const metrics = consumer.metrics()
     expect(metrics).toMatchObject({ records: 30, commits: 1, lag: 70n, rebalances: 1 })
     expect(metrics.partitions).toEqual([
-      { ...t0, nextOffset: 30n, committed: 30n, endOffset: 100n, lag: 70n, paused: false },
+      {
+        ...t0,
+        nextOffset: 30n,
+        committed: 30n,
+        endOffset: 100n,
+        lag: 70n,
+        recordAgeMs: expect.any(Number),
+        paused: false,
+      },
     ])
     expect(metrics.recordsPerSecond).toBeGreaterThan(0)
     await w.clock.advance(11_000)
