@@ -7,7 +7,7 @@ test('the demo loses a member and no order', async () => {
   expect(status).toBe(0)
   expect(stderr).not.toMatch(/warning|error/i)
   expect(stdout).toContain('Produced 600, handled 600, repeated 40, lost 0.')
-  expect(stdout.match(/^billing +orders +\d +(\d+) +\1 +0 +ann/gm)).toHaveLength(4)
+  expect(stdout.match(/^billing +orders +\d +(\d+) +\1 +0 +0 +0s +ann/gm)).toHaveLength(4)
   const [before, after] = [...stdout.matchAll(/: (\d+) records$/gm)].map(([, count]) => Number(count))
   expect(after).toBe(5)
   expect(before).toBeGreaterThan(after)
