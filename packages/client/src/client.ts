@@ -9,7 +9,7 @@ import {
 } from './consumer/pull/pull-consumer.ts'
 import { createPushConsumer } from './consumer/push/create-push-consumer.ts'
 import type { PushConsumer } from './consumer/push/push-consumer.ts'
-import type { PushConsumerOptions } from './consumer/push/push-options.ts'
+import type { ExactlyOnceOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
 import { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
@@ -38,6 +38,10 @@ export interface Client extends AsyncDisposable {
   ): Promise<PullConsumer<K | null, V | null>>
   /** Makes a router from routing keys to topics. */
   exchange(options: ExchangeOptions): Exchange
+  /** Starts a consumer whose handler's outputs are written exactly once, in the transactions that commit its offsets. */
+  pushConsumer<K = Buffer, V = Buffer, OutputK = Bytes, OutputV = Bytes>(
+    options: ExactlyOnceOptions<K, V, OutputK, OutputV>,
+  ): Promise<PushConsumer>
   /** Starts a consumer that calls a handler. It resolves once joined, assigned and positioned. */
   pushConsumer<K = Buffer, V = Buffer>(options: PushConsumerOptions<K, V>): Promise<PushConsumer>
   /** Closes everything that this client made: consumers first, then producers, then connections. */
@@ -59,7 +63,8 @@ export function createClient(options: ClientOptions): Client {
     transactionalProducer: (producerOptions) => createTransactionalProducer(cluster, producerOptions),
     pullConsumer: (consumerOptions) => createPullConsumer(cluster, consumerOptions, false),
     exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
-    pushConsumer: (pushOptions) => createPushConsumer(cluster, pushOptions),
+    pushConsumer: ((pushOptions: PushConsumerOptions) =>
+      createPushConsumer(cluster, pushOptions)) as Client['pushConsumer'],
     close: () => cluster.close(),
     [Symbol.asyncDispose]: () => cluster.close(),
   }

@@ -57,6 +57,11 @@ export type {
 } from './consumer/pull/pull-consumer.ts'
 export type { Ordering } from './consumer/push/dispatch/key-scheduler.ts'
 export type {
+  OutputContext,
+  OutputHandlers,
+  TransactionOptions,
+} from './consumer/push/exactly-once/options.ts'
+export type {
   BatchContext,
   HandlerContext,
   PartitionProgress,
@@ -64,7 +69,7 @@ export type {
   PushConsumerEvents,
   PushConsumerMetrics,
 } from './consumer/push/push-consumer.ts'
-export type { PushConsumerOptions } from './consumer/push/push-options.ts'
+export type { ExactlyOnceOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
 export type { MetricsRecorder } from './metrics/recorder.ts'
 export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
 export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'

@@ -3,7 +3,7 @@ import { type Compression, type ConsumerRecord, KafkaError, messageOf, sleep } f
 import { alterConfigs } from '../admin/configs.ts'
 import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import type { ProducerRecord } from '../producer/producer-record.ts'
+import type { WireRecord } from '../producer/producer-record.ts'
 import { originOf, withRetryHeaders } from './headers.ts'
 import { isRefusal } from './prepare-topics.ts'
 import { HEADROOM_BYTES } from './topic-safety.ts'
@@ -19,6 +19,8 @@ export const COPY_PRODUCER: { readonly autoCreateTopics: boolean; readonly maxBu
   maxBufferedBytes: Number.MAX_SAFE_INTEGER,
 }
 
+export type CopySender = (copy: WireRecord, compression: Compression) => Promise<unknown>
+
 /** One failure of a record. */
 export interface Failure {
   readonly attempts: number
@@ -33,7 +35,7 @@ export function copyOf(
   groupId: string,
   { attempts, delayMs, error }: Failure,
   nowMs: number,
-): Omit<ProducerRecord, 'topic'> {
+): Omit<WireRecord, 'topic'> {
   const dueAtMs = delayMs === null ? null : nowMs + delayMs
   const headers = withRetryHeaders(record.headers, {
     groupId,

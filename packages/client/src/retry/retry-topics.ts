@@ -3,7 +3,7 @@ import type { Cluster } from '../cluster/cluster.ts'
 import { type ConsumerSettings, joinsGroup } from '../consumer/api/consumer-options.ts'
 import { matches, type OwnTopics } from '../consumer/group/subscription.ts'
 import { createProducer, type Producer } from '../producer/producer.ts'
-import { COPY_PRODUCER, copyOf, type Failure, sendToFit, sizeOf } from './copies.ts'
+import { COPY_PRODUCER, type CopySender, copyOf, type Failure, sendToFit, sizeOf } from './copies.ts'
 import { isUsers, prepareTopics } from './prepare-topics.ts'
 import { migrateMarker } from './replay-log.ts'
 import type { RetryOptions, RetryPolicy } from './retry-policy.ts'
@@ -157,7 +157,12 @@ export class RetryTopics implements OwnTopics {
   }
 
   /** Resolves once every in-sync replica has the copy. It goes to the topic for its delay, unless `to` says. */
-  async write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<void> {
+  async write(
+    record: ConsumerRecord,
+    failure: Failure,
+    to?: TopicPartition,
+    sender: CopySender = (copy, compression) => this.#producer(compression).send(copy),
+  ): Promise<void> {
     const { signal } = this.#closed
     const source = this.isSource(record.topic) ? record.topic : null
     while (!this.#isChecked(source)) {
@@ -170,7 +175,7 @@ export class RetryTopics implements OwnTopics {
     }
     const topic = to?.topic ?? this.topicFor(failure.delayMs)
     const copy = { ...copyOf(record, this.groupId, failure, this.#cluster.clock.now()), topic, ...to }
-    const send = (compression: Compression): Promise<unknown> => this.#producer(compression).send(copy)
+    const send = (compression: Compression): Promise<unknown> => sender(copy, compression)
     await sendToFit(this.#cluster, topic, () => sizeOf(record), send, { signal })
   }
 

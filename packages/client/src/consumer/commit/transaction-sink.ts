@@ -108,7 +108,8 @@ export class TransactionSink implements TransactionalReader {
   }
 
   #requireNews(claims: readonly Claim[]): void {
-    const repeats = ({ lease, spans, position }: Claim): boolean => {
+    const repeats = ({ lease, spans, position, wholeLease }: Claim): boolean => {
+      if (wholeLease && spans.length === 0) return false
       const owner = this.#parts.holdings.require('commit', lease ?? position)
       const { settled } = owner
       if (settled === null || settled !== owner.store.position) return false

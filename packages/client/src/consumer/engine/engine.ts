@@ -129,6 +129,7 @@ export class ConsumerEngine {
   /** Starts delivering, once the caller has had the chance to keep the consumer in a variable. */
   run(): void {
     this.lifecycle.state = 'running'
+    this.gate.transactional ||= this.#delivery.transactional ?? false
     this.gate.startTimer()
     this.stalls.start()
     this.lifecycle.cluster.clock.defer(() => {
@@ -208,6 +209,8 @@ export class ConsumerEngine {
       standDown: (error) => this.member.standDown(error),
       rejoin: () => this.member.rejoin(),
       committedOffset: (lease) => this.holdings.find(lease)?.store.position?.nextOffset ?? null,
+      isUncommitted: (lease) => this.holdings.of(lease)?.isUncommitted(cluster.clock.monotonic()) ?? false,
+      groupMetadata: () => this.groupMetadata(),
       commitAhead: (claim) => this.gate.ahead(claim),
       reread: (lease) => this.holdings.of(lease)?.reread(),
       settledOffset: (lease) => this.holdings.of(lease)?.settled?.nextOffset ?? null,

@@ -1,4 +1,5 @@
 import type { Clock, KafkaError, Logger } from '@tidemark/shared'
+import type { GroupMetadata } from '../api/consumer.ts'
 import type { ConsumerContext } from '../api/context.ts'
 import type { ByteBudget } from '../partition/byte-budget.ts'
 import type { Claim } from '../partition/delivery.ts'
@@ -21,6 +22,10 @@ export interface EnginePort extends Omit<ConsumerContext, 'cluster'> {
   rejoin(): Promise<void>
   /** The stored offset of the lease's partition, as last known. */
   committedOffset(lease: Lease): bigint | null
+  /** Whether a present lease has progress that is not stored. */
+  isUncommitted(lease: Lease): boolean
+  /** The membership under which a transaction commits. It throws while that is lost. */
+  groupMetadata(): GroupMetadata
   /** Commits past records before their work begins. */
   commitAhead(claim: Claim): Promise<void>
   /** Replaces a present lease with one that delivers its unfinished records again. */

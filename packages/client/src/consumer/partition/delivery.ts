@@ -51,6 +51,8 @@ export interface Delivery {
    * commit of "everything" nor a later generation may then vouch for those records.
    */
   readonly forfeit?: KafkaError | null
+  /** Whether its offsets travel in transactions from the start. */
+  readonly transactional?: boolean
   /** Takes on a positioned lease. A `wake` follows when it has data. */
   attach(lease: Lease): LeaseReader
   /** Which records `positions` stand for. Of several for one partition, the last counts. */

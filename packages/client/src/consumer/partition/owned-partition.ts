@@ -132,6 +132,11 @@ export class OwnedPartition {
     return lease.checkpoint()
   }
 
+  isUncommitted(nowMs: number): boolean {
+    const position = this.committable()
+    return position !== null && this.store.lacks(position, nowMs)
+  }
+
   /** What may be stored if the program is right about `claim`. Throws if that would pass other, unfinished work. */
   admit({ lease: claimed, spans, position: given, wholeLease }: Claim): Admission {
     const lease = claimed ?? this.#lease

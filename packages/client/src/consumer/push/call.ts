@@ -22,6 +22,13 @@ export class CallContext implements HandlerContext {
     return this.#controller.signal
   }
 
+  send(): never {
+    throw new KafkaError(
+      'INVALID_ARGUMENT',
+      "context.send needs the options delivery: 'exactly-once' and transactionalId",
+    )
+  }
+
   // These are static to keep them off the object that handlers see.
   static abort(context: CallContext, reason: unknown): void {
     context.#reason ??= { value: reason }

@@ -8,6 +8,8 @@ import { withJsonForm } from '../api/json-form.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
 import { startConsumer } from '../engine/start-consumer.ts'
+import type { TransactionOptions } from './exactly-once/options.ts'
+import { Transactions } from './exactly-once/transactions.ts'
 import { FAILURE_EVENTS } from './failure/failure-route.ts'
 import { HandlerPipeline } from './handler-pipeline.ts'
 import type {
@@ -17,7 +19,12 @@ import type {
   PushConsumerMetrics,
 } from './push-consumer.ts'
 import { PushDelivery } from './push-delivery.ts'
-import { type AnyPushOptions, type PushConsumerOptions, pushSettings } from './push-options.ts'
+import {
+  type AnyPushOptions,
+  type ExactlyOnceOptions,
+  type PushConsumerOptions,
+  pushSettings,
+} from './push-options.ts'
 
 class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements PushConsumer {
   readonly #delivery: PushDelivery
@@ -54,25 +61,30 @@ class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements 
 
 export async function createPushConsumer<K, V>(
   cluster: Cluster,
-  typedOptions: PushConsumerOptions<K, V>,
+  typedOptions: PushConsumerOptions<K, V> | ExactlyOnceOptions<K, V, never, never>,
 ): Promise<PushConsumer> {
   // The serdes are what make records a K and a V; everything below treats them as unknown.
   const options = typedOptions as AnyPushOptions
   const settings = pushSettings(options)
   const timer = cluster.metrics?.timeHandlers(cluster, options.groupId)
+  const transactions =
+    options.delivery === 'exactly-once'
+      ? new Transactions(cluster, options as TransactionOptions<never, never>, options.instanceId)
+      : null
   const pipeline = new HandlerPipeline(
-    traced(cluster, timed(timer, options)),
+    traced(cluster, timed(timer, withOutputs(transactions, options))),
     recordDeserializer(settings.consumer),
     cluster.clock,
   )
   const topics = await openRetryTopics(cluster, settings, options.retry)
   try {
+    await transactions?.transactor.init(options.signal)
     return await startConsumer<PushDelivery, RunningPushConsumer>(
       cluster,
       settings.consumer,
       {
         events: FAILURE_EVENTS,
-        delivery: (port) => new PushDelivery(port, settings, pipeline, topics),
+        delivery: (port) => new PushDelivery(port, settings, pipeline, topics, transactions),
         consumer(engine, delivery) {
           if (timer) void engine.lifecycle.finished.then(() => timer.close())
           return new RunningPushConsumer(engine, delivery)
@@ -81,7 +93,7 @@ export async function createPushConsumer<K, V>(
       topics,
     )
   } catch (error) {
-    await topics?.close()
+    await Promise.all([topics?.close(), transactions?.transactor.close()])
     throw error
   }
 }
@@ -93,6 +105,17 @@ function timed(timer: HandlerTimer | undefined, options: AnyPushOptions): AnyPus
     ...options,
     onRecord: onRecord && timer.around(onRecord, ({ topic }) => topic),
     onBatch: onBatch && timer.around(onBatch, ([first]) => first?.topic ?? ''),
+  }
+}
+
+function withOutputs(transactions: Transactions | null, options: AnyPushOptions): AnyPushOptions {
+  if (transactions === null) return options
+  const { collector } = transactions
+  const { onRecord, onBatch } = options
+  return {
+    ...options,
+    onRecord: onRecord && collector.wrap(onRecord),
+    onBatch: onBatch && collector.wrap(onBatch),
   }
 }
 

@@ -5,6 +5,8 @@ import type { EnginePort } from '../engine/port.ts'
 import type { Claim, Delivery } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
 import { Dispatcher } from './dispatch/dispatcher.ts'
+import { type ExactlyOnce, needsTopicIds } from './exactly-once/shipping.ts'
+import type { Transactions } from './exactly-once/transactions.ts'
 import { FailureRouter } from './failure/failure-route.ts'
 import { Outage } from './failure/outage.ts'
 import { Unblocker } from './failure/unblocker.ts'
@@ -34,6 +36,8 @@ export class PushDelivery implements Delivery, RunHost {
   readonly dispatcher: Dispatcher
   readonly failures: FailureRouter
   readonly outage: Outage
+  readonly exactlyOnce: ExactlyOnce | null
+  readonly transactional: boolean
   readonly retryTopics: RetryTopics | null
   readonly memory: MemoryLine
   readonly stragglers: Stragglers
@@ -60,7 +64,10 @@ export class PushDelivery implements Delivery, RunHost {
     settings: PushSettings,
     pipeline: HandlerPipeline,
     retryTopics: RetryTopics | null,
+    transactions: Transactions | null,
   ) {
+    this.transactional = transactions !== null
+    this.exactlyOnce = transactions?.begin(port, () => this.runs.keys()) ?? null
     this.port = port
     this.settings = settings
     this.pipeline = pipeline
@@ -80,12 +87,14 @@ export class PushDelivery implements Delivery, RunHost {
   }
 
   attach(lease: Lease): PartitionRun {
+    if (this.transactional && lease.topicId === null) inMicrotask(() => this.port.fail(needsTopicIds(lease)))
     const run = new PartitionRun(lease, this, () => this.#ended(run))
     this.runs.set(lease, run)
     return run
   }
 
   claims(positions: readonly Position[], inTransaction: boolean): Claim[] {
+    if (this.exactlyOnce !== null) return this.exactlyOnce.outbox.claims(positions)
     if (inTransaction && this.settings.atMostOnce) {
       const error = invalidArgument(
         "A transaction cannot commit this consumer's offsets, since delivery 'at-most-once' commits them beforehand",
@@ -101,6 +110,12 @@ export class PushDelivery implements Delivery, RunHost {
   }
 
   drain(leases: readonly Lease[], deadline: AbortSignal): Promise<void> {
+    const ended = this.#workEnded(leases, deadline)
+    const outbox = this.exactlyOnce?.outbox
+    return outbox === undefined || leases.length === 0 ? ended : ended.then(() => outbox.sweep(deadline))
+  }
+
+  #workEnded(leases: readonly Lease[], deadline: AbortSignal): Promise<void> {
     if (deadline.aborted) return Promise.resolve()
     return new Promise((resolve) => {
       const drain: Drain = {
@@ -136,7 +151,7 @@ export class PushDelivery implements Delivery, RunHost {
     this.#grace?.cancel()
     this.stragglers.close()
     this.dispatcher.close()
-    await this.retryTopics?.close()
+    await Promise.all([this.retryTopics?.close(), this.exactlyOnce?.outbox.close()])
   }
 
   #ended(run: PartitionRun): void {

@@ -1,4 +1,5 @@
 import {
+  type Bytes,
   type ConsumerRecord,
   integer,
   invalidOption,
@@ -16,6 +17,12 @@ import {
   joinsGroup,
 } from '../api/consumer-options.ts'
 import type { Ordering } from './dispatch/key-scheduler.ts'
+import {
+  exactlyOnceConflict,
+  type OutputHandlers,
+  type TransactionOptions,
+  transactionEntries,
+} from './exactly-once/options.ts'
 import type { BatchContext, HandlerContext, PushConsumerEvents } from './push-consumer.ts'
 
 /** Which records reach the handler: those with one of these tags, or those that a predicate accepts. */
@@ -66,7 +73,18 @@ export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOpt
   delivery?: 'at-least-once' | 'at-most-once'
 }
 
-export type AnyPushOptions = PushConsumerOptions<unknown, unknown>
+type Managed = 'delivery' | 'onRecord' | 'onBatch' | 'autoCommit' | 'offsetStore' | 'deduplicate'
+
+/** The options of `client.pushConsumer` for a handler whose outputs are written to Kafka exactly once. */
+export interface ExactlyOnceOptions<K = Buffer, V = Buffer, OutputK = Bytes, OutputV = Bytes>
+  extends Omit<PushConsumerOptions<K, V>, Managed>,
+    TransactionOptions<OutputK, OutputV>,
+    OutputHandlers<K, V, OutputK, OutputV> {
+  delivery: 'exactly-once'
+}
+
+export type AnyPushOptions = Omit<PushConsumerOptions<unknown, unknown>, 'delivery'> &
+  Partial<TransactionOptions<never, never>> & { delivery?: 'at-least-once' | 'at-most-once' | 'exactly-once' }
 
 /** The checked options that steer dispatch, with their defaults filled in. */
 export interface PushSettings {
@@ -125,7 +143,8 @@ const entries: v.ObjectEntries = {
       maxIds: optionalInteger(1, 10_000_000),
     }),
   ),
-  delivery: v.optional(v.picklist(['at-least-once', 'at-most-once'])),
+  delivery: v.optional(v.picklist(['at-least-once', 'at-most-once', 'exactly-once'])),
+  ...transactionEntries,
 }
 
 export function pushSettings(options: AnyPushOptions): PushSettings {
@@ -134,11 +153,14 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
   const atMostOnce = options.delivery === 'at-most-once'
   const retry = retryPolicy(options.retry, atMostOnce)
   const problem =
-    handlerConflict(options) ?? retryConflict(options, retry, ordering) ?? handlerStoreConflict(options)
+    handlerConflict(options) ??
+    exactlyOnceConflict(options) ??
+    retryConflict(options, retry, ordering) ??
+    handlerStoreConflict(options)
   if (problem !== null) throw invalidOption(OWNER, problem)
   const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
   return {
-    consumer,
+    consumer: options.delivery === 'exactly-once' ? { ...consumer, autoCommit: false } : consumer,
     copies,
     ordering,
     concurrency: options.concurrency ?? 20,
@@ -172,7 +194,7 @@ function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: O
     return `option "retry.via" cannot be 'topic' with ${cause}: only a group's members share its retry topics`
   }
   if (policy.via === 'topic' && options.autoCommit === false) {
-    return `option "retry.via" cannot be 'topic' with autoCommit: false, since a handler can commit neither a copied record nor the retry topic. With transactions, retry in place`
+    return `option "retry.via" cannot be 'topic' with autoCommit: false, since a handler can commit neither a copied record nor the retry topic. With transactions, retry in place or use delivery 'exactly-once'`
   }
   if (policy.via === 'topic' && ordering !== 'none') {
     return `option "retry.via" can be 'topic' only with ordering: 'none', since later records overtake a retry`

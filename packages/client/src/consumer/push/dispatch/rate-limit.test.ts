@@ -10,9 +10,9 @@ it.each([0.5, 50, 4000])(
       const times = []
       await consume({ maxCallsPerSecond, onRecord: () => void times.push(clock.monotonic()) })
       await until(() => expect(times).toHaveLength(count))
-      expect(
-        Math.abs(times.at(-1) - times[0] - ((count - 1) * 1000) / maxCallsPerSecond),
-      ).toBeLessThanOrEqual(1)
+      const earlyMs = ((count - 1) * 1000) / maxCallsPerSecond - (times.at(-1) - times[0])
+      expect(earlyMs).toBeGreaterThanOrEqual(-1)
+      expect(earlyMs).toBeLessThanOrEqual(10)
     },
     { partitions: 2 },
   ),

@@ -1,6 +1,6 @@
 import { type ConsumerRecord, KafkaError, messageOf, type TopicPartition } from '@tidemark/shared'
 import type { Emitter } from '../../../async/emitter.ts'
-import type { Failure } from '../../../retry/copies.ts'
+import type { CopySender, Failure } from '../../../retry/copies.ts'
 import { HandlerVerdict } from '../../../retry/handler-verdict.ts'
 import { type NextStep, nextStep, type RetryPolicy } from '../../../retry/retry-policy.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
@@ -20,7 +20,7 @@ const OUTAGE_WARNING_MS = 10_000
 export type Route =
   | { readonly to: 'wait'; readonly delayMs: number }
   /** `write` resolves to null once the broker has acknowledged the copy, or else to the error. */
-  | { readonly to: 'copy'; write(): Promise<unknown> }
+  | { readonly to: 'copy'; write(send?: CopySender): Promise<unknown> }
   | { readonly to: 'skip' | 'stop' }
 
 interface RouterParts {
@@ -93,11 +93,11 @@ export class FailureRouter {
     switch (step.action) {
       case 'retry':
         if (this.#policy.via === 'topic')
-          return { to: 'copy', write: () => this.#copy(task, error, step.delayMs) }
+          return { to: 'copy', write: (send) => this.#copy(task, error, step.delayMs, send) }
         task.attempt++
         return { to: 'wait', delayMs: step.delayMs }
       case 'dead-letter':
-        return { to: 'copy', write: () => this.#copy(task, error, null) }
+        return { to: 'copy', write: (send) => this.#copy(task, error, null, send) }
       case 'skip':
         this.#counts.skipped++
         return { to: 'skip' }
@@ -135,12 +135,17 @@ export class FailureRouter {
     if (step.action === 'dead-letter') return null
     if (step.action === 'wait') return { to: 'wait', delayMs: step.delayMs }
     const failure = { attempts: attempt - 1, delayMs: 0, error: '' }
-    return { to: 'copy', write: () => this.#write(record, failure, step.to) }
+    return { to: 'copy', write: (send) => this.#write(record, failure, send, step.to) }
   }
 
-  async #copy({ record, attempt, excused }: Task, error: unknown, delayMs: number | null): Promise<unknown> {
+  async #copy(
+    { record, attempt, excused }: Task,
+    error: unknown,
+    delayMs: number | null,
+    send: CopySender | undefined,
+  ): Promise<unknown> {
     const attempts = delayMs === null ? attempt : attempt - excused
-    const problem = await this.#write(record, { attempts, delayMs, error: messageOf(error) })
+    const problem = await this.#write(record, { attempts, delayMs, error: messageOf(error) }, send)
     if (problem !== null || delayMs !== null) return problem
     this.#counts.deadLettered++
     const deadLetterTopic = (this.#topics as RetryTopics).topicFor(null)
@@ -148,11 +153,16 @@ export class FailureRouter {
     return null
   }
 
-  async #write(record: ConsumerRecord, failure: Failure, to?: TopicPartition): Promise<unknown> {
+  async #write(
+    record: ConsumerRecord,
+    failure: Failure,
+    send: CopySender | undefined,
+    to?: TopicPartition,
+  ): Promise<unknown> {
     // Whatever can lead to a copy comes with its topics.
     const topics = this.#topics as RetryTopics
     try {
-      await topics.write(record, failure, to)
+      await topics.write(record, failure, to, send)
       return null
     } catch (cause) {
       const topic = to?.topic ?? topics.topicFor(failure.delayMs)

@@ -1,4 +1,5 @@
 import { messageOf } from '@tidemark/shared'
+import type { CopySender } from '../../../retry/copies.ts'
 import { DeserializationError } from '../../api/deserialize.ts'
 import type { HoldUp } from '../../partition/delivery.ts'
 import type { Lease } from '../../partition/lease.ts'
@@ -13,6 +14,8 @@ const MAX_COPY_BACKOFF_MS = 10_000
 export interface RecoveryHost {
   readonly lease: Lease
   readonly timers: LeaseTimers
+  /** Set if copies travel in the transaction that commits their record. */
+  readonly shipping: { copy(task: Task, ...copy: Parameters<CopySender>): Promise<void> } | null
   finish(task: Task): void
   /** Lets later records of the task's key or partition start. */
   release(task: Task): void
@@ -88,13 +91,14 @@ export class Recovery {
   }
 
   /** A record is finished only once its copy is acknowledged, so the write is repeated until then. */
-  async #copy(task: Task, write: () => Promise<unknown>): Promise<void> {
-    const { lease, timers } = this.#host
+  async #copy(task: Task, write: (send?: CopySender) => Promise<unknown>): Promise<void> {
+    const { lease, timers, shipping } = this.#host
+    const send: CopySender | undefined = shipping ? (...copy) => shipping.copy(task, ...copy) : undefined
     const what = `the record at offset ${task.chunk.offsetAt(task.index)} has failed, and its copy`
     this.troubles.set(task, { cause: 'copy', reason: `${what} has not been acknowledged` })
     for (let backoffMs = 100; ; backoffMs = Math.min(backoffMs * 2, MAX_COPY_BACKOFF_MS)) {
       this.copying++
-      const problem = await write()
+      const problem = await write(send)
       this.copying--
       if (problem !== null)
         this.troubles.set(task, {

@@ -3,9 +3,10 @@ import { Queue } from '../../../async/queue.ts'
 import { withBytesCopied } from '../../api/record-access.ts'
 import { type HoldUp, type LeaseReader, OUT_OF_MEMORY, seconds } from '../../partition/delivery.ts'
 import type { Lease } from '../../partition/lease.ts'
-import { Call, CallContext } from '../call.ts'
+import { Call, CallContext, type Outcome } from '../call.ts'
 import type { WorkSource } from '../dispatch/dispatcher.ts'
 import { KeyScheduler } from '../dispatch/key-scheduler.ts'
+import { Shipping } from '../exactly-once/shipping.ts'
 import { Recovery, type RecoveryHost } from '../failure/recovery.ts'
 import { AheadGate, DueGate, type GateHost } from './gates.ts'
 import { Intake } from './intake.ts'
@@ -22,6 +23,7 @@ const CALLS_PER_CONTEXT = 256
 export class PartitionRun implements LeaseReader, WorkSource, GateHost, RecoveryHost {
   readonly lease: Lease
   readonly timers: LeaseTimers
+  readonly shipping: Shipping | null
   queued = false
   readonly #host: RunHost
   readonly #ended: () => void
@@ -60,7 +62,10 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     this.#intake = new Intake(lease, host, dueGate ?? this.#aheadGate, () => host.dispatcher.enqueue(this))
     this.#calls = new RunningCalls(host, (call, error) => this.#timeOut(call, error))
     this.#recovery = new Recovery(this, host.failures)
-    this.#direct = host.pipeline.direct && dueGate === null && this.#aheadGate === null
+    this.shipping =
+      host.exactlyOnce && new Shipping(this, port, host.exactlyOnce, settings.ordering !== 'none')
+    this.#direct =
+      host.pipeline.direct && this.shipping === null && dueGate === null && this.#aheadGate === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
     lease.signal.addEventListener('abort', () => this.detach(), { once: true })
   }
@@ -77,7 +82,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   undrained(): number {
     const calls = this.running + this.#awaitedStragglers().length
     if (this.#over) return calls
-    if (this.#recovery.copying > 0) return Infinity
+    if (this.#recovery.copying > 0 || this.shipping?.waiting) return Infinity
     if (this.#aheadGate === null || calls > 0) return calls
     const { tracker } = this.lease
     return tracker.unfinished === 0 || this.#aheadGate.refusal || this.lease.pausedFor('user') ? 0 : Infinity
@@ -114,7 +119,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       const reason = `the handler for offset ${offsetOf(straggler.call.first)} still runs after its signal was aborted`
       return { cause: 'handler', reason, failing: true }
     }
-    if (outage.holdUp !== null) return outage.holdUp
+    const shared = this.shipping?.holdUp() ?? outage.holdUp
+    if (shared !== null) return shared
     const lowest = this.lease.tracker.lowestUnfinished
     const [, trouble] = [...this.#recovery.troubles].find(([task]) => offsetOf(task) === lowest) ?? []
     const call = this.#calls.list.find(({ tasks }) => tasks.some((task) => offsetOf(task) === lowest))
@@ -282,7 +288,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   #contextFor(attempt: number): CallContext {
-    if (attempt > 1 || this.#host.settings.handlerTimeoutMs !== null) return new CallContext(attempt)
+    if (attempt > 1 || this.shipping !== null || this.#host.settings.handlerTimeoutMs !== null)
+      return new CallContext(attempt)
     if (++this.#sharedCalls > CALLS_PER_CONTEXT) {
       this.#sharedContext = new CallContext(1)
       this.#sharedCalls = 1
@@ -348,7 +355,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   #conclude(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
     if (this.#over) return
     const { outage, dispatcher } = this.#host
-    if (!threw && call.isPlain) {
+    if (!threw && call.isPlain && this.shipping === null) {
       if (call.reachedHandler) outage.succeeded(call.startedAtMs)
       else dispatcher.refund()
       for (const task of call.tasks) {
@@ -361,9 +368,13 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     const outcome = call.outcome(threw, error, this.#aheadGate === null)
     if (outcome.finished.some(({ dropped }) => dropped === null)) outage.succeeded(call.startedAtMs)
     else if (!threw && !call.reachedHandler) dispatcher.refund()
-    for (const task of outcome.finished) this.#succeed(task)
     if (threw && outcome.failed.length === 0) this.#host.failures.afterSuccess(call.first, error)
-    void this.#recovery.run(outcome, call.startedAtMs, straggler)
+    const proceed = (rest: Outcome): void => void this.#recovery.run(rest, call.startedAtMs, straggler)
+    if (this.shipping !== null) this.shipping.ship(call, outcome, (task) => this.#succeed(task), proceed)
+    else {
+      for (const task of outcome.finished) this.#succeed(task)
+      proceed(outcome)
+    }
   }
 
   #succeed(task: Task): void {

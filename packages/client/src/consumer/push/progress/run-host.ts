@@ -1,6 +1,7 @@
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import type { EnginePort } from '../../engine/port.ts'
 import type { Dispatcher } from '../dispatch/dispatcher.ts'
+import type { ExactlyOnce } from '../exactly-once/shipping.ts'
 import type { FailureRouter } from '../failure/failure-route.ts'
 import type { Outage } from '../failure/outage.ts'
 import type { HandlerPipeline } from '../handler-pipeline.ts'
@@ -17,6 +18,7 @@ export interface RunHost {
   readonly dispatcher: Dispatcher
   readonly failures: FailureRouter
   readonly outage: Outage
+  readonly exactlyOnce: ExactlyOnce | null
   readonly retryTopics: RetryTopics | null
   readonly memory: MemoryLine
   readonly stragglers: Stragglers
