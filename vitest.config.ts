@@ -10,6 +10,7 @@ const ownCluster = 'e2e/**/*.cluster.test.ts'
 export default defineConfig({
   resolve: {
     alias: [
+      { find: 'tidemark/postgres', replacement: `${packages}/client/src/postgres.ts` },
       { find: /^@?tidemark\/([a-z-]+)$/, replacement: `${packages}/$1/src/index.ts` },
       { find: /^@tidemark\/([a-z-]+)\/(.+)$/, replacement: `${packages}/$1/src/$2.ts` },
     ],

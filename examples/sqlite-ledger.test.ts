@@ -1,27 +1,26 @@
 import sqlite from 'node-sqlite3-wasm'
 import { expect, onTestFinished, test } from 'vitest'
-import { inWorld, latch, orders } from '../packages/client/src/consumer/push/testing/world.ts'
+import { inWorld, orders } from '../packages/client/src/consumer/push/testing/world.ts'
 import { range } from '../packages/shared/src/testing/numbers.ts'
-import { applyOnce, createLedger, ledgerStore } from './sqlite-ledger.ts'
+import { sqliteLedger } from './sqlite-ledger.ts'
 
 const named = (prefix, count) => range(0, count).map((n) => `${prefix}${n}`)
 
 function ledger({ cluster, consume, until, sleep }) {
   const db = new sqlite.Database(':memory:')
   onTestFinished(() => db.close())
-  createLedger(db)
+  const options = { delivery: 'exactly-once', ledger: sqliteLedger(db) }
   db.exec('CREATE TABLE results (value TEXT)')
-  const apply = (record) =>
-    applyOnce(db, 'billing', record, () => db.run('INSERT INTO results VALUES (?)', [`${record.value}`]))
+  const apply = (record) => db.run('INSERT INTO results VALUES (?)', [`${record.value}`])
   const results = () => db.all('SELECT value FROM results').map(({ value }) => value)
   return {
     db,
     apply,
-    start: (options) => consume({ offsetStore: ledgerStore(db), onRecord: apply, ...options }),
-    append: (values, timestampMs = 1000) =>
+    start: (more) => consume({ ...options, onRecord: apply, ...more }),
+    append: (values) =>
       cluster.append(
         'orders',
-        values.map((value) => ({ key: value, value, timestampMs })),
+        values.map((value) => ({ key: value, value, timestampMs: 1000 })),
         { recordsPerBatch: 1 },
       ),
     async expectResults(expected) {
@@ -41,7 +40,7 @@ test.each(['partition', 'key', 'none'])(
     const consumer = await start({ ordering, onRecord })
     await expectResults(named('a', 20))
     await consumer.seek(orders, 0n)
-    await world.until(() => expect(consumer.seen).toHaveLength(40))
+    await world.until(() => expect(consumer.metrics().handlers.succeeded).toBe(40))
     await expectResults(named('a', 20))
   }),
 )
@@ -60,64 +59,41 @@ test.each(Object.keys(replacements).flatMap((event) => [true, false].map((runnin
     await expectResults(named('old', 10))
     if (!running) await first.close()
     await replacements[event](world.cluster)
-    await append(named('new', 15), 2000)
+    await append(named('new', 15))
     if (!running) await start()
     await expectResults([...named('old', 10), ...named('new', 15)])
   }),
 )
 
 test(
-  "a former owner's late handler and late save repeat nothing",
-  inWorld(async (world) => {
-    const { db, start, apply, append, expectResults } = ledger(world)
-    await append(named('a', 5))
-    const stall = latch()
-    const former = await start({ onRecord: (record) => stall.opened.then(() => apply(record)) })
-    await world.until(() => expect(former.seen).toEqual([0]))
-    await former.close()
-    const successor = await start()
-    await expectResults(named('a', 5))
-    await successor.close()
-    stall.open()
-    ledgerStore(db)
-      .open({ groupId: 'billing' })
-      .save([{ ...orders, nextOffset: 1n }])
-    const third = await start()
-    await expectResults(named('a', 5))
-    expect(third.seen).toEqual([1, 2, 3, 4])
-  }),
-)
-
-test(
-  'a replayed dead letter is applied, unless it already was',
+  'applies a replayed dead letter, and no more when the record itself comes again',
   inWorld(async (world) => {
     const { start, apply, append, expectResults } = ledger(world)
-    await append(named('a', 4))
+    await append(named('a', 3))
     let broken = true
     const onRecord = (record) => {
-      if (!broken || record.offset !== 1n) apply(record)
-      if (broken && [1n, 2n].includes(record.offset)) throw new Error('boom')
+      apply(record)
+      if (broken && record.offset === 1n) throw new Error('boom')
     }
     const consumer = await start({ onRecord, retry: { delaysMs: [], whenExhausted: 'dead-letter' } })
-    await expectResults(['a0', 'a2', 'a3'])
+    await expectResults(['a0', 'a2'])
     broken = false
-    expect(await world.client.admin.replayDeadLetters('billing')).toBe(2)
-    await world.until(() => expect(consumer.seen).toHaveLength(6))
-    await expectResults(named('a', 4))
+    expect(await world.client.admin.replayDeadLetters('billing')).toBe(1)
+    await expectResults(named('a', 3))
+    await consumer.seek(orders, 0n)
+    await expectResults(named('a', 3))
   }),
 )
 
 test(
-  'forgets only records that are both old and below the position',
+  'forgets only records that are both old and committed',
   inWorld(async (world) => {
     const { db, start, append, expectResults } = ledger(world)
     await append(named('a', 4))
     await start()
     await expectResults(named('a', 4))
-    db.run('UPDATE applied SET at_ms = 0 WHERE record_offset <> 1')
-    ledgerStore(db)
-      .open({ groupId: 'billing' })
-      .save([{ ...orders, nextOffset: 3n }])
-    expect(db.all('SELECT record_offset AS kept FROM applied ORDER BY 1')).toEqual([{ kept: 1 }, { kept: 3 }])
+    db.run('UPDATE claims SET at_ms = 0 WHERE record_offset <> 1')
+    await sqliteLedger(db).open({ groupId: 'billing' }).tidy([{ ...orders, nextOffset: 3n }])
+    expect(db.all('SELECT record_offset AS kept FROM claims ORDER BY 1')).toEqual([{ kept: 1 }, { kept: 3 }])
   }),
 )

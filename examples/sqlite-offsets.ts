@@ -2,11 +2,11 @@
 import sqlite from 'node-sqlite3-wasm'
 import type { PushConsumer } from 'tidemark/client'
 import { client, countdown, fresh, shutDown } from './brokers.ts'
-import { applyOnce, createLedger, ledgerStore } from './sqlite-ledger.ts'
+import { sqliteLedger } from './sqlite-ledger.ts'
 
 const db = new sqlite.Database(':memory:')
 db.exec('CREATE TABLE balances (account TEXT PRIMARY KEY, amount INTEGER)')
-createLedger(db)
+const ledger = sqliteLedger(db)
 
 const topic = fresh('deposits')
 const groupId = fresh('ledger')
@@ -22,23 +22,23 @@ function start(failAt: bigint | null): Promise<PushConsumer> {
   return client.pushConsumer({
     groupId,
     topics: [topic],
-    offsetStore: ledgerStore(db),
+    delivery: 'exactly-once',
+    ledger,
     ordering: 'key',
     retry: { delaysMs: [] },
-    onRecord(record) {
-      applyOnce(db, groupId, record, () => {
-        db.run(deposit, [`${record.key}`, Number(`${record.value}`)])
-        deposits.tick()
-      })
-      if (record.offset === failAt) throw new Error('The power fails before the position is saved')
+    onRecord({ key, value, offset }, { db }) {
+      db.run(deposit, [`${key}`, Number(`${value}`)])
+      if (offset === failAt) throw new Error('The power fails in the middle of the transaction')
+      deposits.tick()
     },
   })
 }
 
 const balance = (): unknown => db.get('SELECT amount FROM balances')?.amount
-await (await start(2n)).closed.catch(() => console.log(`stopped with a balance of ${balance()}`))
-await start(null)
+await (await start(3n)).closed.catch(() => console.log(`stopped with a balance of ${balance()}`))
+const resumed = await start(null)
 await deposits.done
+await resumed.close()
 console.log(`resumed to a balance of ${balance()}`)
 await shutDown()
 db.close()

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown'
 import { embeddedZstd } from './embedded-zstd.ts'
-import { aliasesTo, DIST, isLibrary, mainFiles, metricsFiles, PACKAGES, ROOT } from './layout.ts'
+import { aliasesTo, DIST, isLibrary, mainFiles, optionalFiles, PACKAGES, ROOT } from './layout.ts'
 
 const SOURCE = join(ROOT, 'packages')
 const MAIN_FILES = mainFiles(SOURCE, '.ts')
@@ -68,7 +68,7 @@ function buildEntry(name: string, file: string, output: OutputOptions): Promise<
 export async function buildForNode(): Promise<void> {
   const entries = {
     ...MAIN_FILES,
-    ...metricsFiles(SOURCE, '.ts'),
+    ...optionalFiles(SOURCE, '.ts'),
     'client-host': join(SOURCE, 'conformance/src/client-host.ts'),
   }
   for (const [name, file] of Object.entries(entries)) {
@@ -108,7 +108,7 @@ export async function buildForBundlers(): Promise<void> {
     treeshake: { moduleSideEffects: false },
     input: {
       client: join(SOURCE, 'client/src/index.ts'),
-      ...metricsFiles(SOURCE, '.ts'),
+      ...optionalFiles(SOURCE, '.ts'),
       kafkajs: join(SOURCE, 'kafkajs/src/for-bundlers.ts'),
       'mock-broker': join(SOURCE, 'mock-broker/src/index.ts'),
     },

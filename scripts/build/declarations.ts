@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { build } from 'rolldown'
-import { aliasesTo, DIST, isLibrary, mainFiles, metricsFiles, ROOT } from './layout.ts'
+import { aliasesTo, DIST, isLibrary, mainFiles, optionalFiles, ROOT } from './layout.ts'
 
 const EMITTED = join(ROOT, 'node_modules/.cache/types')
 
@@ -21,7 +21,7 @@ export async function buildDeclarations(): Promise<void> {
     cwd: ROOT,
     input: {
       ...files,
-      ...metricsFiles(EMITTED, '.d.ts'),
+      ...optionalFiles(EMITTED, '.d.ts'),
       vitest: join(EMITTED, 'mock-broker/src/vitest.d.ts'),
     },
     external: isLibrary,

@@ -18,9 +18,9 @@ export function mainFiles(tree: string, extension: string): Record<string, strin
   return Object.fromEntries(PACKAGES.map((name) => [name, join(tree, name, `src/index${extension}`)]))
 }
 
-/** The client's entry points for metrics, each of which loads an optional library. */
-export function metricsFiles(tree: string, extension: string): Record<string, string> {
-  const names = ['opentelemetry', 'prometheus']
+/** The client's entry points that each go with an optional library. */
+export function optionalFiles(tree: string, extension: string): Record<string, string> {
+  const names = ['opentelemetry', 'postgres', 'prometheus']
   return Object.fromEntries(names.map((name) => [name, join(tree, `client/src/${name}${extension}`)]))
 }
 

@@ -44,7 +44,7 @@ function describeApi(name) {
   return `${code.replace(/^ *\/\/.*\n/gm, '').trim()}\n`
 }
 
-test.each(['client', 'prometheus', 'opentelemetry', 'mock-broker', 'conformance', 'kafkajs'])(
+test.each(['client', 'prometheus', 'opentelemetry', 'postgres', 'mock-broker', 'conformance', 'kafkajs'])(
   'the entry point %s matches its record',
   async (name) => {
     const api = describeApi(name)

@@ -17,6 +17,9 @@ import {
   GROUP_IDS,
   type GroupId,
   idOf,
+  copyKey,
+  ONCE_GROUP,
+  ONCE_TOPIC,
   PIPELINE_GROUP,
   REQUEST_TIMEOUT_MS,
   RETRYING_GROUP_IDS,
@@ -120,7 +123,7 @@ function start(groupId: GroupId | RetryingGroupId): Promise<Pick<Consumer, 'clos
         ...common,
         ordering: 'none',
         concurrency: 500,
-        retry: { via: 'topic', delaysMs: [200, 1000], whenExhausted: 'dead-letter' },
+        retry: { via: 'topic', delaysMs: [200, 1000], whenExhausted: 'dead-letter', outageMs: 5000 },
         onRecord: failSome,
       })
     case 'retry-in-place':
@@ -129,7 +132,7 @@ function start(groupId: GroupId | RetryingGroupId): Promise<Pick<Consumer, 'clos
         protocol: 'consumer',
         ordering: 'key',
         concurrency: 500,
-        retry: { delaysMs: [20, 100], whenExhausted: 'dead-letter' },
+        retry: { delaysMs: [20, 100], whenExhausted: 'dead-letter', outageMs: 5000 },
         onRecord: failSome,
       })
   }
@@ -144,6 +147,21 @@ async function pull(
     while (!closing) await handle(await consumer.poll({ maxRecords: 5000 }))
   }
   return { closed: Promise.all([consumer.closed, pollUntilClosed()]).then(() => undefined) }
+}
+
+function copyOnce(): Promise<Pick<Consumer, 'closed'>> {
+  return client.pushConsumer({
+    ...optionsFor(ONCE_GROUP),
+    delivery: 'exactly-once',
+    transactionalId: ONCE_GROUP,
+    ordering: 'key',
+    concurrency: 500,
+    async onRecord({ partition, offset, value }, { send, attempt }) {
+      send({ topic: ONCE_TOPIC, partition, key: copyKey(partition, offset), value })
+      if (offset % 97n === 0n) await sleep(Math.random() * 200)
+      if (attempt === 1 && ailmentOf(idOf(value)) !== 'none') throw new Error('A planned failure')
+    },
+  })
 }
 
 let closing = false
@@ -169,5 +187,6 @@ await Promise.all([
   ...[...GROUP_IDS, ...RETRYING_GROUP_IDS].map((groupId) =>
     supervise(groupId, async () => (await start(groupId)).closed),
   ),
+  supervise(ONCE_GROUP, async () => (await copyOnce()).closed),
   supervise(PIPELINE_GROUP, () => runPipeline(pipelineHost, optionsFor(PIPELINE_GROUP))),
 ])

@@ -3,22 +3,20 @@ import { once } from 'node:events'
 import { runWhenOrphaned } from '../../support/kafka/watchdog.ts'
 import { plainProgram } from '../limits/plain-program.ts'
 
-const PROGRAM = plainProgram(new URL('./consumer-process.ts', import.meta.url))
-
 /** A place for one consumer process. An exit that nobody asked for is reported, and the process replaced. */
 export class ConsumerSlot {
   readonly #args: string[]
   readonly #report: (problem: string) => void
   #child: ChildProcess | undefined
 
-  constructor(args: string[], report: (problem: string) => void) {
-    this.#args = args
+  constructor(program: URL, args: string[], report: (problem: string) => void) {
+    this.#args = [plainProgram(program), ...args]
     this.#report = report
   }
 
   start(): void {
     if (this.#child !== undefined) return
-    const child = spawn(process.execPath, [PROGRAM, ...this.#args], { stdio: 'inherit' })
+    const child = spawn(process.execPath, this.#args, { stdio: 'inherit' })
     const standDown = runWhenOrphaned(['kill', '-9', String(child.pid)])
     this.#child = child
     child.once('exit', (code, signal) => {

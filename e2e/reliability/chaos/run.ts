@@ -16,6 +16,8 @@ import { printVerdicts } from './verdicts.ts'
 import {
   COPIES_TOPIC,
   GROUP_IDS,
+  ONCE_GROUP,
+  ONCE_TOPIC,
   PARTITIONS,
   PIPELINE_GROUP,
   REQUEST_TIMEOUT_MS,
@@ -24,6 +26,7 @@ import {
   TOPIC,
 } from './workload.ts'
 
+const CONSUMER = new URL('./consumer-process.ts', import.meta.url)
 const TIME_LIMIT_MS = 20 * 60_000
 const STALL_LIMIT_MS = 90_000
 const REPLAY_INTERVAL_MS = 15_000
@@ -76,7 +79,7 @@ async function waitForNoLag(admin: Admin): Promise<void> {
   let least = Number.POSITIVE_INFINITY
   let endsBefore = ''
   for (let deadline = Date.now() + STALL_LIMIT_MS; ; await sleep(1000)) {
-    const all = await admin.lag([...GROUP_IDS, ...RETRYING_GROUP_IDS, PIPELINE_GROUP])
+    const all = await admin.lag([...GROUP_IDS, ...RETRYING_GROUP_IDS, PIPELINE_GROUP, ONCE_GROUP])
     const rows = all.filter(({ kind }) => kind !== 'dead-letter')
     const behind = rows.filter(({ lag, logEnd }) => lag !== 0n && logEnd !== 0n)
     const ends = rows.map(({ logEnd }) => logEnd).join()
@@ -115,10 +118,10 @@ async function run(): Promise<void> {
     retryTimeoutMs: 90_000,
   })
   await client.admin.createTopics(
-    [TOPIC, COPIES_TOPIC].map((topic) => ({ topic, partitions: PARTITIONS, replicationFactor: 3 })),
+    [TOPIC, COPIES_TOPIC, ONCE_TOPIC].map((topic) => ({ topic, partitions: PARTITIONS, replicationFactor: 3 })),
   )
   cureBelow(directory, 0)
-  const slots = [1, 2, 3].map((slot) => new ConsumerSlot([brokers.join(), directory, String(slot)], report))
+  const slots = [1, 2, 3].map((slot) => new ConsumerSlot(CONSUMER, [brokers.join(), directory, String(slot)], report))
   const load = new Load()
   const faults: Record<string, number> = {}
   let faultCount = 0

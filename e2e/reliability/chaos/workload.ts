@@ -47,6 +47,9 @@ export function ailmentOf(id: number): Ailment {
 /** Copies each record to the same partition of `COPIES_TOPIC`, in transactions. */
 export const PIPELINE_GROUP = 'pipeline'
 export const COPIES_TOPIC = 'chaos-copies'
+/** Copies them too, to `ONCE_TOPIC`, with delivery 'exactly-once' in key order. */
+export const ONCE_GROUP = 'push-exactly-once'
+export const ONCE_TOPIC = 'chaos-once'
 /** Some freezes outlast it, so that the broker aborts the transaction of a producer that then wakes. */
 export const TRANSACTION_TIMEOUT_MS = 10_000
 

@@ -10,7 +10,7 @@ export function plainProgram(source: URL): string {
     entryPoints: [entry],
     outfile,
     bundle: true,
-    external: ['@tidemark/*'],
+    external: ['@tidemark/*', 'pg'],
     format: 'esm',
     platform: 'node',
     target: 'node20',

@@ -9,7 +9,7 @@ import {
 } from './consumer/pull/pull-consumer.ts'
 import { createPushConsumer } from './consumer/push/create-push-consumer.ts'
 import type { PushConsumer } from './consumer/push/push-consumer.ts'
-import type { ExactlyOnceOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
+import type { ExactlyOnceOptions, LedgerOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
 import { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
@@ -42,6 +42,8 @@ export interface Client extends AsyncDisposable {
   pushConsumer<K = Buffer, V = Buffer, OutputK = Bytes, OutputV = Bytes>(
     options: ExactlyOnceOptions<K, V, OutputK, OutputV>,
   ): Promise<PushConsumer>
+  /** Starts a consumer whose handler's writes to a database take effect exactly once. */
+  pushConsumer<K = Buffer, V = Buffer, Db = unknown>(options: LedgerOptions<K, V, Db>): Promise<PushConsumer>
   /** Starts a consumer that calls a handler. It resolves once joined, assigned and positioned. */
   pushConsumer<K = Buffer, V = Buffer>(options: PushConsumerOptions<K, V>): Promise<PushConsumer>
   /** Closes everything that this client made: consumers first, then producers, then connections. */

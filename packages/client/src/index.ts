@@ -56,6 +56,7 @@ export type {
   PullConsumerOptions,
 } from './consumer/pull/pull-consumer.ts'
 export type { Ordering } from './consumer/push/dispatch/key-scheduler.ts'
+export type { Ledger, LedgerContext, OpenLedger, RecordClaim } from './consumer/push/exactly-once/ledger.ts'
 export type {
   OutputContext,
   OutputHandlers,
@@ -69,7 +70,7 @@ export type {
   PushConsumerEvents,
   PushConsumerMetrics,
 } from './consumer/push/push-consumer.ts'
-export type { ExactlyOnceOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
+export type { ExactlyOnceOptions, LedgerOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
 export type { MetricsRecorder } from './metrics/recorder.ts'
 export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
 export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'

@@ -1,7 +1,7 @@
-import { type ConsumerRecord, comparePartitions, PlainRecord, type TopicPartition } from '@tidemark/shared'
+import { type ConsumerRecord, comparePartitions, type TopicPartition } from '@tidemark/shared'
 import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
-import { readRetryHeaders, userHeaders } from './headers.ts'
+import { originalOf, readRetryHeaders } from './headers.ts'
 import { readSpans, type Span, wholeLogs } from './read-spans.ts'
 import { readReplayed } from './replay-log.ts'
 import type { Coverage } from './replay-marks.ts'
@@ -124,20 +124,11 @@ function deadLetter(
 ): DeadLetter | null {
   const state = readRetryHeaders(copy.headers)
   if (state?.groupId !== groupId) return null
-  const { topic, partition, offset, timestampMs } = state.origin
   return {
     topic: copy.topic,
     partition: copy.partition,
     offset: copy.offset,
-    record: new PlainRecord(
-      topic,
-      partition,
-      offset,
-      timestampMs,
-      copy.key,
-      copy.value,
-      userHeaders(copy.headers),
-    ),
+    record: originalOf(copy, state.origin),
     attempts: state.attempts,
     error: state.error,
     failedAtMs: copy.timestampMs,

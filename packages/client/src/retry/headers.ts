@@ -1,4 +1,5 @@
-import { type ConsumerRecord, type RecordHeader, topicNameProblem } from '@tidemark/shared'
+import { type ConsumerRecord, PlainRecord, type RecordHeader, topicNameProblem } from '@tidemark/shared'
+import { logOf } from '../consumer/api/record-access.ts'
 
 const PREFIX = 'tidemark.retry.'
 const VERSION = '1'
@@ -16,6 +17,8 @@ export interface RecordOrigin {
   readonly partition: number
   readonly offset: bigint
   readonly timestampMs: number
+  /** What `logOf` gives for it. A copy may lack it. */
+  readonly log?: string
 }
 
 /** What a copy in a retry or dead-letter topic says about its record. */
@@ -50,6 +53,7 @@ export function withRetryHeaders(headers: readonly RecordHeader[], state: RetryS
     partition: state.origin.partition,
     offset: state.origin.offset,
     timestamp: state.origin.timestampMs,
+    ...(state.origin.log === undefined ? {} : { log: state.origin.log }),
     attempts: state.attempts,
     ...(state.dueAtMs === null ? {} : { due: state.dueAtMs }),
     error: shorten(state.error),
@@ -71,22 +75,35 @@ export function readRetryHeaders(headers: readonly RecordHeader[]): RetryState |
     if (value === null || fields.has(name)) return null
     fields.set(name, value.toString())
   }
-  const { version, group, topic = '', due, error = '', ...numbers } = Object.fromEntries(fields)
+  const { version, group, topic = '', due, log, error = '', ...numbers } = Object.fromEntries(fields)
   const { partition = '', offset = '', timestamp = '', attempts = '' } = numbers
   if (version !== VERSION || group === undefined || topicNameProblem(topic) !== null) return null
   if (!COUNT.test(partition) || !OFFSET.test(offset) || !COUNT.test(attempts)) return null
   if (!TIME.test(timestamp) || (due !== undefined && !TIME.test(due))) return null
   return {
     groupId: group,
-    origin: { topic, partition: Number(partition), offset: BigInt(offset), timestampMs: Number(timestamp) },
+    origin: {
+      topic,
+      partition: Number(partition),
+      offset: BigInt(offset),
+      timestampMs: Number(timestamp),
+      log,
+    },
     attempts: Number(attempts),
     dueAtMs: due === undefined ? null : Number(due),
     error,
   }
 }
 
-export function originOf({ topic, partition, offset, timestampMs }: ConsumerRecord): RecordOrigin {
-  return { topic, partition, offset, timestampMs }
+export function originOf(record: ConsumerRecord): RecordOrigin {
+  const { topic, partition, offset, timestampMs } = record
+  return { topic, partition, offset, timestampMs, log: logOf(record) ?? undefined }
+}
+
+/** The record that `copy` was made from. */
+export function originalOf({ key, value, headers }: ConsumerRecord, origin: RecordOrigin): ConsumerRecord {
+  const { topic, partition, offset, timestampMs, log } = origin
+  return new PlainRecord(topic, partition, offset, timestampMs, key, value, userHeaders(headers), { log })
 }
 
 /** Cuts between characters, so that the header stays valid UTF-8. */

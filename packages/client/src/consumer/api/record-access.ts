@@ -36,6 +36,13 @@ export function sourceOf(record: Pick<ConsumerRecord, 'topic' | 'partition'>): R
     : null
 }
 
+/** The topic id and leader epoch under which a record was first stored. With its offset they name it for good. */
+export function logOf(record: ConsumerRecord<unknown, unknown>): string | null {
+  const source = PlainRecord.sourceOf(record) as Partial<RecordSource & { log: string | null }> | null
+  const { log = null, topicId = null, leaderEpoch = null } = source ?? {}
+  return topicId === null || leaderEpoch === null ? log : `${topicId}/${leaderEpoch}`
+}
+
 /** The lease whose record `positionAfter` made this very object from. */
 export function leaseBehind(position: Position): object | undefined {
   return leases.get(position)

@@ -8,10 +8,11 @@ import { withJsonForm } from '../api/json-form.ts'
 import type { ConsumerEngine } from '../engine/engine.ts'
 import { EngineConsumer } from '../engine/engine-consumer.ts'
 import { startConsumer } from '../engine/start-consumer.ts'
-import type { TransactionOptions } from './exactly-once/options.ts'
+import { keepTidy, type OpenLedger, onceInLedger } from './exactly-once/ledger.ts'
 import { Transactions } from './exactly-once/transactions.ts'
 import { FAILURE_EVENTS } from './failure/failure-route.ts'
 import { HandlerPipeline } from './handler-pipeline.ts'
+import { DEFAULT_TIMEOUT_MS } from './progress/running-calls.ts'
 import type {
   PartitionProgress,
   PushConsumer,
@@ -19,12 +20,7 @@ import type {
   PushConsumerMetrics,
 } from './push-consumer.ts'
 import { PushDelivery } from './push-delivery.ts'
-import {
-  type AnyPushOptions,
-  type ExactlyOnceOptions,
-  type PushConsumerOptions,
-  pushSettings,
-} from './push-options.ts'
+import { type AnyPushOptions, type PushConsumerOptions, pushSettings } from './push-options.ts'
 
 class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements PushConsumer {
   readonly #delivery: PushDelivery
@@ -61,24 +57,24 @@ class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements 
 
 export async function createPushConsumer<K, V>(
   cluster: Cluster,
-  typedOptions: PushConsumerOptions<K, V> | ExactlyOnceOptions<K, V, never, never>,
+  typedOptions: PushConsumerOptions<K, V>,
 ): Promise<PushConsumer> {
   // The serdes are what make records a K and a V; everything below treats them as unknown.
   const options = typedOptions as AnyPushOptions
   const settings = pushSettings(options)
-  const timer = cluster.metrics?.timeHandlers(cluster, options.groupId)
+  const { groupId, transactionalId, handlerTimeoutMs = DEFAULT_TIMEOUT_MS } = options
   const transactions =
-    options.delivery === 'exactly-once'
-      ? new Transactions(cluster, options as TransactionOptions<never, never>, options.instanceId)
-      : null
-  const pipeline = new HandlerPipeline(
-    traced(cluster, timed(timer, withOutputs(transactions, options))),
-    recordDeserializer(settings.consumer),
-    cluster.clock,
-  )
+    transactionalId === undefined
+      ? null
+      : new Transactions(cluster, { ...options, transactionalId }, options.instanceId)
   const topics = await openRetryTopics(cluster, settings, options.retry)
+  let ledger: OpenLedger<unknown> | undefined
   try {
     await transactions?.transactor.init(options.signal)
+    ledger = await options.ledger?.open({ groupId, handlerTimeoutMs, logger: cluster.logger })
+    const timer = cluster.metrics?.timeHandlers(cluster, groupId)
+    const handlers = traced(cluster, timed(timer, withOutputs(transactions, withLedger(ledger, options))))
+    const pipeline = new HandlerPipeline(handlers, recordDeserializer(settings.consumer), cluster.clock)
     return await startConsumer<PushDelivery, RunningPushConsumer>(
       cluster,
       settings.consumer,
@@ -86,16 +82,26 @@ export async function createPushConsumer<K, V>(
         events: FAILURE_EVENTS,
         delivery: (port) => new PushDelivery(port, settings, pipeline, topics, transactions),
         consumer(engine, delivery) {
-          if (timer) void engine.lifecycle.finished.then(() => timer.close())
-          return new RunningPushConsumer(engine, delivery)
+          const { finished } = engine.lifecycle
+          const consumer = new RunningPushConsumer(engine, delivery)
+          if (timer) void finished.then(() => timer.close())
+          if (ledger) keepTidy(cluster, ledger, consumer, finished)
+          ledger = undefined
+          return consumer
         },
       },
       topics,
     )
   } catch (error) {
+    ledger?.close?.()
     await Promise.all([topics?.close(), transactions?.transactor.close()])
     throw error
   }
+}
+
+function withLedger(ledger: OpenLedger<unknown> | undefined, options: AnyPushOptions): AnyPushOptions {
+  const { groupId, onRecord } = options
+  return ledger && onRecord ? { ...options, onRecord: onceInLedger(ledger, groupId, onRecord) } : options
 }
 
 function timed(timer: HandlerTimer | undefined, options: AnyPushOptions): AnyPushOptions {

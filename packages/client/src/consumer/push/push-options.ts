@@ -5,6 +5,7 @@ import {
   invalidOption,
   optionalInteger,
   topicNameSchema,
+  withMethods,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type RetryOptions, type RetryPolicy, retryPolicy } from '../../retry/retry-policy.ts'
@@ -17,6 +18,7 @@ import {
   joinsGroup,
 } from '../api/consumer-options.ts'
 import type { Ordering } from './dispatch/key-scheduler.ts'
+import type { Ledger } from './exactly-once/ledger.ts'
 import {
   exactlyOnceConflict,
   type OutputHandlers,
@@ -83,8 +85,21 @@ export interface ExactlyOnceOptions<K = Buffer, V = Buffer, OutputK = Bytes, Out
   delivery: 'exactly-once'
 }
 
+/** The options of `client.pushConsumer` for a handler whose writes to a database take effect exactly once. */
+export interface LedgerOptions<K = Buffer, V = Buffer, Db = unknown>
+  extends Omit<PushConsumerOptions<K, V>, 'delivery' | 'onRecord' | 'onBatch' | 'maxBatchSize'> {
+  delivery: 'exactly-once'
+  /** Such as `postgresLedger(pool)`. */
+  ledger: Ledger<Db>
+  /** Is not called for a record that has had its effects. `db` is in a transaction, which commits when it returns. */
+  onRecord(record: ConsumerRecord<K | null, V | null>, context: HandlerContext & { readonly db: Db }): unknown
+}
+
 export type AnyPushOptions = Omit<PushConsumerOptions<unknown, unknown>, 'delivery'> &
-  Partial<TransactionOptions<never, never>> & { delivery?: 'at-least-once' | 'at-most-once' | 'exactly-once' }
+  Partial<TransactionOptions<never, never>> & {
+    delivery?: 'at-least-once' | 'at-most-once' | 'exactly-once'
+    ledger?: Ledger<unknown>
+  }
 
 /** The checked options that steer dispatch, with their defaults filled in. */
 export interface PushSettings {
@@ -145,6 +160,7 @@ const entries: v.ObjectEntries = {
   ),
   delivery: v.optional(v.picklist(['at-least-once', 'at-most-once', 'exactly-once'])),
   ...transactionEntries,
+  ledger: v.optional(withMethods('open')),
 }
 
 export function pushSettings(options: AnyPushOptions): PushSettings {
@@ -160,7 +176,7 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
   if (problem !== null) throw invalidOption(OWNER, problem)
   const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
   return {
-    consumer: options.delivery === 'exactly-once' ? { ...consumer, autoCommit: false } : consumer,
+    consumer: options.transactionalId !== undefined ? { ...consumer, autoCommit: false } : consumer,
     copies,
     ordering,
     concurrency: options.concurrency ?? 20,

@@ -48,15 +48,31 @@ export const transactionEntries: v.ObjectEntries = {
 }
 
 type Given = ConsumerOptions<unknown, unknown> &
-  Partial<TransactionOptions<never, never>> & { delivery?: string; deduplicate?: unknown }
+  Partial<TransactionOptions<never, never>> & {
+    delivery?: string
+    deduplicate?: unknown
+    ledger?: unknown
+    onBatch?: unknown
+  }
 
 export function exactlyOnceConflict(options: Given): string | null {
+  const idle = Object.keys(transactionEntries).find((name) => options[name as keyof Given] !== undefined)
   if (options.delivery !== 'exactly-once') {
-    const idle = Object.keys(transactionEntries).find((name) => options[name as keyof Given] !== undefined)
-    return idle === undefined ? null : `option "${idle}" needs delivery: 'exactly-once'`
+    const name = options.ledger === undefined ? idle : 'ledger'
+    return name === undefined ? null : `option "${name}" needs delivery: 'exactly-once'`
+  }
+  if (options.ledger !== undefined) {
+    if (idle !== undefined)
+      return `option "${idle}" cannot go with "ledger": no transaction spans Kafka and a database`
+    return options.onBatch === undefined
+      ? null
+      : 'option "ledger" claims one record at a time, so it needs "onRecord"'
   }
   const refusals: [boolean, string][] = [
-    [options.transactionalId === undefined, 'needs option "transactionalId"'],
+    [
+      options.transactionalId === undefined,
+      'needs option "transactionalId" for results in Kafka, or "ledger" for results in a database',
+    ],
     [
       !joinsGroup(options),
       `needs a group to fence a former owner, so it cannot go with mode 'broadcast' or option "partitions"`,

@@ -1,5 +1,5 @@
-import { type Clock, KafkaError, type KafkaErrorCode, PlainRecord } from '@tidemark/shared'
-import { readRetryHeaders, userHeaders } from '../../../retry/headers.ts'
+import { type Clock, KafkaError, type KafkaErrorCode } from '@tidemark/shared'
+import { originalOf, readRetryHeaders } from '../../../retry/headers.ts'
 import type { RetryTopics } from '../../../retry/retry-topics.ts'
 import type { EnginePort } from '../../engine/port.ts'
 import type { Chunk } from '../../partition/chunk.ts'
@@ -62,9 +62,8 @@ export class DueGate implements Gate {
       return false
     }
     task.restore()
-    const { key, value, headers } = task.record
-    const { topic, partition, offset, timestampMs } = state.origin
-    task.record = new PlainRecord(topic, partition, offset, timestampMs, key, value, userHeaders(headers))
+    const { topic } = state.origin
+    task.record = originalOf(task.record, state.origin)
     task.attempt = state.attempts + 1
     if (!this.#topics.isSource(topic)) {
       task.rejection = new KafkaError(

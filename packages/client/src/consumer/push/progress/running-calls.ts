@@ -5,7 +5,7 @@ import { place } from '../failure/failure-route.ts'
 import type { RunHost } from './run-host.ts'
 
 /** For a handler with no `handlerTimeoutMs`, and for a serde. RocketMQ's consumers allow the same. */
-const DEFAULT_TIMEOUT_MS = 15 * 60_000
+export const DEFAULT_TIMEOUT_MS: number = 15 * 60_000
 
 /** One lease's calls whose outcome is open, and their time limits. */
 export class RunningCalls {

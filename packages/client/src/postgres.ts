@@ -1,0 +1,1 @@
+export { type PostgresLedgerOptions, postgresLedger } from './postgres/postgres-ledger.ts'
