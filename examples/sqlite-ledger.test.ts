@@ -93,7 +93,9 @@ test(
     await start()
     await expectResults(named('a', 4))
     db.run('UPDATE claims SET at_ms = 0 WHERE record_offset <> 1')
-    await sqliteLedger(db).open({ groupId: 'billing' }).tidy([{ ...orders, nextOffset: 3n }])
+    await sqliteLedger(db)
+      .open({ groupId: 'billing' })
+      .tidy([{ ...orders, nextOffset: 3n }])
     expect(db.all('SELECT record_offset AS kept FROM claims ORDER BY 1')).toEqual([{ kept: 1 }, { kept: 3 }])
   }),
 )

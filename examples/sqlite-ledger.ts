@@ -31,7 +31,8 @@ export function sqliteLedger(db: Database): Ledger<Database> {
     }
   }
 
-  const forget = 'DELETE FROM claims WHERE group_id = ? AND topic = ? AND part = ? AND at_ms < ? AND record_offset < ?'
+  const forget =
+    'DELETE FROM claims WHERE group_id = ? AND topic = ? AND part = ? AND at_ms < ? AND record_offset < ?'
   return {
     open: ({ groupId }) => ({
       once: (claim, work) => inTurn(() => apply(claim, work)),

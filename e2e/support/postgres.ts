@@ -35,7 +35,11 @@ export async function startPostgres(): Promise<Postgres> {
   const user = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : undefined
   if (user) chownSync(data, user.uid, user.gid)
   const options = { ...user, cwd: data, stdio: 'ignore' } as const
-  execFileSync(join(programs, 'initdb'), ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'], options)
+  execFileSync(
+    join(programs, 'initdb'),
+    ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'],
+    options,
+  )
   const port = await freePort()
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`
   let server: ChildProcess | undefined
@@ -45,7 +49,10 @@ export async function startPostgres(): Promise<Postgres> {
     server.once('exit', runWhenOrphaned(['kill', '-QUIT', `${server.pid}`]))
     await waitUntil('PostgreSQL to take connections', async () => {
       const client = new pg.Client(url)
-      return client.connect().then(() => client.end().then(() => true), () => false)
+      return client.connect().then(
+        () => client.end().then(() => true),
+        () => false,
+      )
     })
   }
   async function stop(): Promise<void> {

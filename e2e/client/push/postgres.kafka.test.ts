@@ -22,7 +22,8 @@ async function database() {
   const pool = new pg.Pool({ connectionString: postgres.url, max: 20, options: `-c search_path=${schema}` })
   onTestFinished(() => pool.end())
   await pool.query(`CREATE SCHEMA ${schema}; CREATE TABLE effects (n integer)`)
-  const column = async (sql) => (await pool.query({ text: sql, rowMode: 'array' })).rows.map((row) => row.join('-'))
+  const column = async (sql) =>
+    (await pool.query({ text: sql, rowMode: 'array' })).rows.map((row) => row.join('-'))
   return {
     pool,
     effects: async () => (await column('SELECT n FROM effects ORDER BY n')).map(Number),
@@ -34,9 +35,14 @@ async function database() {
 const write = (db, n) => db.query('INSERT INTO effects VALUES ($1)', [Number(n)])
 
 async function ledgerOf(pool, options, groupId = "o'clock") {
-  const ledger = await postgresLedger(pool, options).open({ groupId, handlerTimeoutMs: 1500, logger: silentLogger })
+  const ledger = await postgresLedger(pool, options).open({
+    groupId,
+    handlerTimeoutMs: 1500,
+    logger: silentLogger,
+  })
   const claim = { groupId, topic: 'orders', partition: 0, log: 'AAAAAAAAAAAAAAAAAAAAAg/3' }
-  const once = (n, work = (db) => write(db, n), signal = NEVER) => ledger.once({ ...claim, offset: BigInt(n) }, work, signal)
+  const once = (n, work = (db) => write(db, n), signal = NEVER) =>
+    ledger.once({ ...claim, offset: BigInt(n) }, work, signal)
   return { ledger, once }
 }
 
@@ -51,7 +57,8 @@ describeUnless(NO_POSTGRES, 'a ledger in PostgreSQL', () => {
     const rivals = await Promise.all(range(0, 4).map(() => ledgerOf(pool)))
     await Promise.all(
       rivals.map(async ({ ledger, once }) => {
-        for (const n of range(0, 150)) await Promise.all([n === 70 || once(n), n % 3 === 0 && ledger.tidy([])])
+        for (const n of range(0, 150))
+          await Promise.all([n === 70 || once(n), n % 3 === 0 && ledger.tidy([])])
       }),
     )
     await rivals[0].ledger.tidy([])
@@ -110,7 +117,10 @@ describeUnless(NO_POSTGRES, 'a ledger in PostgreSQL', () => {
       const topic = await newTopic(client)
       const groupId = uniqueName('group')
       const producer = client.producer()
-      const produce = (from, to) => producer.sendMany(range(from, to).map((n) => ({ topic, key: `k${n % 20}`, value: `${n}`, timestampMs: start })))
+      const produce = (from, to) =>
+        producer.sendMany(
+          range(from, to).map((n) => ({ topic, key: `k${n % 20}`, value: `${n}`, timestampMs: start })),
+        )
       const start = Date.now()
       await produce(0, count)
       const consume = (options) =>
@@ -148,7 +158,8 @@ describeUnless(NO_POSTGRES, 'a ledger in PostgreSQL', () => {
           if (broken && `${value}` === '1') throw new Error('Bad')
         },
       })
-      const letters = (count) => eventually(async () => expect(await client.admin.listDeadLetters(groupId)).toHaveLength(count))
+      const letters = (count) =>
+        eventually(async () => expect(await client.admin.listDeadLetters(groupId)).toHaveLength(count))
       const successes = (count) => eventually(() => expect(consumer.metrics().handlers.succeeded).toBe(count))
       await Promise.all([letters(1), successes(2)])
       await consumer.seek({ topic, partition: 0 }, 0n)
@@ -168,7 +179,8 @@ describeUnless(NO_POSTGRES, 'a ledger in PostgreSQL', () => {
         retry: { delaysMs: [20, 100], whenExhausted: 'dead-letter' },
         async onRecord({ value }, { db }) {
           await write(db, value)
-          if (`${value}` === '100') await (crash ??= postgres.stop())
+          if (`${value}` === '100') crash ??= postgres.stop()
+          await crash
         },
       })
       await eventually(() => expect(crash).not.toBeNull())

@@ -49,14 +49,16 @@ export function judgeCopies(
   receipts: Receipts,
   committed: readonly { id: number; key: string }[],
   written: readonly unknown[],
+  order: 'partition' | 'key' = 'partition',
 ): { verdict: Verdict; aborted: number; broken: string[] } {
   const sources = committed.map(({ id, key }): Entry => {
     const [partition = -1, offset = -1] = key.split('@').map(Number)
     return { id, partition, offset }
   })
-  const verdict = judge(receipts, sources, COPY_PROMISES)
+  const promises = { ...COPY_PROMISES, order }
+  const verdict = judge(receipts, sources, promises)
   const aborted = written.length - committed.length
-  const broken = brokenPromises(verdict, COPY_PROMISES)
+  const broken = brokenPromises(verdict, promises)
   if (aborted <= 0)
     broken.push('no copy was aborted, so the run does not show that an abort hides its records')
   return { verdict, aborted, broken }

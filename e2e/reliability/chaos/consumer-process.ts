@@ -14,10 +14,10 @@ import { openLedger } from './ledger.ts'
 import { runPipeline } from './pipeline.ts'
 import {
   ailmentOf,
+  copyKey,
   GROUP_IDS,
   type GroupId,
   idOf,
-  copyKey,
   ONCE_GROUP,
   ONCE_TOPIC,
   PIPELINE_GROUP,

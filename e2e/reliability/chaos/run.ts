@@ -118,10 +118,16 @@ async function run(): Promise<void> {
     retryTimeoutMs: 90_000,
   })
   await client.admin.createTopics(
-    [TOPIC, COPIES_TOPIC, ONCE_TOPIC].map((topic) => ({ topic, partitions: PARTITIONS, replicationFactor: 3 })),
+    [TOPIC, COPIES_TOPIC, ONCE_TOPIC].map((topic) => ({
+      topic,
+      partitions: PARTITIONS,
+      replicationFactor: 3,
+    })),
   )
   cureBelow(directory, 0)
-  const slots = [1, 2, 3].map((slot) => new ConsumerSlot(CONSUMER, [brokers.join(), directory, String(slot)], report))
+  const slots = [1, 2, 3].map(
+    (slot) => new ConsumerSlot(CONSUMER, [brokers.join(), directory, String(slot)], report),
+  )
   const load = new Load()
   const faults: Record<string, number> = {}
   let faultCount = 0

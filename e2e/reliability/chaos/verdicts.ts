@@ -10,6 +10,8 @@ import {
   GROUP_IDS,
   GROUPS,
   idOf,
+  ONCE_GROUP,
+  ONCE_TOPIC,
   PIPELINE_GROUP,
   RETRYING_GROUP_IDS,
   RETRYING_GROUPS,
@@ -47,10 +49,17 @@ export async function printVerdicts({ brokers, admin, directory, receipts }: Fin
       )
   }
 
-  const [committed = []] = await readLogs(brokers, [`${COPIES_TOPIC}:read_committed`])
-  const [written = []] = await readLogs(brokers, [`${COPIES_TOPIC}:read_uncommitted`])
-  const copies = judgeCopies(receipts, committed, written)
-  add(PIPELINE_GROUP, copies.verdict, copies.broken)
+  const pipelines = [
+    [PIPELINE_GROUP, COPIES_TOPIC, 'partition'],
+    [ONCE_GROUP, ONCE_TOPIC, 'key'],
+  ] as const
+  for (const [name, topic, order] of pipelines) {
+    const [committed = []] = await readLogs(brokers, [`${topic}:read_committed`])
+    const [written = []] = await readLogs(brokers, [`${topic}:read_uncommitted`])
+    const copies = judgeCopies(receipts, committed, written, order)
+    add(name, copies.verdict, copies.broken)
+    console.log(`${name} committed ${committed.length} copies, and ${copies.aborted} more were aborted`)
+  }
 
   for (const name of RETRYING_GROUP_IDS) {
     const logs = await readLogs(brokers, [`${name}.dlq:read_committed`, `${name}.retry.0:read_committed`])
@@ -69,6 +78,5 @@ export async function printVerdicts({ brokers, admin, directory, receipts }: Fin
 
   console.table(rows)
   console.table(letterRows)
-  console.log(`The pipeline committed ${committed.length} copies, and ${copies.aborted} more were aborted`)
   return problems
 }

@@ -55,7 +55,12 @@ const consumers = await Promise.all([
 ])
 
 const reporting = setInterval(() => {
-  if (consumers.every((consumer) => consumer.health().state === 'consuming' && consumer.assignment().some(({ topic }) => topic === TOPIC)))
+  if (
+    consumers.every(
+      (consumer) =>
+        consumer.health().state === 'consuming' && consumer.assignment().some(({ topic }) => topic === TOPIC),
+    )
+  )
     writeFileSync(join(directory, `${slot}.ready`), '')
 }, 100)
 process.once('SIGTERM', () => void client.close())

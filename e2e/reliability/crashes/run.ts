@@ -51,11 +51,14 @@ function caughtUp(admin: Admin): Promise<void> {
 
 async function replay(admin: Admin, below: number): Promise<void> {
   cureBelow(directory, below)
-  for (const groupId of GROUP_IDS) console.log(`Replayed ${await admin.replayDeadLetters(groupId)} letters of ${groupId}`)
+  for (const groupId of GROUP_IDS)
+    console.log(`Replayed ${await admin.replayDeadLetters(groupId)} letters of ${groupId}`)
 }
 
 async function run(postgresUrl: string): Promise<void> {
-  await using cluster = await (broker === 'mock' ? startMockCluster({ logger: silentLogger }) : startKafka({ config: SHORT_TIMERS }))
+  await using cluster = await (broker === 'mock'
+    ? startMockCluster({ logger: silentLogger })
+    : startKafka({ config: SHORT_TIMERS }))
   const brokers = [...cluster.brokers]
   await using client = createClient({ brokers, logger: silentLogger })
   const producer = client.producer()
@@ -65,7 +68,9 @@ async function run(postgresUrl: string): Promise<void> {
   await client.admin.createTopics([TOPIC, OUTPUT_TOPIC].map((topic) => ({ topic, partitions: 6 })))
   cureBelow(directory, 0)
   const report = (problem: string): void => void problems.push(problem)
-  const slots = [0, 1].map((slot) => new ConsumerSlot(MEMBER, [brokers.join(), postgresUrl, directory, `${slot}`], report))
+  const slots = [0, 1].map(
+    (slot) => new ConsumerSlot(MEMBER, [brokers.join(), postgresUrl, directory, `${slot}`], report),
+  )
   for (const slot of slots) slot.start()
   for (let fault = 0; fault < FAULTS; fault++) {
     const slot = slots[fault % 2] as ConsumerSlot
@@ -95,11 +100,21 @@ async function run(postgresUrl: string): Promise<void> {
   const [outputs = []] = await readLogs(brokers, [`${OUTPUT_TOPIC}:read_committed`])
   const [written = []] = await readLogs(brokers, [`${OUTPUT_TOPIC}:read_uncommitted`])
   const { rows } = await db.query<{ id: number; sequence: number }>('SELECT * FROM effects ORDER BY sequence')
-  const ledger = await db.query('SELECT (SELECT count(*) FROM tidemark_claims_v1) + count(*) AS size FROM tidemark_ranges_v1')
+  const ledger = await db.query(
+    'SELECT (SELECT count(*) FROM tidemark_claims_v1) + count(*) AS size FROM tidemark_ranges_v1',
+  )
   await db.end()
-  judge('Kafka', outputs.map(({ id }) => id))
-  judge('PostgreSQL', rows.map(({ id }) => id))
-  console.log(`${written.length - outputs.length} outputs were aborted, and ${(rows.at(-1)?.sequence ?? 0) - rows.length} rows rolled back`)
+  judge(
+    'Kafka',
+    outputs.map(({ id }) => id),
+  )
+  judge(
+    'PostgreSQL',
+    rows.map(({ id }) => id),
+  )
+  console.log(
+    `${written.length - outputs.length} outputs were aborted, and ${(rows.at(-1)?.sequence ?? 0) - rows.length} rows rolled back`,
+  )
   console.log(`The ledger has ${ledger.rows[0].size} rows`)
 }
 
