@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown'
+import { embeddedThread } from './embedded-thread.ts'
 import { embeddedZstd } from './embedded-zstd.ts'
 import { aliasesTo, DIST, isLibrary, mainFiles, optionalFiles, PACKAGES, ROOT } from './layout.ts'
 
@@ -19,6 +20,9 @@ const common: InputOptions = {
   experimental: { attachDebugInfo: 'none' },
   checks: { pluginTimings: false },
 }
+
+let thread: Promise<Plugin> | undefined
+const heartbeatThread = (): Promise<Plugin> => (thread ??= embeddedThread(common))
 
 /** Valibot is built in, since the parts that are used load faster than the whole library. */
 const isLoadedAtRunTime = (specifier: string): boolean => isLibrary(specifier) && specifier !== 'valibot'
@@ -58,7 +62,12 @@ function buildEntry(name: string, file: string, output: OutputOptions): Promise<
     ...common,
     input: { [name]: file },
     external: isLoadedAtRunTime,
-    plugins: [embeddedZstd('beside'), latin1Only, DEPENDENT_ENTRIES.includes(name) && entriesStayImports],
+    plugins: [
+      embeddedZstd('beside'),
+      heartbeatThread(),
+      latin1Only,
+      DEPENDENT_ENTRIES.includes(name) && entriesStayImports,
+    ],
     // V8 scans the text at every start and keeps it on the heap. Names and lines stay, for stack traces.
     output: { dir: DIST, comments: false, postFooter: valibotNotice, ...output },
   })
@@ -113,7 +122,7 @@ export async function buildForBundlers(): Promise<void> {
       'mock-broker': join(SOURCE, 'mock-broker/src/index.ts'),
     },
     external: isLibrary,
-    plugins: [commonJsIsCopied, embeddedZstd('inside')],
+    plugins: [commonJsIsCopied, embeddedZstd('inside'), heartbeatThread()],
     output: { dir, preserveModules: true, preserveModulesRoot: SOURCE, comments: { jsdoc: false } },
   })
   writeFileSync(join(dir, 'package.json'), '{ "type": "module", "sideEffects": false }\n')

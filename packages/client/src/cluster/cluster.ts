@@ -39,6 +39,8 @@ const CLOSING_ORDER = ['consumer', 'producer'] as const
 /** What silenced one connection has often taken its quiet siblings too, and each would cost a time-out of its own. */
 const SUSPECT_AFTER_IDLE_MS = 1000
 
+type Login = Extract<ClientOptions['sasl'], { password: string }>
+
 interface Resource {
   kind: (typeof CLOSING_ORDER)[number]
   close(): Promise<void>
@@ -58,6 +60,7 @@ export class Cluster {
   /** For requests that a broker answers promptly. */
   readonly general: ConnectionPool
   readonly #connectionOptions: PoolOptions
+  readonly #login: Login | undefined
   readonly #pools = new Set<ConnectionPool>()
   readonly #resources = new Set<Resource>()
   readonly #lifetime = new AbortController()
@@ -92,6 +95,8 @@ export class Cluster {
       tls: options.tls === true ? {} : options.tls || undefined,
       sasl: options.sasl && saslMechanism(options.sasl, withTokenEndpoint),
     }
+    const { sasl } = options
+    this.#login = sasl && 'password' in sasl && !('authenticate' in sasl) ? { ...sasl } : undefined
     setMaxListeners(0, this.#lifetime.signal)
     this.general = this.openPool()
     this.#lookUps = this.openPool()
@@ -104,6 +109,12 @@ export class Cluster {
   /** Aborts once the client's consumers and producers have closed. */
   get signal(): AbortSignal {
     return this.#lifetime.signal
+  }
+
+  /** What another thread needs to connect. It is a method, so that printing a client shows no secret. */
+  security(): { tls: PoolOptions['tls']; mechanism: PoolOptions['sasl']; login: Login | undefined } {
+    const { tls, sasl } = this.#connectionOptions
+    return { tls, mechanism: sasl, login: this.#login }
   }
 
   /** Connections of the caller's own, such as for fetching or joining. They close with the client at the latest. */

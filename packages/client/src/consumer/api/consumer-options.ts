@@ -62,6 +62,8 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   sessionTimeoutMs?: number
   /** Default 3000, or a third of the session time-out if less. Under the consumer protocol the broker may shorten it. */
   heartbeatIntervalMs?: number
+  /** A member leaves its group once its event loop has been blocked, or a pull consumer not polled, for this long. Default 300000. */
+  maxPollIntervalMs?: number
   /** How long the group waits for this member in a rebalance. Default 60000. */
   rebalanceTimeoutMs?: number
   /** How long a revocation or `close` waits for work in hand. Default: half of `rebalanceTimeoutMs`, and in a close at most 15000. */
@@ -161,6 +163,7 @@ const entries: v.ObjectEntries = {
   rack: v.optional(name),
   sessionTimeoutMs: optionalInteger(3),
   heartbeatIntervalMs: optionalInteger(1),
+  maxPollIntervalMs: optionalInteger(1),
   rebalanceTimeoutMs: optionalInteger(2),
   drainTimeoutMs: optionalInteger(0),
   stallTimeoutMs: optionalInteger(1),
@@ -201,6 +204,7 @@ export function consumerSettings(
     protocol: 'classic',
     sessionTimeoutMs,
     heartbeatIntervalMs: Math.min(3000, Math.floor(sessionTimeoutMs / 3)),
+    maxPollIntervalMs: 300_000,
     rebalanceTimeoutMs,
     drainTimeoutMs: Math.floor(rebalanceTimeoutMs / 2),
     closeDrainMs: options.drainTimeoutMs ?? Math.min(CLOSE_DRAIN_MS, Math.floor(rebalanceTimeoutMs / 2)),

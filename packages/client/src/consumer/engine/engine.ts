@@ -113,7 +113,7 @@ export class ConsumerEngine {
     const owns = (): boolean => this.holdings.all().length > 0
     const isReady = (): boolean => {
       const joined = this.rebalances > 0 || !joinsGroup(settings)
-      if (!joined || this.positioner.pending > 0) return false
+      if (!joined || this.positioner.pending > 0 || membership.standsIn === false) return false
       return owns()
         ? this.holdings.all().every(({ reader }) => reader !== null)
         : membership.status().state === 'stable'

@@ -74,6 +74,7 @@ export class ClassicMembership implements Membership {
     this.#joins = new CoordinatorLink(cluster, groupId)
     this.#heartbeat = new HeartbeatPort(cluster, 'classic', settings, {
       answered: (tag, { rebalancing }, sentAtMs) => this.#beatAnswered(tag, rebalancing, sentAtMs),
+      changed: () => listener.changed(),
       failed: (tag, error) => this.#beatFailed(tag, error),
     })
     this.#session = new Session(cluster.clock, sessionTimeoutMs, {
@@ -93,6 +94,10 @@ export class ClassicMembership implements Membership {
 
   get handoverMs(): number {
     return this.#state.cooperative ? 1000 : 0
+  }
+
+  get standsIn(): boolean {
+    return this.#heartbeat.standsIn
   }
 
   start(): void {

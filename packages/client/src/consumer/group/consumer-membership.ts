@@ -66,6 +66,7 @@ export class ConsumerMembership implements Membership {
     this.#memberId = randomKafkaUuid(cluster.runtime.random)
     this.#heartbeat = new HeartbeatPort(cluster, 'consumer', settings, {
       answered: (tag, answer, sentAtMs) => tag === this.#term && this.#accept(answer, sentAtMs),
+      changed: () => listener.changed(),
       failed: (tag, error) => tag === this.#term && this.#failed(error),
     })
     this.#session = new Session(cluster.clock, sessionTimeoutMs, {
@@ -77,6 +78,10 @@ export class ConsumerMembership implements Membership {
   /** An owner hears that it must give a partition up at its next heartbeat. */
   get handoverMs(): number {
     return this.#sentTopics === '' ? 0 : this.#groupIntervalMs + 2000
+  }
+
+  get standsIn(): boolean {
+    return this.#heartbeat.standsIn
   }
 
   start(): void {

@@ -5,12 +5,12 @@ import type { ConnectionPool, PoolRequestOptions } from '../../network/connectio
 
 /** One member's own connection to its group's coordinator. */
 export class CoordinatorLink {
-  readonly #cluster: Cluster
+  readonly #cluster: Pick<Cluster, 'coordinators'>
   readonly #groupId: string
   readonly #pool: ConnectionPool
   #failedLookUp: unknown
 
-  constructor(cluster: Cluster, groupId: string) {
+  constructor(cluster: Pick<Cluster, 'coordinators' | 'openPool'>, groupId: string) {
     this.#cluster = cluster
     this.#groupId = groupId
     this.#pool = cluster.openPool()
@@ -60,8 +60,7 @@ export class CoordinatorLink {
 }
 
 export function sessionExpired(groupId: string, timeoutMs: number, lastError: KafkaError | null): KafkaError {
-  const why =
-    lastError?.message ?? 'The event loop may have been blocked, or the coordinator is not answering'
+  const why = lastError?.message ?? 'The process may have been frozen, or the coordinator is not answering'
   const message = `No heartbeat to group "${groupId}" succeeded for ${timeoutMs} ms. ${why}`
   return new KafkaError('MEMBERSHIP_LOST', message, { groupId, cause: lastError ?? undefined })
 }

@@ -25,6 +25,7 @@ export interface GroupSettings {
   readonly sessionTimeoutMs: number
   readonly heartbeatIntervalMs: number
   readonly rebalanceTimeoutMs: number
+  readonly maxPollIntervalMs: number
 }
 
 /** The promises resolve when the step is complete, and never reject. */
@@ -57,6 +58,8 @@ export interface Membership {
   readonly acceptsCommits: boolean
   /** How long after an empty first assignment other members may still be handing partitions over. */
   readonly handoverMs: number
+  /** Whether its heartbeats would go on if the event loop were blocked now, as far as they ever will. */
+  readonly standsIn?: boolean
   start(): void
   status(): MembershipStatus
   isLive(): boolean

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream'
-import { type ConsumerRecord, invalidArgument, optionalInteger } from '@tidemark/shared'
+import { type ConsumerRecord, invalidArgument } from '@tidemark/shared'
 import type { CallOptions } from '../../async/signals.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { Consumer, ConsumerEvents } from '../api/consumer.ts'
@@ -11,10 +11,7 @@ import { notAStream, pipeTo } from './pipe-to.ts'
 import { PollDelivery } from './poll-delivery.ts'
 
 /** The options of `pullConsumer`. */
-export interface PullConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOptions<K, V> {
-  /** After this long without a poll, a member leaves its group until the next one. Default 300000. */
-  maxPollIntervalMs?: number
-}
+export interface PullConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOptions<K, V> {}
 
 /** The options of `poll`. */
 export interface PollOptions extends CallOptions {
@@ -112,11 +109,11 @@ export async function createPullConsumer<K = Buffer, V = Buffer>(
   options: PullConsumerOptions<K, V>,
   internal = true,
 ): Promise<PullConsumer<K | null, V | null>> {
-  const settings = consumerSettings('pullConsumer', options, { maxPollIntervalMs: optionalInteger(1) })
+  const settings = consumerSettings('pullConsumer', options)
   let delivery: PollDelivery | undefined
   const consumer = await startConsumer(cluster, settings, {
     internal,
-    delivery: (port) => new PollDelivery(port, options.maxPollIntervalMs ?? 300_000),
+    delivery: (port) => new PollDelivery(port, settings.maxPollIntervalMs),
     consumer(engine, made) {
       delivery = made
       return new PollingConsumer<K | null, V | null>(engine, made)

@@ -1,9 +1,14 @@
 import type { KafkaError } from '@tidemark/shared'
 import type { Answer, Order, Protocol } from './messages.ts'
+import type { NextBeat } from './stand-in/messages.ts'
 
 /** One protocol's requests. Each call is one attempt, and throws a `KafkaError` if it fails. */
 export interface Beat<P extends Protocol> {
   send(order: Order<P>, signal: AbortSignal): Promise<{ sentAtMs: number; answer: Answer<P> }>
+  /** What `send` would send, for a stand-in to repeat. Null until the member has joined. */
+  next(order: Order<P>): NextBeat | null
+  /** Takes in the response that a stand-in got. */
+  adopt(response: { errorCode: number }, sentAtMs: number): Answer<P>
   /** Resolves once the coordinator no longer counts the member. */
   sayGoodbye(memberId: string, signal: AbortSignal): Promise<void>
 }

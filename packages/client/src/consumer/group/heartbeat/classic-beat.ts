@@ -1,7 +1,7 @@
-import { apis, type Clock, ErrorCode } from '@tidemark/shared'
+import { apis, type Clock, ErrorCode, type HeartbeatRequest } from '@tidemark/shared'
 import type { CoordinatorLink } from '../coordinator-link.ts'
 import { type Beat, GOODBYE_TIMEOUT_MS, unlessGone } from './beat.ts'
-import type { HeartbeatSettings } from './messages.ts'
+import type { HeartbeatSettings, Order } from './messages.ts'
 
 /** Heartbeat and LeaveGroup. */
 export function classicBeat(
@@ -11,16 +11,26 @@ export function classicBeat(
 ): Beat<'classic'> {
   const { groupId, instanceId: groupInstanceId, sessionTimeoutMs, heartbeatIntervalMs } = settings
   const timeoutMs = Math.max(heartbeatIntervalMs, sessionTimeoutMs / 3)
+  const requestFor = ({ memberId, generation }: Order<'classic'>): HeartbeatRequest => ({
+    groupId,
+    generationId: generation,
+    memberId,
+    groupInstanceId,
+  })
+  const adopt: Beat<'classic'>['adopt'] = ({ errorCode }) => ({ rebalancing: errorCode !== ErrorCode.NONE })
   return {
-    async send({ memberId, generation: generationId }, signal) {
+    adopt,
+    next: (order) => ({ protocol: 'classic', request: requestFor(order) }),
+
+    async send(order, signal) {
       const sentAtMs = clock.monotonic()
-      const { errorCode } = await link.call(
-        'send a heartbeat to',
-        apis.Heartbeat,
-        { groupId, generationId, memberId, groupInstanceId },
-        { maxVersion: 4, timeoutMs, signal, tolerated: ErrorCode.REBALANCE_IN_PROGRESS },
-      )
-      return { sentAtMs, answer: { rebalancing: errorCode !== ErrorCode.NONE } }
+      const response = await link.call('send a heartbeat to', apis.Heartbeat, requestFor(order), {
+        maxVersion: 4,
+        timeoutMs,
+        signal,
+        tolerated: ErrorCode.REBALANCE_IN_PROGRESS,
+      })
+      return { sentAtMs, answer: adopt(response, sentAtMs) }
     },
 
     async sayGoodbye(memberId, signal) {

@@ -6,6 +6,7 @@ import type { CoordinatorLink } from '../coordinator-link.ts'
 import { type Beat, GOODBYE_TIMEOUT_MS, unlessGone } from './beat.ts'
 import type { HeartbeatTimer } from './heartbeat-timer.ts'
 import { type Answer, type HeartbeatSettings, type Order, type Slot, slotKey } from './messages.ts'
+import type { NextBeat } from './stand-in/messages.ts'
 
 const EPOCH = { join: 0, leave: -1, leaveForNow: -2 } as const
 
@@ -23,6 +24,7 @@ export class ConsumerBeat implements Beat<'consumer'> {
   #memberId = ''
   #epoch: number = EPOCH.join
   #serial = 0
+  #latest: { response: ConsumerGroupHeartbeatResponse; sentAtMs: number } | null = null
   /** Set when a join was refused for an instance id that this member itself may hold. */
   #blocksItself = false
 
@@ -37,29 +39,18 @@ export class ConsumerBeat implements Beat<'consumer'> {
     order: Order<'consumer'>,
     signal: AbortSignal,
   ): Promise<{ sentAtMs: number; answer: Answer<'consumer'> }> {
-    const { groupId, instanceId, rack, serverAssignor, rebalanceTimeoutMs, sessionTimeoutMs } = this.#settings
+    const { sessionTimeoutMs } = this.#settings
     const options = { maxVersion: 1, timeoutMs: sessionTimeoutMs / 3, signal }
     if (order.memberId !== this.#orderedId) this.#startOver(order.memberId)
     const memberId = this.#memberId
     const joining = this.#epoch === EPOCH.join
     if (joining) await this.#endEarlierSessions(options).catch(() => undefined)
-    // Every request is a full one, so no reply that was lost can leave the two sides disagreeing.
-    const request = {
-      groupId,
-      memberId,
-      memberEpoch: this.#epoch,
-      instanceId,
-      rackId: rack,
-      rebalanceTimeoutMs,
-      subscribedTopicNames: order.topics,
-      serverAssignor,
-      topicPartitions: this.#claims(order),
-    }
+    const request = this.#request(order)
     const sentAtMs = this.#clock.monotonic()
     try {
       const verb = joining ? 'join' : 'send a heartbeat to'
       const response = await this.#link.call(verb, apis.ConsumerGroupHeartbeat, request, options)
-      return { sentAtMs, answer: this.#accept(response) }
+      return { sentAtMs, answer: this.adopt(response, sentAtMs) }
     } catch (thrown) {
       const error = asKafkaError(thrown)
       // A coordinator that answers with a passing error may have stored the join all the same.
@@ -70,6 +61,17 @@ export class ConsumerBeat implements Beat<'consumer'> {
     }
   }
 
+  next(order: Order<'consumer'>): NextBeat | null {
+    const joined = order.memberId === this.#orderedId && this.#epoch !== EPOCH.join
+    return joined ? { protocol: 'consumer', request: this.#request(order) } : null
+  }
+
+  /** A response that waited through a blocked event loop is older than the stand-in's, which then counts again. */
+  adopt(response: ConsumerGroupHeartbeatResponse, sentAtMs: number): Answer<'consumer'> {
+    if (this.#latest === null || sentAtMs >= this.#latest.sentAtMs) this.#latest = { response, sentAtMs }
+    return this.#accept(this.#latest.response)
+  }
+
   async sayGoodbye(_memberId: string, signal: AbortSignal): Promise<void> {
     for (const id of this.#introduced) {
       await this.#end(id, { timeoutMs: GOODBYE_TIMEOUT_MS, signal })
@@ -77,7 +79,24 @@ export class ConsumerBeat implements Beat<'consumer'> {
     }
   }
 
+  /** Every request is a full one, so no reply that was lost can leave the two sides disagreeing. */
+  #request(order: Order<'consumer'>): Extract<NextBeat, { protocol: 'consumer' }>['request'] {
+    const { groupId, instanceId, rack, serverAssignor, rebalanceTimeoutMs } = this.#settings
+    return {
+      groupId,
+      memberId: this.#memberId,
+      memberEpoch: this.#epoch,
+      instanceId,
+      rackId: rack,
+      rebalanceTimeoutMs,
+      subscribedTopicNames: order.topics,
+      serverAssignor,
+      topicPartitions: this.#claims(order),
+    }
+  }
+
   #startOver(memberId: string): void {
+    this.#latest = null
     this.#orderedId = this.#memberId = memberId
     this.#epoch = EPOCH.join
     this.#granted.clear()

@@ -2,17 +2,18 @@ import type { KafkaError } from '@tidemark/shared'
 import { Condition } from '../../../async/condition.ts'
 import type { Cluster } from '../../../cluster/cluster.ts'
 import type { GroupSettings } from '../membership.ts'
-import { startHeartbeat } from './heartbeat.ts'
-import { type Answer, type Command, type Protocol, type Report, restoreError } from './messages.ts'
+import { Heartbeat } from './heartbeat.ts'
+import type { Answer, Command, Protocol, Report } from './messages.ts'
 
 interface HeartbeatListener<P extends Protocol> {
   answered(tag: number, answer: Answer<P>, sentAtMs: number): void
   failed(tag: number, error: KafkaError): void
+  changed(): void
 }
 
-/** The member's end of its heartbeat, and the only code that knows where the heartbeat runs. */
+/** The member's end of its heartbeat. */
 export class HeartbeatPort<P extends Protocol> {
-  readonly post: (command: Command<P>) => void
+  readonly #heartbeat: Heartbeat<P>
   readonly #cluster: Cluster
   readonly #groupId: string
   readonly #listener: HeartbeatListener<P>
@@ -21,17 +22,25 @@ export class HeartbeatPort<P extends Protocol> {
   #goodbyeError: KafkaError | null = null
 
   constructor(cluster: Cluster, protocol: P, settings: GroupSettings, listener: HeartbeatListener<P>) {
-    const { groupId, sessionTimeoutMs, heartbeatIntervalMs, rebalanceTimeoutMs } = settings
+    const { groupId, sessionTimeoutMs, heartbeatIntervalMs, rebalanceTimeoutMs, maxPollIntervalMs } = settings
     const { instanceId = null, rack = null, serverAssignor = null } = settings
-    const timing = { sessionTimeoutMs, heartbeatIntervalMs, rebalanceTimeoutMs }
+    const timing = { sessionTimeoutMs, heartbeatIntervalMs, rebalanceTimeoutMs, maxPollIntervalMs }
     this.#cluster = cluster
     this.#groupId = groupId
     this.#listener = listener
-    this.post = startHeartbeat(
+    this.#heartbeat = new Heartbeat(
       cluster,
       { protocol, groupId, instanceId, rack, serverAssignor, ...timing },
       (report) => this.#receive(report),
     )
+  }
+
+  get standsIn(): boolean {
+    return this.#heartbeat.standsIn
+  }
+
+  post(command: Command<P>): void {
+    this.#heartbeat.obey(command)
   }
 
   /** Says goodbye as `memberId`, if there is one, until `signal` aborts. It warns if that failed, and closes. */
@@ -56,10 +65,11 @@ export class HeartbeatPort<P extends Protocol> {
   #receive(report: Report<P>): void {
     if (report.kind === 'leaving' || report.kind === 'left') {
       this.#state = report.kind
-      this.#goodbyeError = report.error && restoreError(report.error)
+      this.#goodbyeError = report.error
       this.#changed.notify()
     } else if (this.#state !== 'open') return
+    else if (report.kind === 'standing-by') this.#listener.changed()
     else if (report.kind === 'answer') this.#listener.answered(report.tag, report.answer, report.sentAtMs)
-    else this.#listener.failed(report.tag, restoreError(report.error))
+    else this.#listener.failed(report.tag, report.error)
   }
 }

@@ -1,6 +1,5 @@
-// All that passes between a member and its heartbeat. Every message survives `structuredClone`, and neither side
-// counts on prompt delivery, only on order. So a heartbeat can run on another thread.
-import { KafkaError, type KafkaErrorCode, type KafkaErrorDetails, messageOf } from '@tidemark/shared'
+// All that passes between a member and its heartbeat. Neither side counts on prompt delivery, only on order.
+import type { KafkaError } from '@tidemark/shared'
 
 export interface HeartbeatSettings {
   protocol: 'classic' | 'consumer'
@@ -11,6 +10,7 @@ export interface HeartbeatSettings {
   sessionTimeoutMs: number
   heartbeatIntervalMs: number
   rebalanceTimeoutMs: number
+  maxPollIntervalMs: number
 }
 
 /** A partition as the consumer protocol names it. A recreated topic's partitions are other slots. */
@@ -59,28 +59,15 @@ export type Command<P extends Protocol> =
   | { kind: 'close' }
 
 export type Report<P extends Protocol> =
-  /** `sentAtMs` is on the monotonic clock, which both sides must share. */
+  /** `sentAtMs` is on the monotonic clock. */
   | { kind: 'answer'; tag: number; sentAtMs: number; answer: Answer<P> }
-  | { kind: 'failure'; tag: number; error: PlainError }
+  | { kind: 'failure'; tag: number; error: KafkaError }
+  /** The stand-in has become able to take over. */
+  | { kind: 'standing-by' }
   /** An attempt to say goodbye failed, and another follows. */
-  | { kind: 'leaving'; error: PlainError }
+  | { kind: 'leaving'; error: KafkaError }
   /** With an error, the heartbeat has given up. */
-  | { kind: 'left'; error: PlainError | null }
-
-export interface PlainError extends KafkaErrorDetails {
-  code: KafkaErrorCode
-  message: string
-  cause?: string
-}
-
-export function plainError(error: KafkaError): PlainError {
-  const { message, cause } = error
-  return { ...error, message, cause: cause === undefined ? undefined : messageOf(cause) }
-}
-
-export function restoreError({ code, message, cause, ...details }: PlainError): KafkaError {
-  return new KafkaError(code, message, { ...details, cause: cause === undefined ? cause : new Error(cause) })
-}
+  | { kind: 'left'; error: KafkaError | null }
 
 export function slotKey({ topicId, partition }: Slot): string {
   return `${topicId} ${partition}`
