@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { build, type InputOptions, type OutputOptions, type Plugin } from 'rolldown'
-import { embeddedThread } from './embedded-thread.ts'
+import { embeddedThreads } from './embedded-threads.ts'
 import { embeddedZstd } from './embedded-zstd.ts'
 import { aliasesTo, DIST, isLibrary, mainFiles, optionalFiles, PACKAGES, ROOT } from './layout.ts'
 
@@ -21,8 +21,11 @@ const common: InputOptions = {
   checks: { pluginTimings: false },
 }
 
-let thread: Promise<Plugin> | undefined
-const heartbeatThread = (): Promise<Plugin> => (thread ??= embeddedThread(common))
+let builtThreads: Promise<Plugin> | undefined
+function threads(): Promise<Plugin> {
+  builtThreads ??= embeddedThreads(common)
+  return builtThreads
+}
 
 /** Valibot is built in, since the parts that are used load faster than the whole library. */
 const isLoadedAtRunTime = (specifier: string): boolean => isLibrary(specifier) && specifier !== 'valibot'
@@ -64,7 +67,7 @@ function buildEntry(name: string, file: string, output: OutputOptions): Promise<
     external: isLoadedAtRunTime,
     plugins: [
       embeddedZstd('beside'),
-      heartbeatThread(),
+      threads(),
       latin1Only,
       DEPENDENT_ENTRIES.includes(name) && entriesStayImports,
     ],
@@ -122,7 +125,7 @@ export async function buildForBundlers(): Promise<void> {
       'mock-broker': join(SOURCE, 'mock-broker/src/index.ts'),
     },
     external: isLibrary,
-    plugins: [commonJsIsCopied, embeddedZstd('inside'), heartbeatThread()],
+    plugins: [commonJsIsCopied, embeddedZstd('inside'), threads()],
     output: { dir, preserveModules: true, preserveModulesRoot: SOURCE, comments: { jsdoc: false } },
   })
   writeFileSync(join(dir, 'package.json'), '{ "type": "module", "sideEffects": false }\n')

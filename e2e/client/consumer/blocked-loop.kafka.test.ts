@@ -23,20 +23,26 @@ async function block({ brokers, tls, sasl, token, meanwhile, sessionTimeoutMs = 
   await client.producer().sendMany(['first', 'last'].map((value) => ({ topic, value })))
   const member = { groupId: uniqueName('group'), topics: [topic], sessionTimeoutMs, protocol: more.protocol }
   const settings = { brokers, tls, sasl, token, blockMs: 3 * sessionTimeoutMs, ...member, ...more }
-  const child = spawn(process.execPath, [PROGRAM, JSON.stringify(settings)], { stdio: ['ignore', 'pipe', 'inherit'], timeout: 90_000 })
+  const child = spawn(process.execPath, [PROGRAM, JSON.stringify(settings)], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+    timeout: 90_000,
+  })
   let output = ''
   child.stdout.on('data', (chunk) => {
     output += chunk
   })
   const exited = once(child, 'close')
-  await once(child.stdout, 'data')
+  await Promise.race([once(child.stdout, 'data'), exited])
   await meanwhile?.(client, member, () => output)
   expect(await exited).toEqual([0, null])
   return output.trim().split('\n')
 }
 
 function mock(options = {}) {
-  const config = { 'group.consumer.session.timeout.ms': SESSION_MS, 'group.consumer.heartbeat.interval.ms': 300 }
+  const config = {
+    'group.consumer.session.timeout.ms': SESSION_MS,
+    'group.consumer.heartbeat.interval.ms': 300,
+  }
   return startMockCluster({ logger: silentLogger, config, ...options })
 }
 
@@ -45,10 +51,11 @@ describe.concurrent('a handler that blocks the event loop', () => {
     await using cluster = await mock({ nodes: 2 })
     async function meanwhile(client, member) {
       const group = cluster.group(member.groupId)
-      await group.moveCoordinator(group.coordinator() === 1 ? 2 : 1)
+      for (const node of [1, 2]) await group.moveCoordinator(node)
       await cluster.createTopic('other', 1)
       const rival = { ...member, topics: ['other'], onRecord() {} }
-      for (let round = 0; round < (protocol === 'classic' ? 1 : 3); round++) await (await client.pushConsumer(rival)).close()
+      for (let round = 0; round < (protocol === 'classic' ? 1 : 3); round++)
+        await (await client.pushConsumer(rival)).close()
     }
     expect(await block({ brokers: cluster.brokers, protocol, meanwhile })).toEqual(RAN_ONCE)
   })
@@ -56,7 +63,9 @@ describe.concurrent('a handler that blocks the event loop', () => {
   test.each(PROTOCOLS)('leaves its group at maxPollIntervalMs, and joins again: %s', async (protocol) => {
     await using cluster = await mock()
     async function meanwhile(client, { groupId }, printed) {
-      await eventually(async () => expect(await client.admin.describeGroups([groupId])).toMatchObject([{ members: [] }]))
+      await eventually(async () =>
+        expect(await client.admin.describeGroups([groupId])).toMatchObject([{ members: [] }]),
+      )
       expect(printed()).toBe('handling first\n')
     }
     expect(await block({ brokers: cluster.brokers, protocol, maxPollIntervalMs: 3000, meanwhile })).toEqual([
@@ -73,7 +82,9 @@ describe.concurrent('a handler that blocks the event loop', () => {
     ])('runs once: $protocol', async (options) => {
       const server = await selfSigned('server')
       await using cluster = await mock({ tls: server, sasl: { users: { ann: 'secret' }, tokens: ['good'] } })
-      expect(await block({ brokers: cluster.brokers, tls: { ca: `${server.cert}` }, ...options })).toEqual(RAN_ONCE)
+      expect(await block({ brokers: cluster.brokers, tls: { ca: `${server.cert}` }, ...options })).toEqual(
+        RAN_ONCE,
+      )
     })
   })
 

@@ -70,7 +70,13 @@ export type {
   PushConsumerEvents,
   PushConsumerMetrics,
 } from './consumer/push/push-consumer.ts'
-export type { ExactlyOnceOptions, LedgerOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
+export type {
+  ExactlyOnceOptions,
+  LedgerOptions,
+  PushConsumerOptions,
+  RecordOptions,
+} from './consumer/push/push-options.ts'
+export type { WorkerOptions } from './consumer/push/workers/worker-pool.ts'
 export type { MetricsRecorder } from './metrics/recorder.ts'
 export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
 export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
@@ -113,3 +119,10 @@ export type {
   TransactionalProducer,
   TransactionalProducerOptions,
 } from './transaction/transactional-producer.ts'
+export {
+  type TopicSerdes,
+  type TypedClient,
+  type TypedProducerRecord,
+  type TypedRecord,
+  typedTopics,
+} from './typed-topics.ts'

@@ -10,19 +10,28 @@ import { IdempotentSession, plainSession } from './producer-session.ts'
 import { Sender } from './sender.ts'
 
 /** What records can be sent through: a producer or a transaction. */
-export interface RecordSink<K = Bytes, V = Bytes, Offset extends bigint | null = bigint> {
+export interface RecordSink<
+  K = Bytes,
+  V = Bytes,
+  Offset extends bigint | null = bigint,
+  R = ProducerRecord<K, V>,
+> {
   /** Resolves when the record is stored. Records of one partition are stored in call order, awaited or not. */
-  send(record: ProducerRecord<K, V>, options?: CallOptions): Promise<Receipt<Offset>>
+  send(record: R, options?: CallOptions): Promise<Receipt<Offset>>
   /**
    * Gives the receipts in the order of the records. A malformed record fails the call with nothing
    * sent. Any later failure is a `SendManyError`, which holds each record's fate.
    */
-  sendMany(records: Iterable<ProducerRecord<K, V>>, options?: CallOptions): Promise<Receipt<Offset>[]>
+  sendMany(records: Iterable<R>, options?: CallOptions): Promise<Receipt<Offset>[]>
 }
 
 /** Sends records in batches, by default idempotently and to all in-sync replicas. */
-export interface Producer<K = Bytes, V = Bytes, Offset extends bigint | null = bigint>
-  extends RecordSink<K, V, Offset>,
+export interface Producer<
+  K = Bytes,
+  V = Bytes,
+  Offset extends bigint | null = bigint,
+  R = ProducerRecord<K, V>,
+> extends RecordSink<K, V, Offset, R>,
     AsyncDisposable {
   /** Sends what lingers, and resolves when every earlier send has settled. Failures go to those sends. */
   flush(options?: CallOptions): Promise<void>

@@ -89,8 +89,8 @@ export function handlerStoreConflict(
       : `ordering '${ordering}', which handles records`
   return (
     `option "autoCommit" cannot be false with your own "offsetStore" and ${cause} out of order: an offset that ` +
-    'a handler stores would hide earlier records. Leave "autoCommit" on, and have the handler note each record ' +
-    'that it applies, as docs/offset-stores.md shows'
+    'a handler stores would hide earlier records. Leave "autoCommit" on, and give the consumer a ledger, ' +
+    'as docs/exactly-once.md shows'
   )
 }
 

@@ -17,7 +17,9 @@ import { checkedPositions, furthest, groupIdOf, membershipOf, type OffsetOwner }
 import type { TransactionSession } from './transaction-session.ts'
 
 /** Records and offsets that take effect together or not at all. If one of them fails, the transaction cannot commit. */
-export interface Transaction<K = Bytes, V = Bytes> extends RecordSink<K, V>, AsyncDisposable {
+export interface Transaction<K = Bytes, V = Bytes, R = ProducerRecord<K, V>>
+  extends RecordSink<K, V, bigint, R>,
+    AsyncDisposable {
   /** Commits a group's positions with this transaction. Of several for one partition, the furthest counts. */
   sendOffsets(owner: OffsetOwner, positions: Iterable<Position>, options?: CallOptions): Promise<void>
   /** Waits for every send, awaited or not, and commits. If it rejects without `outcomeUnknown`, nothing took effect. */

@@ -17,6 +17,7 @@ import { closedError } from '../network/connection-pool.ts'
 import { Intake } from '../producer/intake.ts'
 import type { ProducerMetrics } from '../producer/ledger.ts'
 import { commonProducerSchema, type ProducerOptions, producerSettings } from '../producer/producer-options.ts'
+import type { ProducerRecord } from '../producer/producer-record.ts'
 import { Sender } from '../producer/sender.ts'
 import { OpenTransaction, type Transaction, type TransactionHost } from './transaction.ts'
 import { TransactionCoordinator } from './transaction-coordinator.ts'
@@ -33,11 +34,15 @@ export interface TransactionalProducerOptions<K = Bytes, V = Bytes>
 }
 
 /** Writes to several partitions, and commits offsets, atomically. Its transactions run one at a time, in call order. */
-export interface TransactionalProducer<K = Bytes, V = Bytes> extends AsyncDisposable {
+export interface TransactionalProducer<K = Bytes, V = Bytes, R = ProducerRecord<K, V>>
+  extends AsyncDisposable {
   /** Commits when `work` returns, and gives its result. If `work` throws, aborts and throws the same. */
-  transaction<T>(work: (transaction: Transaction<K, V>) => T | Promise<T>, options?: CallOptions): Promise<T>
+  transaction<T>(
+    work: (transaction: Transaction<K, V, R>) => T | Promise<T>,
+    options?: CallOptions,
+  ): Promise<T>
   /** Opens a transaction that you commit or abort yourself. */
-  begin(options?: CallOptions): Promise<Transaction<K, V>>
+  begin(options?: CallOptions): Promise<Transaction<K, V, R>>
   /** Takes the id now, not at the first transaction. That fences its last user and aborts what that one left open. */
   init(options?: CallOptions): Promise<void>
   metrics(): ProducerMetrics

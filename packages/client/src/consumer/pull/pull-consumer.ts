@@ -28,18 +28,18 @@ export interface PipeOptions<R> extends CallOptions {
 }
 
 /** A consumer that the program asks for records. Asking again finishes those that its loop got past. */
-export interface PullConsumer<K = Buffer | null, V = Buffer | null>
+export interface PullConsumer<K = Buffer | null, V = Buffer | null, R = ConsumerRecord<K, V>>
   extends Consumer,
-    AsyncIterable<ConsumerRecord<K, V>> {
+    AsyncIterable<R> {
   /** The next records, in order within each partition, or `[]` on a time-out or a close. */
-  poll(options?: PollOptions): Promise<ConsumerRecord<K, V>[]>
+  poll(options?: PollOptions): Promise<R[]>
   /**
    * Polls once, and gives the records to `work` if there are any. They are finished when it returns, and all come
    * again if it throws. Resolves to false once the consumer is closed.
    */
-  handleBatch(work: (records: ConsumerRecord<K, V>[]) => unknown, options?: PollOptions): Promise<boolean>
+  handleBatch(work: (records: R[]) => unknown, options?: PollOptions): Promise<boolean>
   /** Writes records until the consumer closes. They are finished when the stream calls back, and it is left open. */
-  pipeTo(writable: Writable, options?: PipeOptions<ConsumerRecord<K, V>>): Promise<void>
+  pipeTo(writable: Writable, options?: PipeOptions<R>): Promise<void>
 }
 
 class PollingConsumer<K, V> extends EngineConsumer implements PullConsumer<K, V> {

@@ -21,6 +21,7 @@ import type {
 } from './push-consumer.ts'
 import { PushDelivery } from './push-delivery.ts'
 import { type AnyPushOptions, type PushConsumerOptions, pushSettings } from './push-options.ts'
+import { WorkerPool } from './workers/worker-pool.ts'
 
 class RunningPushConsumer extends EngineConsumer<PushConsumerEvents> implements PushConsumer {
   readonly #delivery: PushDelivery
@@ -69,11 +70,15 @@ export async function createPushConsumer<K, V>(
       : new Transactions(cluster, { ...options, transactionalId }, options.instanceId)
   const topics = await openRetryTopics(cluster, settings, options.retry)
   let ledger: OpenLedger<unknown> | undefined
+  let workers: WorkerPool | undefined
   try {
+    workers = options.workers && new WorkerPool(options.workers, transactions !== null, cluster.logger)
+    await workers?.check()
     await transactions?.transactor.init(options.signal)
     ledger = await options.ledger?.open({ groupId, handlerTimeoutMs, logger: cluster.logger })
     const timer = cluster.metrics?.timeHandlers(cluster, groupId)
-    const handlers = traced(cluster, timed(timer, withOutputs(transactions, withLedger(ledger, options))))
+    const own = workers ? { ...options, onRecord: workers.handle } : withLedger(ledger, options)
+    const handlers = traced(cluster, timed(timer, withOutputs(transactions, own)))
     const pipeline = new HandlerPipeline(handlers, recordDeserializer(settings.consumer), cluster.clock)
     return await startConsumer<PushDelivery, RunningPushConsumer>(
       cluster,
@@ -86,6 +91,7 @@ export async function createPushConsumer<K, V>(
           const consumer = new RunningPushConsumer(engine, delivery)
           if (timer) void finished.then(() => timer.close())
           if (ledger) keepTidy(cluster, ledger, consumer, finished)
+          void finished.then(() => workers?.close())
           ledger = undefined
           return consumer
         },
@@ -94,7 +100,7 @@ export async function createPushConsumer<K, V>(
     )
   } catch (error) {
     ledger?.close?.()
-    await Promise.all([topics?.close(), transactions?.transactor.close()])
+    await Promise.all([topics?.close(), transactions?.transactor.close(), workers?.close()])
     throw error
   }
 }

@@ -20,7 +20,7 @@ export class HandlerPipeline {
   readonly direct: boolean
   readonly #onRecord: AnyPushOptions['onRecord']
   readonly #onBatch: AnyPushOptions['onBatch']
-  readonly #deserialize: RecordDeserializer | null
+  readonly deserialize: RecordDeserializer | null
   readonly #tagged: ((record: ConsumerRecord) => boolean) | null
   readonly #predicate: ((record: Decoded) => unknown) | null
   readonly #identify: ((record: Decoded) => unknown) | null
@@ -32,7 +32,7 @@ export class HandlerPipeline {
     this.#clock = clock
     this.#onRecord = options.onRecord
     this.#onBatch = options.onBatch
-    this.#deserialize = deserialize
+    this.deserialize = deserialize
     this.#tagged =
       typeof filter === 'object' ? tagMatcher('tags' in filter ? filter : { tags: filter }) : null
     this.#predicate = typeof filter === 'function' ? filter : null
@@ -111,8 +111,13 @@ export class HandlerPipeline {
     if (task.transaction === 'committed') return drop(task, 'succeeded')
     task.transaction = null
     if (this.#tagged !== null && !this.#tagged(task.record)) return drop(task, 'filtered')
-    if (this.#deserialize === null) return this.#screen(task, task.forHandler())
-    const decoded = this.#deserialize(task.forHandler())
+    const { ordered } = task
+    if (ordered?.decoded !== undefined) {
+      task.ordered = { ...ordered, decoded: undefined }
+      return this.#screen(task, ordered.decoded)
+    }
+    if (this.deserialize === null) return this.#screen(task, task.forHandler())
+    const decoded = this.deserialize(task.forHandler())
     return decoded instanceof Promise ? this.#screenLater(task, decoded) : this.#screen(task, decoded)
   }
 
@@ -139,6 +144,7 @@ export class HandlerPipeline {
 
   #admit(task: Task, record: Decoded, wanted: unknown): Prepared {
     if (!wanted) return drop(task, 'filtered')
+    if (task.ordered?.failure) throw task.ordered.failure
     const identify = this.#identify
     const identity = identify?.(record) ?? null
     if (identity === null) return record

@@ -25,7 +25,9 @@ import {
   type TransactionOptions,
   transactionEntries,
 } from './exactly-once/options.ts'
+import type { KeyOf } from './progress/key-gate.ts'
 import type { BatchContext, HandlerContext, PushConsumerEvents } from './push-consumer.ts'
+import { type WorkerOptions, workerCount, workersSchema } from './workers/worker-pool.ts'
 
 /** Which records reach the handler: those with one of these tags, or those that a predicate accepts. */
 type RecordFilter<R> =
@@ -43,14 +45,26 @@ interface DeduplicateOptions<R> {
   maxIds?: number
 }
 
+/** The options of a push consumer that look at its decoded records. */
+export interface RecordOptions<R> {
+  /** What is handled one at a time and in order, or a function that gives each record's key. Default `'partition'`. */
+  ordering?: Ordering | ((record: R) => string | number | bigint | Uint8Array | null | undefined)
+  /** Records that it leaves out count as finished. */
+  filter?: RecordFilter<R>
+  /** Drops records whose id was handled lately. */
+  deduplicate?: DeduplicateOptions<R>
+}
+
 /** The options of `client.pushConsumer`. */
-export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOptions<K, V> {
+export interface PushConsumerOptions<K = Buffer, V = Buffer>
+  extends ConsumerOptions<K, V>,
+    RecordOptions<ConsumerRecord<K | null, V | null>> {
   /** Handles one record. Returning or resolving is success; throwing or rejecting is failure. */
   onRecord?(record: ConsumerRecord<K | null, V | null>, context: HandlerContext): unknown
   /** Handles records of one partition, in offset order, in place of `onRecord`. */
   onBatch?(records: ConsumerRecord<K | null, V | null>[], context: BatchContext): unknown
-  /** What is handled one at a time and in order. Default `'partition'`. */
-  ordering?: Ordering
+  /** Runs a module's handler in worker threads, in place of `onRecord`. It needs the package `piscina`. */
+  workers?: WorkerOptions
   /** Handlers running at once, over all partitions. Default 20. */
   concurrency?: number
   /** The most calls of the handler that this consumer starts in a second. They are evenly spaced. Default: no limit. */
@@ -67,10 +81,6 @@ export interface PushConsumerOptions<K = Buffer, V = Buffer> extends ConsumerOpt
   retry?: RetryOptions
   /** Listeners by event name. Unlike those added with `consumer.on`, they also hear the first join. */
   on?: { [Name in keyof PushConsumerEvents]?: (event: PushConsumerEvents[Name]) => unknown }
-  /** Records that it leaves out count as finished. */
-  filter?: RecordFilter<ConsumerRecord<K | null, V | null>>
-  /** Drops records whose id was handled lately. */
-  deduplicate?: DeduplicateOptions<ConsumerRecord<K | null, V | null>>
   /** `'at-most-once'` commits a record before delivering it, and never retries. Default `'at-least-once'`. */
   delivery?: 'at-least-once' | 'at-most-once'
 }
@@ -87,7 +97,7 @@ export interface ExactlyOnceOptions<K = Buffer, V = Buffer, OutputK = Bytes, Out
 
 /** The options of `client.pushConsumer` for a handler whose writes to a database take effect exactly once. */
 export interface LedgerOptions<K = Buffer, V = Buffer, Db = unknown>
-  extends Omit<PushConsumerOptions<K, V>, 'delivery' | 'onRecord' | 'onBatch' | 'maxBatchSize'> {
+  extends Omit<PushConsumerOptions<K, V>, 'delivery' | 'onRecord' | 'onBatch' | 'maxBatchSize' | 'workers'> {
   delivery: 'exactly-once'
   /** Such as `postgresLedger(pool)`. */
   ledger: Ledger<Db>
@@ -105,6 +115,8 @@ export type AnyPushOptions = Omit<PushConsumerOptions<unknown, unknown>, 'delive
 export interface PushSettings {
   readonly consumer: ConsumerSettings
   readonly ordering: Ordering
+  /** With `ordering` 'key', gives the key in place of the record's own. */
+  readonly keyOf: KeyOf | null
   readonly concurrency: number
   readonly maxCallsPerSecond: number | null
   /** Null for `onRecord`. */
@@ -124,7 +136,12 @@ const tags = v.pipe(v.array(v.string()), v.minLength(1, 'must list at least one 
 const entries: v.ObjectEntries = {
   onRecord: v.optional(v.function()),
   onBatch: v.optional(v.function()),
-  ordering: v.optional(v.picklist(['partition', 'key', 'none'])),
+  workers: v.optional(workersSchema),
+  ordering: v.optional(
+    v.lazy((input) =>
+      typeof input === 'function' ? v.function() : v.picklist(['partition', 'key', 'none']),
+    ),
+  ),
   concurrency: optionalInteger(1),
   maxCallsPerSecond: v.optional(v.pipe(v.number(), v.minValue(0.001, 'must be 0.001 or more'))),
   maxBatchSize: optionalInteger(1),
@@ -165,21 +182,23 @@ const entries: v.ObjectEntries = {
 
 export function pushSettings(options: AnyPushOptions): PushSettings {
   const consumer = consumerSettings(OWNER, options, entries)
-  const { ordering = 'partition' } = options
+  const { ordering: given = 'partition', workers } = options
+  const [ordering, keyOf] = typeof given === 'function' ? (['key', given] as const) : [given, null]
   const atMostOnce = options.delivery === 'at-most-once'
   const retry = retryPolicy(options.retry, atMostOnce)
   const problem =
     handlerConflict(options) ??
     exactlyOnceConflict(options) ??
     retryConflict(options, retry, ordering) ??
-    handlerStoreConflict(options)
+    handlerStoreConflict({ ...options, ordering })
   if (problem !== null) throw invalidOption(OWNER, problem)
   const copies = retry.via === 'topic' || retry.whenExhausted === 'dead-letter'
   return {
     consumer: options.transactionalId !== undefined ? { ...consumer, autoCommit: false } : consumer,
     copies,
     ordering,
-    concurrency: options.concurrency ?? 20,
+    keyOf,
+    concurrency: workers ? workerCount(workers) : (options.concurrency ?? 20),
     maxCallsPerSecond: options.maxCallsPerSecond ?? null,
     maxBatchSize: options.onBatch === undefined ? null : (options.maxBatchSize ?? 500),
     handlerTimeoutMs: options.handlerTimeoutMs ?? null,
@@ -190,10 +209,17 @@ export function pushSettings(options: AnyPushOptions): PushSettings {
   }
 }
 
-function handlerConflict({ onRecord, onBatch, maxBatchSize }: AnyPushOptions): string | null {
-  if ((onRecord === undefined) === (onBatch === undefined)) {
-    return 'exactly one of the options "onRecord" and "onBatch" must be given'
-  }
+function handlerConflict({
+  onRecord,
+  onBatch,
+  maxBatchSize,
+  workers,
+  concurrency,
+}: AnyPushOptions): string | null {
+  if ([onRecord, onBatch, workers].filter((handler) => handler !== undefined).length !== 1)
+    return 'exactly one of the options "onRecord", "onBatch" and "workers" must be given'
+  if (workers !== undefined && concurrency !== undefined)
+    return 'option "concurrency" cannot go with "workers", where it is "workers.count"'
   return onBatch === undefined && maxBatchSize !== undefined ? 'option "maxBatchSize" needs "onBatch"' : null
 }
 

@@ -52,7 +52,7 @@ type Given = ConsumerOptions<unknown, unknown> &
     delivery?: string
     deduplicate?: unknown
     ledger?: unknown
-    onBatch?: unknown
+    onRecord?: unknown
   }
 
 export function exactlyOnceConflict(options: Given): string | null {
@@ -64,9 +64,9 @@ export function exactlyOnceConflict(options: Given): string | null {
   if (options.ledger !== undefined) {
     if (idle !== undefined)
       return `option "${idle}" cannot go with "ledger": no transaction spans Kafka and a database`
-    return options.onBatch === undefined
+    return options.onRecord !== undefined
       ? null
-      : 'option "ledger" claims one record at a time, so it needs "onRecord"'
+      : 'option "ledger" gives one record at a time a transaction on this thread, so it needs "onRecord"'
   }
   const refusals: [boolean, string][] = [
     [

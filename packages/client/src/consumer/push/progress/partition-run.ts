@@ -10,6 +10,7 @@ import { Shipping } from '../exactly-once/shipping.ts'
 import { Recovery, type RecoveryHost } from '../failure/recovery.ts'
 import { AheadGate, DueGate, type GateHost } from './gates.ts'
 import { Intake } from './intake.ts'
+import { KeyGate } from './key-gate.ts'
 import { LeaseTimers } from './lease-timers.ts'
 import type { RunHost } from './run-host.ts'
 import { RunningCalls } from './running-calls.ts'
@@ -32,6 +33,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   readonly #recovery: Recovery
   readonly #scheduler: KeyScheduler<Task>
   readonly #aheadGate: AheadGate | null
+  readonly #keyGate: KeyGate | null
   readonly #maxBatchSize: number | null
   /** Whether nothing stands between the lease and the handler. */
   readonly #direct: boolean
@@ -59,13 +61,14 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       retryTopics && delayMs !== null ? new DueGate(this, port.clock, retryTopics, delayMs) : null
     // Neighbours in a retry topic come from different partitions, and a batch never mixes those.
     this.#maxBatchSize = dueGate !== null && settings.maxBatchSize !== null ? 1 : settings.maxBatchSize
-    this.#intake = new Intake(lease, host, dueGate ?? this.#aheadGate, () => host.dispatcher.enqueue(this))
+    const gate = dueGate ?? this.#aheadGate
+    this.#keyGate = settings.keyOf && new KeyGate(this, gate, settings.keyOf, host.pipeline.deserialize)
+    this.#intake = new Intake(lease, host, this.#keyGate ?? gate, () => host.dispatcher.enqueue(this))
     this.#calls = new RunningCalls(host, (call, error) => this.#timeOut(call, error))
     this.#recovery = new Recovery(this, host.failures)
     this.shipping =
       host.exactlyOnce && new Shipping(this, port, host.exactlyOnce, settings.ordering !== 'none')
-    this.#direct =
-      host.pipeline.direct && this.shipping === null && dueGate === null && this.#aheadGate === null
+    this.#direct = host.pipeline.direct && this.shipping === null && (this.#keyGate ?? gate) === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
     lease.signal.addEventListener('abort', () => this.detach(), { once: true })
   }
@@ -133,6 +136,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       const spent = seconds(port.clock.monotonic() - slowest.startedAtMs)
       return { cause, reason: `${who} has been at offset ${offsetOf(slowest.first)} for ${spent}` }
     }
+    if (this.#keyGate?.holdUp) return this.#keyGate.holdUp
     const refusal = this.#aheadGate?.refusal
     if (refusal)
       return {

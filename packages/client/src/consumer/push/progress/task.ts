@@ -27,6 +27,8 @@ export class Task implements Schedulable<Task> {
   decodedAtMs = 0
   /** How the last transaction that held the record's offset ended in this attempt. A commit is for good. */
   transaction: 'committed' | KafkaError | null = null
+  /** What an `ordering` function made of the record. The first attempt takes `decoded`. */
+  ordered: { key: Buffer | null; decoded?: ConsumerRecord<unknown, unknown>; failure?: Error } | null = null
   /** Whether the handler gets the very bytes of `record`. */
   #shared: boolean
 
@@ -39,10 +41,11 @@ export class Task implements Schedulable<Task> {
   }
 
   get key(): Buffer | null {
-    return this.record.key
+    return (this.ordered ?? this.record).key
   }
 
   lastingKey(): Buffer | null {
+    if (this.ordered !== null) return this.ordered.key
     const { key } = this.record
     return key !== null && this.#shared ? (this.pristine as PristineBytes).original(key) : key
   }
