@@ -106,14 +106,18 @@ describeEachBroker('groups', (target) => {
     })
   })
 
-  test('a blocked event loop costs the session, and nothing buffered is delivered under it', async () => {
+  test('an event loop that is blocked past maxPollIntervalMs costs the session, and nothing buffered is delivered under it', async () => {
     const { start, fill } = await scene(target)
     await fill(5)
-    const consumer = await start({ sessionTimeoutMs: 1500, commitIntervalMs: 60_000 })
+    const consumer = await start({
+      sessionTimeoutMs: 3000,
+      maxPollIntervalMs: 1000,
+      commitIntervalMs: 60_000,
+    })
     let losses = 0
     consumer.on('lost', () => losses++)
     expect(await read(consumer, 2)).toEqual([0, 1])
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1600)
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3100)
     expect(await read(consumer, 1)).toEqual([0])
     expect(losses).toBeGreaterThan(0)
   })

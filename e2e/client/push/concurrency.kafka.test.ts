@@ -58,10 +58,10 @@ describeEachBroker('concurrent handling', (target) => {
     expect(peak).toBeLessThanOrEqual(100)
   })
 
-  test('F11: a handler that holds the thread past its session starts no more records until it has rejoined', async () => {
+  test('F11: a handler that holds the thread past maxPollIntervalMs starts no more records until it has rejoined', async () => {
     const { produce, spawnConsumer } = await scene(target)
     await produce(3)
-    const consumer = spawnConsumer({ sessionTimeoutMs: 2000, blockOnceMs: 3500 })
+    const consumer = spawnConsumer({ sessionTimeoutMs: 2000, maxPollIntervalMs: 600, blockOnceMs: 3500 })
     await eventually(() => expect(consumer.committed).toEqual([3]))
     expect(consumer.handled.slice(0, 3)).toEqual(['0:0', 'lost', '0:0'])
   })

@@ -37,7 +37,7 @@ describeEachBroker('a handler in worker threads', (target) => {
     expect(failures).toEqual([
       ['retry', 'Not yet'],
       ['retry', 'HANDLER_TIMED_OUT'],
-      ['retry', expect.stringContaining('exited')],
+      ['retry', expect.stringContaining('process.exit(1)')],
       ['skip', 'NO_ORDER'],
     ])
   })

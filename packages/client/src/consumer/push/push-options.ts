@@ -63,7 +63,7 @@ export interface PushConsumerOptions<K = Buffer, V = Buffer>
   onRecord?(record: ConsumerRecord<K | null, V | null>, context: HandlerContext): unknown
   /** Handles records of one partition, in offset order, in place of `onRecord`. */
   onBatch?(records: ConsumerRecord<K | null, V | null>[], context: BatchContext): unknown
-  /** Runs a module's handler in worker threads, in place of `onRecord`. It needs the package `piscina`. */
+  /** Runs a module's handler in worker threads, in place of `onRecord`. It needs the package `tinypool`. */
   workers?: WorkerOptions
   /** Handlers running at once, over all partitions. Default 20. */
   concurrency?: number

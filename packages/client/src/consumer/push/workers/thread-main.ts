@@ -5,6 +5,11 @@ import type { Job, Result, Thrown } from './messages.ts'
 
 const MOST_CAUSES = 4
 
+// The pool does not notice a worker that exits, so its call would hang.
+process.exit = (code): never => {
+  throw new Error(`A handler in a worker called process.exit(${code ?? ''})`)
+}
+
 export default async function run({ module, call, sends }: Job): Promise<Result> {
   try {
     const loaded = await import(module)

@@ -9,7 +9,7 @@ import {
   nativeLibrary,
   optionalInteger,
 } from '@tidemark/shared'
-import type { Piscina } from 'piscina'
+import type { Tinypool } from 'tinypool'
 import * as v from 'valibot'
 import { HandlerVerdict } from '../../../retry/handler-verdict.ts'
 import type { OutputContext } from '../exactly-once/options.ts'
@@ -42,28 +42,28 @@ export function workerCount({ count }: WorkerOptions): number {
 
 /** Runs a handler in worker threads. A worker whose call is aborted is ended, and replaced. */
 export class WorkerPool {
-  readonly #pool: Piscina<Job, Result>
+  readonly #pool: Tinypool
   readonly #module: string
   readonly #sends: boolean
 
   constructor(options: WorkerOptions, sends: boolean, logger: Logger) {
     // It starts its workers from a file of its own, so a bundler must leave it where it is.
-    const library = nativeLibrary<{ Piscina: typeof Piscina }>('piscina')
+    const library = nativeLibrary<{ Tinypool: typeof Tinypool }>('tinypool')
     if (library === null)
       throw new KafkaError(
         'MISSING_DEPENDENCY',
-        'The "workers" option needs the package piscina. Install it with: npm install piscina',
+        'The "workers" option needs the package tinypool. Install it with: npm install tinypool',
       )
     const given = String(options.module)
     const count = workerCount(options)
     this.#module = given.startsWith('file:') ? given : pathToFileURL(given).href
     this.#sends = sends
-    this.#pool = new library.Piscina({
+    this.#pool = new library.Tinypool({
       filename: `data:text/javascript,${encodeURIComponent(threadCode())}`,
       minThreads: count,
       maxThreads: count,
       // Otherwise a worker's timers and sockets stand still between its calls.
-      atomics: 'disabled',
+      useAtomics: false,
     })
     this.#pool.on('error', (error) =>
       logger.warn({ err: error }, `A worker has ended between calls: ${messageOf(error)}`),
@@ -72,8 +72,8 @@ export class WorkerPool {
 
   /** Fails if the module cannot be loaded. */
   async check(): Promise<void> {
-    const loads = Array.from({ length: this.#pool.maxThreads }, () =>
-      this.#pool.run({ module: this.#module }),
+    const loads = Array.from({ length: this.#pool.options.maxThreads }, () =>
+      this.#run({ module: this.#module }),
     )
     for (const result of await Promise.all(loads))
       if ('thrown' in result)
@@ -90,13 +90,17 @@ export class WorkerPool {
     const { serialize, deserialize } = process.getBuiltinModule('node:v8')
     const { attempt, signal, send } = context as HandlerContext & OutputContext
     const call = serialize({ ...record, attempt })
-    const result = await this.#pool.run({ module: this.#module, call, sends: this.#sends }, { signal })
+    const result = await this.#run({ module: this.#module, call, sends: this.#sends }, signal)
     if ('thrown' in result) throw restore(result.thrown)
     for (const output of result.outputs) send(deserialize(output))
   }
 
   close(): Promise<void> {
     return this.#pool.destroy()
+  }
+
+  #run(job: Job, signal?: AbortSignal): Promise<Result> {
+    return this.#pool.run(job, { signal })
   }
 }
 
