@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { clientFor, newTopic } from '../../../support/clients.ts'
+import { eventually } from '../../../support/eventually.ts'
 import { uniqueName } from '../../../support/kafka/index.ts'
 import { readValues } from './read-back.ts'
 
@@ -57,6 +58,26 @@ export function transactionCases(target: { readonly brokers: string[] }): void {
     await expect(old.begin()).rejects.toMatchObject({ code: 'PRODUCER_FENCED' })
     await successor.transaction((tx) => tx.send({ topic, value: 'two' }))
     expect(await readValues(target.brokers, topic)).toEqual(['one', 'two'])
+  })
+
+  test('an offset of a deleted topic is not stored for its successor', async () => {
+    const client = clientFor(target.brokers)
+    const topic = await newTopic(client)
+    const groupId = uniqueName('group')
+    const [old] = await client.admin.describeTopics([topic])
+    const producer = client.transactionalProducer({ transactionalId: uniqueName('tx') })
+    const commit = (nextOffset: bigint) =>
+      producer.transaction((tx) =>
+        tx.sendOffsets(groupId, [{ topic, topicId: old.topicId, partition: 0, nextOffset }]),
+      )
+    await commit(1n)
+    await eventually(async () =>
+      expect(await client.admin.committed(groupId)).toMatchObject([{ topic, nextOffset: 1n }]),
+    )
+    await client.admin.deleteTopics([topic])
+    await eventually(() => client.admin.createTopics([{ topic, partitions: 1 }]))
+    await expect(commit(2n)).rejects.toThrow(`the topic of ${topic}-0 was deleted`)
+    expect(await client.admin.committed(groupId)).toEqual([])
   })
 
   test('offsets move only with a commit, and a member that the group does not know is refused', async () => {

@@ -3,9 +3,10 @@ import {
   ErrorCode,
   errorName,
   groupByTopic,
-  type KafkaError,
+  KafkaError,
   type Position,
   type TopicPartition,
+  ZERO_UUID,
 } from '@tidemark/shared'
 import { abortable } from '../async/signals.ts'
 import { asKafkaError, brokerError, restate } from '../cluster/broker-error.ts'
@@ -107,6 +108,7 @@ export class TransactionCoordinator {
       ...common,
       topics: groupByTopic(positions).map(([name, partitions]) => ({
         name,
+        topicId: partitions[0]?.topicId ?? ZERO_UUID,
         partitions: partitions.map(({ partition, nextOffset, leaderEpoch = -1, metadata = '' }) => ({
           partitionIndex: partition,
           committedOffset: nextOffset,
@@ -120,25 +122,30 @@ export class TransactionCoordinator {
       memberId: group.memberId ?? '',
       groupInstanceId: group.instanceId,
     }
-    const wanted = this.enrolsImplicitly ? { minVersion: 5, maxVersion: 5 } : { maxVersion: 3 }
-    const commit = async (broker: Broker, signal: AbortSignal): Promise<void> => {
+    const newest = positions.every(({ topicId }) => topicId) ? BY_TOPIC_ID : 5
+    const wanted = this.enrolsImplicitly ? { minVersion: 5, maxVersion: newest } : { maxVersion: 3 }
+    const commit = async (broker: Broker, signal: AbortSignal): Promise<number> => {
       const connection = this.#pool.connection(broker)
       const versions = await abortable(connection.ready(), signal)
+      const version = versions.choose(apis.TxnOffsetCommit, wanted)
       // Before Kafka 2.5 the request cannot name the member, so the client has to find out whether it is stale.
-      const namesMember = versions.choose(apis.TxnOffsetCommit, wanted) >= 3
+      const namesMember = version >= 3
       if (!namesMember && group.memberId) {
         await this.#proveMembership(broker, group, signal)
         this.uncheckedMembers.set(`${group.memberId} ${group.generation}`, group)
       }
       const body = namesMember ? { ...request, ...member } : request
       const response = await connection.request(apis.TxnOffsetCommit, body, { ...wanted, signal })
+      const codes = response.topics.flatMap((topic) => topic.partitions.map((each) => each.errorCode))
+      if (codes.includes(ErrorCode.UNKNOWN_TOPIC_ID)) await this.#requireSameTopics(positions, action, signal)
       check(
-        response.topics.flatMap((topic) => topic.partitions.map((each) => each.errorCode)),
+        codes.map((code) => (STALE_MEMBER.has(code) ? ErrorCode.ILLEGAL_GENERATION : code)),
         action,
         groupId,
       )
+      return version
     }
-    await this.#cluster.retry(
+    const version = await this.#cluster.retry(
       action,
       (signal) =>
         this.#cluster.coordinators.use('group', groupId, (broker) => this.#watched(commit(broker, signal)), {
@@ -146,6 +153,8 @@ export class TransactionCoordinator {
         }),
       { signal },
     )
+    // A later deletion takes the pending offsets with it, so one look after they are written is enough.
+    if (version < BY_TOPIC_ID) await this.#requireSameTopics(positions, action, signal)
   }
 
   /**
@@ -189,6 +198,23 @@ export class TransactionCoordinator {
 
   close(): void {
     this.#pool.close()
+  }
+
+  /** An offset that is committed by name would pass records of a new topic of that name. */
+  async #requireSameTopics(
+    positions: readonly Position[],
+    action: string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const cluster = this.#cluster
+    const bound = positions.filter(({ topicId }) => topicId)
+    if (bound.length === 0) return
+    await cluster.reload([...new Set(bound.map(({ topic }) => topic))], { signal })
+    const gone = bound.find(({ topic, topicId }) => cluster.metadata.topic(topic)?.id !== topicId)
+    if (gone === undefined) return
+    const { topic, partition } = gone
+    const message = `Cannot ${action}: the topic of ${topic}-${partition} was deleted`
+    throw new KafkaError('UNKNOWN_TOPIC_OR_PARTITION', message, { topic, partition, retriable: false })
   }
 
   /** With no transaction open, an abort changes nothing, and is refused as fenced only if the epoch is old. */
@@ -238,6 +264,14 @@ export class TransactionCoordinator {
     })
   }
 }
+
+/** From this version on, TxnOffsetCommit names topics by their ids. */
+const BY_TOPIC_ID = 6
+/** That version's names for what the earlier ones call ILLEGAL_GENERATION. */
+const STALE_MEMBER: ReadonlySet<number> = new Set([
+  ErrorCode.STALE_MEMBER_EPOCH,
+  ErrorCode.GROUP_ID_NOT_FOUND,
+])
 
 /** From this epoch on, the coordinator gives a new producer id instead of the next epoch. */
 const LAST_EPOCH = 0x7ffe

@@ -9,6 +9,7 @@ import {
   setDeadline,
 } from '@tidemark/shared'
 import * as v from 'valibot'
+import { type Caller, currentCaller } from '../async/caller-scope.ts'
 import { type CallOptions, follow } from '../async/signals.ts'
 import { asKafkaError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
@@ -83,6 +84,8 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
     settle: () => this.init().catch(() => undefined),
   } satisfies OffsetCarrier
   #current: OpenTransaction<K, V> | undefined
+  /** The push handler that began the current transaction. */
+  #caller: Caller | null = null
   #closing: Promise<void> | undefined
 
   constructor(cluster: Cluster, options: TransactionalProducerOptions<K, V>) {
@@ -106,7 +109,8 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
         return reader.enlist(this.#carrier, sender.signal)
       },
       release: (error) => {
-        if (error !== null) this.#cameToNothing()
+        if (error !== null) this.#cameToNothing(this.#caller, error)
+        this.#caller = null
         this.#turns.release()
       },
     }
@@ -137,10 +141,12 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
   }
 
   async begin(options?: CallOptions): Promise<OpenTransaction<K, V>> {
+    const caller = currentCaller()
     await this.#takeTurn(options?.signal).catch((error: unknown) => {
-      this.#cameToNothing()
+      this.#cameToNothing(caller, asKafkaError(error))
       throw error
     })
+    this.#caller = caller
     this.#current = new OpenTransaction(this.#host)
     return this.#current
   }
@@ -182,7 +188,8 @@ class Transactor<K, V> implements TransactionalProducer<K, V> {
     }
   }
 
-  #cameToNothing(): void {
+  #cameToNothing(caller: Caller | null, error: KafkaError): void {
+    if (caller !== null) caller.abortedBy = error
     this.#carrier.hasAborted = true
     for (const reader of this.#readers) reader.aborted()
   }

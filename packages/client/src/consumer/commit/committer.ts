@@ -156,16 +156,17 @@ export class Committer {
       positions.flatMap(({ topic, topicId }) => (topicId ? [[topic, topicId] as const] : [])),
     )
     const restarts = entries.filter(({ owner }) => owner.pausedFor('storing'))
-    const saving = this.#store.save(
-      positions,
-      identity,
-      topicIds,
-      new Set(restarts.map(({ owner }) => owner.key)),
-    )
+    let givenUp = false
+    const owners = new Map(entries.map(({ owner }) => [owner.key, owner]))
+    const stands = (position: Position): boolean =>
+      !givenUp && this.#membership().isLive() && owners.get(partitionKey(position))?.owned === true
+    const restartKeys = new Set(restarts.map(({ owner }) => owner.key))
+    const saving = this.#store.save(positions, identity, topicIds, restartKeys, stands)
     if (offsetStore === undefined) return saving
     return within(cluster.clock, commitTimeoutMs, [this.queue.ended], (deadline) =>
       abortable(saving, deadline).catch((error: unknown) => {
         if (!deadline.aborted) throw error
+        givenUp = true
         const landed = (): void => this.#doubt(entries)
         saving.then(landed, landed)
         const message = `The offset store of group "${groupId}" did not finish a save within ${commitTimeoutMs} ms`

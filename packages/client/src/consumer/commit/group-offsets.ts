@@ -19,10 +19,13 @@ interface GroupCall extends CallOptions {
   pool?: ConnectionPool
 }
 
-interface CommitCall extends GroupCall {
-  /** By topic name. A broker that commits by id then refuses the positions of a topic that was recreated. */
+interface GroupCallById extends GroupCall {
+  /** By topic name. A broker that knows offsets by id then neither takes nor gives those of another topic of that name. */
   topicIds?: ReadonlyMap<string, string>
 }
+
+/** From this version on, OffsetFetch and OffsetCommit name topics by their ids. */
+const BY_TOPIC_ID = 10
 
 export interface CommittingMember {
   memberId: string
@@ -50,20 +53,28 @@ const PASSING_IN_LOOK_UP: ReadonlySet<number> = new Set([
 
 /**
  * The group's positions for `partitions`, or all of them for null. A partition is left out only if the
- * coordinator said that it has no offset; any doubt throws.
+ * coordinator said that it has no offset; any doubt throws. A position that was read by id has a `topicId`.
  */
 export function fetchGroupOffsets(
   cluster: Cluster,
   groupId: string,
   partitions: readonly TopicPartition[] | null,
-  { pool = cluster.general, signal, requireStable = false }: GroupCall & { requireStable?: boolean } = {},
+  {
+    pool = cluster.general,
+    signal,
+    topicIds,
+    requireStable = false,
+  }: GroupCallById & { requireStable?: boolean } = {},
 ): Promise<Position[]> {
   const topics =
     partitions &&
     groupByTopic(partitions).map(([name, items]) => ({
       name,
+      topicId: topicIds?.get(name) ?? ZERO_UUID,
       partitionIndexes: items.map(({ partition }) => partition),
     }))
+  const byId = topicIds !== undefined && partitions?.every(({ topic }) => topicIds.has(topic))
+  const names = namesById(topicIds)
   const check = (code: number, place?: TopicPartition): void => {
     if (code === ErrorCode.NONE) return
     const action = `read the offsets of group "${groupId}"${place ? ` for ${partitionKey(place)}` : ''}`
@@ -84,13 +95,15 @@ export function fetchGroupOffsets(
           ...(version >= 8 ? { groups: [{ groupId, topics }] } : { groupId, topics }),
           requireStable: requireStable && version >= 7,
         }),
-        { minVersion: 2, maxVersion: 9, signal },
+        { minVersion: 2, maxVersion: byId ? BY_TOPIC_ID : 9, signal },
       )
       const group = response.groups[0] ?? response
       check(group.errorCode)
       const answered = new Set<string>()
       const positions: Position[] = []
-      for (const { name: topic, partitions: answers } of group.topics) {
+      for (const { name, partitions: answers, ...others } of group.topics) {
+        const topicId = 'topicId' in others && names.has(others.topicId) ? others.topicId : undefined
+        const topic = topicId === undefined ? name : (names.get(topicId) as string)
         for (const { partitionIndex: partition, committedOffset, committedLeaderEpoch, ...rest } of answers) {
           check(rest.errorCode, { topic, partition })
           answered.add(partitionKey({ topic, partition }))
@@ -98,6 +111,7 @@ export function fetchGroupOffsets(
           const position: Position = { topic, partition, nextOffset: committedOffset }
           if (committedLeaderEpoch >= 0) position.leaderEpoch = committedLeaderEpoch
           if (rest.metadata) position.metadata = rest.metadata
+          if (topicId !== undefined) position.topicId = topicId
           positions.push(position)
         }
       }
@@ -120,10 +134,10 @@ export function commitGroupOffsets(
   groupId: string,
   member: CommittingMember | null,
   positions: readonly Position[],
-  { pool = cluster.general, signal, topicIds }: CommitCall = {},
+  { pool = cluster.general, signal, topicIds }: GroupCallById = {},
 ): Promise<Map<string, KafkaError>> {
   const byId = positions.every(({ topic }) => topicIds?.has(topic))
-  const names = new Map(Array.from(topicIds ?? [], ([name, id]) => [id, name]))
+  const names = namesById(topicIds)
   const request = {
     groupId,
     generationIdOrMemberEpoch: member?.generation ?? -1,
@@ -144,7 +158,7 @@ export function commitGroupOffsets(
     'group',
     groupId,
     async (coordinator) => {
-      const options = { minVersion: 2, maxVersion: byId ? 10 : 9, signal }
+      const options = { minVersion: 2, maxVersion: byId ? BY_TOPIC_ID : 9, signal }
       const response = await pool.request(coordinator, apis.OffsetCommit, request, options)
       const codes = new Map<string, number>()
       for (const { name, topicId, partitions } of response.topics) {
@@ -166,6 +180,10 @@ export function commitGroupOffsets(
     },
     { signal },
   )
+}
+
+function namesById(topicIds: ReadonlyMap<string, string> | undefined): Map<string, string> {
+  return new Map(Array.from(topicIds ?? [], ([name, id]) => [id, name]))
 }
 
 function groupError(groupId: string, code: number | undefined, isMember: boolean): KafkaError {

@@ -11,16 +11,23 @@ import { ReadBack } from './read-back.ts'
 
 /** Where one consumer's positions live: the broker, or an `OffsetStore`. Each call is one attempt. */
 export interface PositionStore {
-  load(partitions: readonly TopicPartition[], signal: AbortSignal): Promise<StoredPosition[]>
+  /** With `topicIds` a broker is asked by id, if it can be. */
+  load(
+    partitions: readonly TopicPartition[],
+    signal: AbortSignal,
+    topicIds?: ReadonlyMap<string, string>,
+  ): Promise<StoredPosition[]>
   /**
    * Returns the errors of single partitions by `partitionKey`, and throws one that concerns all. `restarts` has
    * the keys of the positions that are a start or a reset, from which nothing has been delivered yet.
+   * `stands` tells whether a position is still this consumer's last word on its partition.
    */
   save(
     positions: readonly Position[],
     member: CommittingMember | null,
     topicIds: ReadonlyMap<string, string>,
     restarts?: ReadonlySet<string>,
+    stands?: (position: Position) => boolean,
   ): Promise<Map<string, KafkaError>>
   close(): Promise<void>
 }
@@ -28,8 +35,8 @@ export interface PositionStore {
 export function brokerPositions(cluster: Cluster, groupId: string): PositionStore {
   const pool = cluster.openPool()
   return {
-    load: (partitions, signal) =>
-      fetchGroupOffsets(cluster, groupId, partitions, { pool, signal, requireStable: true }),
+    load: (partitions, signal, topicIds) =>
+      fetchGroupOffsets(cluster, groupId, partitions, { pool, signal, topicIds, requireStable: true }),
     save: (positions, member, topicIds) =>
       commitGroupOffsets(cluster, groupId, member, positions, { pool, topicIds }),
     close: async () => pool.close(),
@@ -71,12 +78,19 @@ export async function storePositions(
     if (problem !== undefined) throw new Error(`in a position that it returned, ${problem}`)
     return positions
   }
-  const confirm = async (saved: readonly Position[], restarts: ReadonlySet<string>): Promise<void> => {
-    const mismatch = async (): Promise<KafkaError | undefined | null> =>
-      readBack?.mismatch(saved, (await read(saved)).map(unmarked), restarts)
+  /** After a slow save the store may hold a later position, or the next owner's. That is no fault to repair. */
+  const confirm = async (
+    saved: readonly Position[],
+    restarts: ReadonlySet<string>,
+    stands: (position: Position) => boolean,
+  ): Promise<void> => {
+    const mismatch = async (): Promise<KafkaError | undefined | null> => {
+      const found = await read(saved)
+      return readBack?.mismatch(saved.filter(stands), found.map(unmarked), restarts)
+    }
     let error = await mismatch()
     // A former owner's late save can land between a restart and its reading, so the store gets a second chance.
-    const again = saved.filter((position) => restarts.has(partitionKey(position)))
+    const again = saved.filter((position) => restarts.has(partitionKey(position)) && stands(position))
     if (error && again.length > 0) {
       await store.save(again)
       error = await mismatch()
@@ -96,14 +110,14 @@ export async function storePositions(
       if (disputed.length > 0) await cluster.refresh([...new Set(disputed)], { signal })
       return stored.map((position) => withoutClusterId(inPresentLog(position, context)))
     },
-    save: (positions, _member, topicIds, restarts = new Set()) =>
+    save: (positions, _member, topicIds, restarts = new Set(), stands = () => true) =>
       guarded('save', async () => {
         const logs = { ...context, topicId: (topic: string) => topicIds.get(topic) ?? topicId(topic) }
         const entries = positions.map((position) => forStore(offsetStore, position, logs))
         const doubtful = readBack?.doubtful(entries, restarts) ?? []
         await store.save(entries)
-        if (doubtful.length > 0) await confirm(doubtful, restarts)
-        readBack?.holds(entries)
+        if (doubtful.length > 0) await confirm(doubtful, restarts, stands)
+        readBack?.holds(entries.filter(stands))
         return new Map()
       }),
     close: () => guarded('close', () => store.close?.()).finally(release),

@@ -1,5 +1,7 @@
 // Gives partitions their positions: at assignment, on a seek, and when the log no longer holds one.
 import {
+  decodeSkipMap,
+  encodeSkipMap,
   invalidArgument,
   isOffset,
   KafkaError,
@@ -14,6 +16,7 @@ import { type LogPoint, listOffsets } from '../../cluster/list-offsets.ts'
 import type { StoredPosition } from '../../stores/offset-store.ts'
 import type { ConsumerEvents, SeekTarget } from '../api/consumer.ts'
 import type { ConsumerContext } from '../api/context.ts'
+import { sourceOf } from '../api/record-access.ts'
 import type { CommitGate } from '../commit/commit-gate.ts'
 import { partitionProblem } from '../commit/position-checks.ts'
 import type { PositionStore } from '../commit/position-store.ts'
@@ -51,7 +54,8 @@ export class Positioner {
   /** Positions, in the background, those of `owners` that no seek has positioned. */
   start(owners: readonly OwnedPartition[]): void {
     void this.#persist(owners, async (open) => {
-      const stored = await this.#load(open)
+      const stored = await this.#loadOnceHeld(open)
+      if (stored === null) return
       const unknown: OwnedPartition[] = []
       const recreated = new Set<OwnedPartition>()
       for (const owner of open.filter((each) => this.#isOpen(each))) {
@@ -74,6 +78,8 @@ export class Positioner {
     const problem = partitionProblem(place) ?? targetProblem(to)
     if (problem !== null) throw invalidArgument(`Cannot seek: ${problem}`)
     const owner = this.#parts.holdings.require('seek', place)
+    // A record's offset means nothing in a later topic of the same name, which is read from its start.
+    if (typeof to === 'bigint' && owner.isRecreatedSince(sourceOf(place)?.topicId)) return
     const turn = ++owner.seeks
     owner.pause('seeking')
     try {
@@ -82,7 +88,7 @@ export class Positioner {
       // The epoch lets a truncation below the offset be seen. A bare offset has one only where it has been read.
       const { buffer } = owner.lease ?? {}
       const readEpoch = buffer && offset <= buffer.nextOffset ? buffer.leaderEpochAt(offset) : null
-      if (owner.seeks === turn)
+      if (owner.seeks === turn && !this.#awaitsRestart(owner))
         this.#place(owner, offset, typeof to === 'bigint' ? readEpoch : this.#epochFor(owner, offset))
     } finally {
       if (owner.seeks === turn) owner.resume('seeking')
@@ -95,23 +101,20 @@ export class Positioner {
     if (owner === undefined) return
     if (displacement.reason === 'topic-recreated') this.#recreated(owner, nextOffset)
     else if (displacement.reason === 'truncated') this.#truncated(owner, lease, displacement.endOffset)
-    else this.#outOfRange(owner, nextOffset, displacement.bounds)
+    else this.#outOfRange(owner, lease, displacement.bounds)
   }
 
   #recreated(owner: OwnedPartition, from: bigint): void {
     owner.endLease()
     owner.store.position = owner.store.unsavedStart = null
     void this.#persist([owner], async (open) => {
-      // A KIP-848 coordinator revokes the old partition, and may give the new one to another member.
-      const context = this.#context
-      await context.changed.until(
-        () => !this.#isOpen(owner) || (this.#parts.membership().holdsByPresentId?.(owner) ?? true),
-        context.closing,
-      )
-      if (!this.#isOpen(owner) || context.closing.aborted) return
-      // The load tells a store of the new id. Whatever it returns belongs to the old topic.
-      await this.#load(open)
-      await this.#startAfresh(open, new Set(open), from)
+      const stored = await this.#loadOnceHeld(open)
+      if (stored === null) return
+      // If this member was late to hear of the new topic, an earlier owner may have got somewhere in it.
+      const position = stored.get(owner.key)
+      const isPresent = position?.topicId && !owner.isRecreatedSince(position.topicId)
+      if (!isPresent) await this.#startAfresh(open, new Set(open), from)
+      else if (this.#isOpen(owner)) this.#resume(owner, position)
     })
   }
 
@@ -132,19 +135,25 @@ export class Positioner {
     this.#reset(owner, what, { reason: 'truncated', from, to }, wentBack ? leaderEpoch : fetchEpoch)
   }
 
-  #outOfRange(owner: OwnedPartition, from: bigint, { start, end }: { start: bigint; end: bigint }): void {
+  #outOfRange(owner: OwnedPartition, lease: Lease, { start, end }: { start: bigint; end: bigint }): void {
+    const from = lease.buffer.nextOffset
     const what = `Offset ${from} of ${owner.key} is outside its log, which runs from ${start} to ${end}`
     const policy = this.#outOfRangePolicy(owner)
     const reason = 'out-of-range'
     if (policy === 'fail') this.#refuse(owner, 'OFFSET_OUT_OF_RANGE', what, { reason, from, to: null })
-    else if (policy === 'earliest')
-      this.#reset(owner, what, { reason, from, to: start }, this.#epochFor(owner, start))
-    else {
+    else if (policy === 'earliest') {
+      // Retention has not undone the work that was finished beyond its cut.
+      const metadata = from < start ? skipMapFrom(start, lease.checkpoint()) : undefined
+      this.#reset(owner, what, { reason, from, to: start }, this.#epochFor(owner, start), metadata)
+    } else {
       // Under read_committed the readable end may lie below `end`.
       owner.endLease()
       void this.#persist([owner], async () => {
         const [to = end] = await this.#lookUp([[owner, 'latest']])
-        if (this.#isOpen(owner)) this.#reset(owner, what, { reason, from, to }, this.#epochFor(owner, to))
+        if (!this.#isOpen(owner)) return
+        // The new lease is then displaced at once, since it is one of the old topic.
+        if (this.#heldOtherTopic(owner)) owner.moveTo(lease.checkpoint())
+        else this.#reset(owner, what, { reason, from, to }, this.#epochFor(owner, to))
       })
     }
   }
@@ -158,8 +167,9 @@ export class Positioner {
     what: string,
     reset: Reset & { to: bigint },
     leaderEpoch: number | null = null,
+    metadata?: string,
   ): void {
-    this.#place(owner, reset.to, leaderEpoch)
+    this.#place(owner, reset.to, leaderEpoch, metadata)
     this.#announce(owner, `${what}. Reading goes on from ${reset.to}`, reset)
     // Not every store keeps the ids by which a later reader could tell that its position is void.
     const { store, settled } = owner
@@ -202,6 +212,7 @@ export class Positioner {
       (owner) => [owner, recreated.has(owner) ? 'earliest' : startPoints.of(owner)] as const,
     )
     const wanted = points.filter((entry): entry is [OwnedPartition, LogPoint] => !isFound(entry[1]))
+    const topicIds = new Map(owners.map((owner) => [owner, this.#topicId(owner)]))
     const offsets = (await this.#lookUp(wanted)).values()
     // Another member, or this one after a restart, would start elsewhere unless the start is stored.
     const unrepeatable = this.#context.settings.startFrom !== 'earliest'
@@ -209,7 +220,8 @@ export class Positioner {
       const { offset: to, leaderEpoch } = isFound(point)
         ? point
         : this.#found(owner, offsets.next().value as bigint)
-      if (!this.#isOpen(owner)) continue
+      // An offset from a topic that has been replaced meanwhile is left for the next round.
+      if (!this.#isOpen(owner) || this.#topicId(owner) !== topicIds.get(owner)) continue
       if (point !== 'earliest') startPoints.remember(owner, { offset: to, leaderEpoch })
       if (recreated.has(owner))
         this.#reset(owner, `The topic of ${owner.key} was recreated`, { reason: 'topic-recreated', from, to })
@@ -221,18 +233,27 @@ export class Positioner {
 
   /** A broker that commits by name can take this consumer's last commit for a topic as one for its successor. */
   #wasRecreated(owner: OwnedPartition, position: StoredPosition | undefined): boolean {
-    const last = this.#lastHeld.get(owner.key)
-    const topicId = this.#topicId(owner)
-    const otherTopic = Boolean(last?.topicId && topicId) && last?.topicId !== topicId
+    const otherTopic = this.#heldOtherTopic(owner)
     if (position === undefined) return otherTopic
+    const lastStored = this.#lastHeld.get(owner.key)?.owner.store.position
     return (
       position.topicRecreated ??
-      (otherTopic && last?.owner.store.position?.nextOffset === position.nextOffset)
+      (otherTopic && !position.topicId && lastStored?.nextOffset === position.nextOffset)
     )
   }
 
+  #heldOtherTopic(owner: OwnedPartition): boolean {
+    return owner.isRecreatedSince(this.#lastHeld.get(owner.key)?.topicId)
+  }
+
+  /** Whether its topic was recreated and it has not started over yet, so that the program cannot have heard. */
+  #awaitsRestart(owner: OwnedPartition): boolean {
+    return this.#lastHeld.get(owner.key)?.owner === owner && this.#heldOtherTopic(owner)
+  }
+
   #lease(owner: OwnedPartition, position: Position): Position {
-    const topicId = this.#topicId(owner)
+    // While the topic is missing, the position stays that of the deleted one.
+    const topicId = this.#topicId(owner) ?? position.topicId ?? this.#lastHeld.get(owner.key)?.topicId ?? null
     const start = { ...position, topicId: topicId ?? undefined }
     this.#lastHeld.set(owner.key, { owner, topicId })
     owner.positionError = null
@@ -244,9 +265,15 @@ export class Positioner {
     owner.store.holds(this.#lease(owner, position), this.#context.cluster.clock.monotonic())
   }
 
-  #place(owner: OwnedPartition, nextOffset: bigint, leaderEpoch: number | null = null): void {
+  #place(
+    owner: OwnedPartition,
+    nextOffset: bigint,
+    leaderEpoch: number | null = null,
+    metadata?: string,
+  ): void {
     const position: Position = { topic: owner.topic, partition: owner.partition, nextOffset }
     if (leaderEpoch !== null) position.leaderEpoch = leaderEpoch
+    if (metadata) position.metadata = metadata
     this.#lease(owner, position)
     this.#context.changed.notify()
   }
@@ -269,17 +296,43 @@ export class Positioner {
     return owner.owned && owner.lease === null && !owner.pausedFor('revoking')
   }
 
+  /**
+   * A KIP-848 coordinator revokes the partition of a deleted topic, and may give its successor to another member.
+   * Null if the round has to begin again.
+   */
+  async #loadOnceHeld(owners: readonly OwnedPartition[]): Promise<Map<string, StoredPosition> | null> {
+    const { changed, closing } = this.#context
+    const isHeld = (owner: OwnedPartition): boolean =>
+      !this.#isOpen(owner) ||
+      this.#topicId(owner) === null ||
+      (this.#parts.membership().holdsByPresentId?.(owner) ?? true)
+    if (!owners.every(isHeld)) await changed.until(() => owners.every(isHeld), closing)
+    const open = owners.filter((owner) => this.#isOpen(owner))
+    if (open.length === 0 || closing.aborted) return null
+    const stored = await this.#load(open)
+    return owners.every(isHeld) ? stored : null
+  }
+
   async #load(owners: readonly OwnedPartition[]): Promise<Map<string, StoredPosition>> {
     const { cluster, closing } = this.#context
     const load = async (signal: AbortSignal): Promise<StoredPosition[]> => {
       // The group's leader may know of a topic or partition before this member does.
       const unknown = owners.filter((owner) => cluster.metadata.partition(owner) === undefined)
-      if (unknown.length > 0)
-        await cluster.refresh(
-          unknown.map(({ topic }) => topic),
-          { signal },
-        )
-      return this.#parts.store.load(owners, signal)
+      // Only its id can tell a position in a recreated topic from the last one in the topic before.
+      const byId = owners.some((owner) => this.#heldOtherTopic(owner))
+      const stale = (byId ? owners : unknown).map(({ topic }) => topic)
+      if (stale.length > 0) await cluster.refresh(stale, { signal })
+      const ids = new Map<string, string>()
+      for (const owner of owners) {
+        const topicId = this.#topicId(owner)
+        if (topicId !== null) ids.set(owner.topic, topicId)
+      }
+      const positions = await this.#parts.store.load(owners, signal, byId ? ids : undefined)
+      const overtaken = owners.find((owner) => this.#topicId(owner) !== (ids.get(owner.topic) ?? null))
+      if (overtaken === undefined) return positions
+      const { topic, partition } = overtaken
+      const message = `The topic of ${overtaken.key} was deleted or created while its position was being read`
+      throw new KafkaError('UNKNOWN_TOPIC_ID', message, { topic, partition, retriable: true })
     }
     const positions = await cluster.retry('load the stored positions', load, { signal: closing })
     return new Map(positions.map((position) => [partitionKey(position), position]))
@@ -318,6 +371,16 @@ export class Positioner {
     this.pending--
     changed.notify()
   }
+}
+
+/** The part of a position's skip map that lies at or above `baseOffset`. */
+function skipMapFrom(baseOffset: bigint, { metadata = '' }: Position): string | undefined {
+  const map = decodeSkipMap(metadata)
+  if (map === null) return undefined
+  const finished = map.finished
+    .filter(({ end }) => end > baseOffset)
+    .map(({ start, end }) => ({ start: start < baseOffset ? baseOffset : start, end }))
+  return encodeSkipMap({ ...map, baseOffset, finished })
 }
 
 function targetProblem(to: SeekTarget): string | null {

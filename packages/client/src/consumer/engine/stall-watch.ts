@@ -4,7 +4,7 @@ import type { Stall } from '../api/consumer.ts'
 import type { ConsumerContext } from '../api/context.ts'
 import type { CommitGate } from '../commit/commit-gate.ts'
 import type { ByteBudget } from '../partition/byte-budget.ts'
-import { type HoldUp, seconds } from '../partition/delivery.ts'
+import { type HoldUp, OUT_OF_MEMORY, seconds } from '../partition/delivery.ts'
 import type { Holdings } from '../partition/holdings.ts'
 import type { Lease } from '../partition/lease.ts'
 import type { OwnedPartition } from '../partition/owned-partition.ts'
@@ -29,6 +29,8 @@ interface Mark {
   advancedAtMs: number
   answers: number
   answeredAtMs: number
+  /** When the buffer last had room for it, or it needed none. */
+  roomAtMs: number
   /** The causes that have been logged since it last was not stalled. */
   readonly logged: Set<Stall['cause']>
 }
@@ -60,9 +62,15 @@ export class StallWatch {
     const nowMs = cluster.clock.monotonic()
     const stalls: Stall[] = []
     const news: Stall[] = []
-    for (const owner of this.#parts.holdings.all()) {
+    const seen = this.#parts.holdings.all().map((owner) => {
       const mark = this.#update(owner, nowMs)
-      const found = this.#holdUp(owner, mark, nowMs) ?? this.#commitHoldUp(owner, nowMs)
+      return { owner, mark, own: this.#holdUp(owner, mark, nowMs) ?? this.#commitHoldUp(owner, nowMs) }
+    })
+    // A buffer that is full of moving records only makes the other partitions wait for their turn.
+    const isJammed = seen.some(({ owner, own }) => own !== null && owner.lease?.buffer.empty === false)
+    for (const { owner, mark, own } of seen) {
+      const crowdedOut = isJammed && nowMs - mark.roomAtMs >= settings.stallTimeoutMs
+      const found = own ?? (crowdedOut ? OUT_OF_MEMORY : null)
       if (found === null) mark.logged.clear()
       else {
         const { topic, partition, key } = owner
@@ -86,18 +94,18 @@ export class StallWatch {
       advancedAtMs: nowMs,
       answers,
       answeredAtMs: nowMs,
+      roomAtMs: nowMs,
       logged: new Set(),
     }
     this.#marks.set(owner, mark)
     if (watermark !== mark.watermark || !hasWork(owner)) mark.advancedAtMs = nowMs
-    if (answers !== mark.answers || !this.#awaitsFetch(lease)) mark.answeredAtMs = nowMs
-    return Object.assign(mark, { watermark, answers })
-  }
-
-  #awaitsFetch(lease: Lease | null): boolean {
     const { bufferedBytes, halfBytes } = this.#parts.budget
-    if (lease === null || !lease.fetchable || !lease.buffer.empty || bufferedBytes >= halfBytes) return false
-    return lease.fetching.state !== 'suspect' || lease.idle
+    const needsFetch = lease !== null && wantsData(lease)
+    // A full buffer puts off the next fetch, and does not excuse one that has been sent.
+    const crowdedOut = needsFetch && bufferedBytes >= halfBytes && !lease.fetching.asked
+    if (answers !== mark.answers || !needsFetch || crowdedOut) mark.answeredAtMs = nowMs
+    if (answers !== mark.answers || !crowdedOut) mark.roomAtMs = nowMs
+    return Object.assign(mark, { watermark, answers })
   }
 
   #holdUp(owner: OwnedPartition, mark: Mark, nowMs: number): HoldUp | null {
@@ -140,6 +148,10 @@ export class StallWatch {
     const why = lastError?.message ?? 'The last one has not been answered'
     return { cause: 'commit', reason: `no commit has been stored for ${seconds(waitedMs)}. ${why}` }
   }
+}
+
+function wantsData({ fetchable, buffer, fetching, idle }: Lease): boolean {
+  return fetchable && buffer.empty && (fetching.state !== 'suspect' || idle)
 }
 
 function hasWork(owner: OwnedPartition): boolean {

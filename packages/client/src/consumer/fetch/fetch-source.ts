@@ -71,6 +71,7 @@ export class FetchSource {
     const asked = leases
       .toSorted((a, b) => a.fetching.servedAtMs - b.fetching.servedAtMs)
       .map((lease) => ({ lease, target: this.#target(lease, portionBytes) }))
+    for (const { fetching } of leases) fetching.asked = true
     const targets = asked.map(({ target }) => target)
     const request = {
       ...this.session.request(targets),

@@ -124,7 +124,11 @@ export class CompletionTracker {
     const nextOffset = this.watermark
     const first = this.#chunks.find(({ states }) => states.includes(OPEN))
     const topicId = this.#topicId
-    const leaderEpoch = Math.max(this.#leaderEpoch ?? -1, this.#inheritedEpoch)
+    // Inherited work keeps its own epoch, or it would pass for work on records that replaced it after a truncation.
+    const leaderEpoch = Math.max(
+      this.#inherited.length > 0 ? -1 : (this.#leaderEpoch ?? -1),
+      this.#inheritedEpoch,
+    )
     // Without both ids, a later reader could not tell that the log has been replaced.
     const metadata =
       topicId === null || leaderEpoch < 0

@@ -17,6 +17,8 @@ export class FetchProgress {
   checkedEpoch: number | null = null
   /** How many fetches have been answered without an error. */
   answers = 0
+  /** Whether it has been in a fetch since the last of those. */
+  asked = false
   failures = 0
   /** How many of the latest failures were responses that could not be read. */
   unreadable = 0
@@ -28,6 +30,7 @@ export class FetchProgress {
 
   answered(): void {
     this.answers++
+    this.asked = false
     this.failures = 0
   }
 }

@@ -134,7 +134,7 @@ export class Lease {
       data = null
     }
     throughput.count(records.length, sizeBytes)
-    const chunk = tracker.add(records, buffer.nextOffset, buffer.leaderEpochAt(last.offset + 1n))
+    const chunk = tracker.add(records, buffer.nextOffset, buffer.leaderEpochAt(buffer.nextOffset))
     chunk.data = data
     chunk.sizeBytes = sizeBytes
     chunk.fromReserve = fromReserve

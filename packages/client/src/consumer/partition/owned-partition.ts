@@ -143,16 +143,16 @@ export class OwnedPartition {
     const topicId = (wholeLease ? null : given.topicId) ?? lease?.topicId
     if (this.isRecreatedSince(topicId)) throw topicGone(this)
     const withdraw = lease?.tracker.vouch(spans) ?? (() => undefined)
-    const checkpoint = lease?.checkpoint()
-    if (checkpoint !== undefined && (wholeLease || (spans.length > 0 && this.#skipsOn(lease, checkpoint)))) {
-      const position = { ...checkpoint, metadata: checkpoint.metadata || (given.metadata ?? '') }
-      return { owner: this, lease, position, withdraw }
-    }
     const { topic, partition, nextOffset, metadata } = given
-    const unfinished = lease?.tracker.lowestUnfinished ?? nextOffset
+    const unfinished = (wholeLease ? null : lease?.tracker.lowestUnfinished) ?? nextOffset
     if (unfinished < nextOffset) {
       withdraw()
       throw unfinishedWork(given, unfinished)
+    }
+    const checkpoint = lease?.checkpoint()
+    if (checkpoint !== undefined && (wholeLease || (spans.length > 0 && this.#skipsOn(lease, checkpoint)))) {
+      const position = { ...checkpoint, metadata: checkpoint.metadata || (metadata ?? '') }
+      return { owner: this, lease, position, withdraw }
     }
     const position: Position = { topic, partition, nextOffset }
     const read = lease !== null && nextOffset <= lease.buffer.nextOffset

@@ -41,7 +41,7 @@ export class Hand {
     return this.spans.some((span) => span.lease === lease)
   }
 
-  /** A partition of which records may be in hand is read anew, because its position was moved. */
+  /** A partition of which records may be in hand is read anew, because the program has moved its position. */
   movedTo({ key, tracker }: Lease): void {
     this.#soughtBack ||= this.spans.some(
       ({ lease, chunk, from, to }) =>

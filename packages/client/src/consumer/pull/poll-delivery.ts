@@ -57,7 +57,7 @@ export class PollDelivery implements Delivery, ReaderHost {
   attach(lease: Lease): PollReader {
     const reader = new PollReader(lease, this)
     this.#readers.set(lease, reader)
-    if (this.forfeit === null) this.#hand.movedTo(lease)
+    if (this.forfeit === null && lease.pausedFor('seeking')) this.#hand.movedTo(lease)
     return reader
   }
 

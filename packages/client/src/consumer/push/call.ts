@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { KafkaError, type Timer } from '@tidemark/shared'
+import type { Caller } from '../../async/caller-scope.ts'
 import type { Task } from './progress/task.ts'
 import type { BatchContext, HandlerContext } from './push-consumer.ts'
 
@@ -50,7 +51,7 @@ export interface Outcome {
 }
 
 /** One call of the handler: a batch, or a record whose handler did not simply return. */
-export class Call {
+export class Call implements Caller {
   readonly tasks: Task[]
   readonly context: CallContext
   readonly startedAtMs: number
@@ -60,6 +61,10 @@ export class Call {
   reported: number | null = null
   /** Resolves, and never rejects, when the handler's promise settles. */
   ended: Promise<void> | null = null
+  /** Why a transaction that the handler began has come to nothing, whether or not it held offsets. */
+  abortedBy: KafkaError | null = null
+  /** Whether another call has committed some of its tasks, as one that ran out of time still can. */
+  overtaken = false
   timer: Timer | null = null
   /** Its place in the list of running calls, or -1 once its outcome is decided. */
   slot = -1
@@ -75,9 +80,13 @@ export class Call {
     return this.tasks[0] as Task
   }
 
-  /** The tasks that the handler was given. */
-  get delivered(): Task[] {
-    return this.tasks.filter((task) => task.dropped === null).slice(0, this.size)
+  /** The tasks that the handler was given, and those before or between them that need no handler. */
+  get reached(): Task[] {
+    const last = this.tasks
+      .filter((task) => task.dropped === null)
+      .slice(0, this.size)
+      .at(-1)
+    return last === undefined ? [] : this.tasks.slice(0, this.tasks.indexOf(last) + 1)
   }
 
   /** Infinity while a serde's promise is pending. */

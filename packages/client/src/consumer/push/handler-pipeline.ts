@@ -1,5 +1,6 @@
 import { type Clock, type ConsumerRecord, isThenable, KafkaError } from '@tidemark/shared'
 import type { RecordDeserializer } from '../api/deserialize.ts'
+import type { EnginePort } from '../engine/port.ts'
 import { type Call, CallContext } from './call.ts'
 import { DedupWindow } from './dedup-window.ts'
 import type { Task } from './progress/task.ts'
@@ -7,6 +8,8 @@ import type { AnyPushOptions } from './push-options.ts'
 
 const DEFAULT_TAG_HEADER = 'tag'
 
+/** The wait for a serde or a predicate may outlast the session, and no handler may start then. */
+type Session = Pick<EnginePort, 'isLive' | 'changed'>
 type Decoded = ConsumerRecord<unknown, unknown>
 /** Null for a record that needs no handler. */
 type Prepared = Decoded | null
@@ -47,15 +50,15 @@ export class HandlerPipeline {
     return onRecord?.(record, context)
   }
 
-  handleRecord(task: Task, context: CallContext): unknown {
+  handleRecord(task: Task, context: CallContext, session: Session): unknown {
     const prepared = this.#prepare(task)
-    if (prepared instanceof Promise) return this.#handleRecordLater(prepared, context)
+    if (prepared instanceof Promise) return this.#handleRecordLater(prepared, context, session)
     const onRecord = this.#onRecord
     return prepared === null ? undefined : onRecord?.(prepared, context)
   }
 
-  handleBatch(call: Call): unknown {
-    return this.#gather(call, [], 0)
+  handleBatch(call: Call, session: Session): unknown {
+    return this.#gather(call, [], 0, session)
   }
 
   /** Lets de-duplication know that the handler succeeded with this record. */
@@ -63,13 +66,17 @@ export class HandlerPipeline {
     if (identity !== null) this.#window?.add(identity)
   }
 
-  async #handleRecordLater(pending: Promise<Prepared>, context: CallContext): Promise<void> {
-    const record = await pending
+  async #handleRecordLater(
+    pending: Promise<Prepared>,
+    context: CallContext,
+    session: Session,
+  ): Promise<void> {
+    const record = await whileLive(pending, context, session)
     const onRecord = this.#onRecord
     if (record !== null && !CallContext.isAborted(context)) await onRecord?.(record, context)
   }
 
-  #gather(call: Call, records: Decoded[], from: number): unknown {
+  #gather(call: Call, records: Decoded[], from: number, session: Session): unknown {
     for (let index = from; index < call.tasks.length; index++) {
       let prepared: Prepared | Promise<Prepared>
       try {
@@ -78,10 +85,12 @@ export class HandlerPipeline {
         return this.#endBeforeBadRecord(call, records, error)
       }
       if (prepared instanceof Promise) {
-        return prepared.then(
+        return whileLive(prepared, call.context, session).then(
           (record) => {
             if (record !== null) records.push(record)
-            return CallContext.isAborted(call.context) ? undefined : this.#gather(call, records, index + 1)
+            return CallContext.isAborted(call.context)
+              ? undefined
+              : this.#gather(call, records, index + 1, session)
           },
           (error) => this.#endBeforeBadRecord(call, records, error),
         )
@@ -158,6 +167,12 @@ export class HandlerPipeline {
     task.identity = identity
     return this.#window?.has(identity) ? drop(task, 'duplicates') : record
   }
+}
+
+/** Settles as `pending` does, at a time when the session is live or the call has been aborted. */
+function whileLive<T>(pending: Promise<T>, context: CallContext, session: Session): Promise<T> {
+  const mayGoOn = (): boolean => session.isLive() || CallContext.isAborted(context)
+  return pending.finally(() => (mayGoOn() ? undefined : session.changed.until(mayGoOn)))
 }
 
 function drop(task: Task, reason: Task['dropped']): null {

@@ -1,9 +1,11 @@
 // Push delivery as the engine sees it: a run for each lease, and the drains before a partition is given up.
-import { inMicrotask, invalidArgument, type Position, type Timer } from '@tidemark/shared'
+import { inMicrotask, invalidArgument, KafkaError, type Position, type Timer } from '@tidemark/shared'
+import { type Caller, currentCaller } from '../../async/caller-scope.ts'
 import type { RetryTopics } from '../../retry/retry-topics.ts'
 import type { EnginePort } from '../engine/port.ts'
 import type { Claim, Delivery } from '../partition/delivery.ts'
 import type { Lease } from '../partition/lease.ts'
+import { Call } from './call.ts'
 import { Dispatcher } from './dispatch/dispatcher.ts'
 import { type ExactlyOnce, needsTopicIds } from './exactly-once/shipping.ts'
 import type { Transactions } from './exactly-once/transactions.ts'
@@ -11,11 +13,12 @@ import { FailureRouter } from './failure/failure-route.ts'
 import { Outage } from './failure/outage.ts'
 import { Unblocker } from './failure/unblocker.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
-import { claimsOf } from './progress/claims.ts'
+import { claimsOf, requireRedone } from './progress/claims.ts'
 import { MemoryLine } from './progress/memory-line.ts'
 import { PartitionRun } from './progress/partition-run.ts'
 import type { RunHost } from './progress/run-host.ts'
 import { Stragglers } from './progress/stragglers.ts'
+import type { Task } from './progress/task.ts'
 import type { HandlerCounts } from './push-consumer.ts'
 import type { PushSettings } from './push-options.ts'
 
@@ -102,11 +105,20 @@ export class PushDelivery implements Delivery, RunHost {
       this.port.fail(error)
       throw error
     }
+    if (inTransaction)
+      for (const { lease, passedAnAbort } of [...this.runs.values()])
+        if (passedAnAbort) this.port.rewind(lease)
     const keys = new Set(positions.map(({ topic }) => topic))
     const inHand = [...this.runs.values()]
       .filter(({ lease }) => keys.has(lease.topic) || this.retryTopics?.has(lease.topic))
-      .flatMap((run) => run.inHand().map((tasks) => ({ lease: run.lease, tasks })))
-    return claimsOf(positions, inHand, this.port.rewind)
+      .flatMap((run) => run.inHand())
+    if (inTransaction) requireRedone(positions, inHand)
+    const caller = currentCaller()
+    if (inTransaction && caller instanceof Call && caller.overtaken)
+      throw overtaken(caller, this.port.settings.groupId)
+    return claimsOf(positions, inHand, this.port.rewind, (lease, tasks) =>
+      this.#overtake(lease, tasks, caller),
+    )
   }
 
   drain(leases: readonly Lease[], deadline: AbortSignal): Promise<void> {
@@ -154,6 +166,17 @@ export class PushDelivery implements Delivery, RunHost {
     await Promise.all([this.retryTopics?.close(), this.exactlyOnce?.outbox.close()])
   }
 
+  /** A call that ran out of time and its retry can hold the same records. Once one commits some, the other may not. */
+  #overtake(lease: Lease, tasks: readonly Task[], winner: Caller | null): void {
+    if (this.stragglers.running === 0) return
+    const committed = new Set(tasks)
+    const holders = (this.runs.get(lease)?.inHand() ?? []).flatMap(({ call }) =>
+      call?.tasks.some((task) => committed.has(task)) ? [call] : [],
+    )
+    if (holders.some((call) => call === winner))
+      for (const call of holders) call.overtaken ||= call !== winner
+  }
+
   #ended(run: PartitionRun): void {
     this.runs.delete(run.lease)
     // The engine is in the middle of ending leases, so the freed handlers are put to work afterwards.
@@ -178,4 +201,10 @@ export class PushDelivery implements Delivery, RunHost {
     for (const { runs, done } of this.#drains)
       if (runs.reduce((sum, run) => sum + run.undrained(), 0) <= this.#excused) done()
   }
+}
+
+function overtaken({ first }: Call, groupId: string): KafkaError {
+  const { topic, partition } = first.record
+  const message = `Cannot add an offset of ${topic}-${partition} to the transaction: another attempt at these records has committed some of them`
+  return new KafkaError('INVALID_TXN_STATE', message, { groupId, topic, partition })
 }

@@ -8,6 +8,7 @@ import type { WorkSource } from '../dispatch/dispatcher.ts'
 import { KeyScheduler } from '../dispatch/key-scheduler.ts'
 import { Shipping } from '../exactly-once/shipping.ts'
 import { Recovery, type RecoveryHost } from '../failure/recovery.ts'
+import type { WorkInHand } from './claims.ts'
 import { AheadGate, DueGate, type GateHost } from './gates.ts'
 import { Intake } from './intake.ts'
 import { KeyGate } from './key-gate.ts'
@@ -26,6 +27,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   readonly timers: LeaseTimers
   readonly shipping: Shipping | null
   queued = false
+  /** A handler returned after an abort, when nothing showed yet that the offsets travel in transactions. */
+  passedAnAbort = false
   readonly #host: RunHost
   readonly #ended: () => void
   readonly #intake: Intake
@@ -39,8 +42,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   readonly #direct: boolean
   /** Tasks whose next attempt is due. They still hold their keys. */
   readonly #again = new Queue<Task[]>()
-  /** What the handler that is on the stack was given: tasks, or an index into the intake's chunk. */
-  #starting: Task[] | number | null = null
+  /** The call whose handler is on the stack, or its record's index in the intake's chunk. */
+  #starting: Call | number | null = null
   #sharedContext = new CallContext(1)
   #sharedCalls = 0
   /** During an outage three probes in four take a new record, in case the failed ones are simply bad. */
@@ -68,7 +71,11 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     this.#recovery = new Recovery(this, host.failures)
     this.shipping =
       host.exactlyOnce && new Shipping(this, port, host.exactlyOnce, settings.ordering !== 'none')
-    this.#direct = host.pipeline.direct && this.shipping === null && (this.#keyGate ?? gate) === null
+    this.#direct =
+      host.pipeline.direct &&
+      port.settings.autoCommit &&
+      this.shipping === null &&
+      (this.#keyGate ?? gate) === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
     lease.signal.addEventListener('abort', () => this.detach(), { once: true })
   }
@@ -92,13 +99,15 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   /** The tasks of each handler that is running on this lease. */
-  inHand(): (readonly Task[])[] {
+  inHand(): WorkInHand[] {
+    const { lease } = this
     const starting = this.#starting
-    const late = this.#host.stragglers.of(this.lease).filter(({ lease }) => lease === this.lease)
-    const tasks = [...this.#calls.list, ...late.map(({ call }) => call)].map((call) => call.delivered)
-    if (starting !== null)
-      tasks.push(typeof starting === 'number' ? [this.#intake.taskAt(starting)] : starting)
-    return tasks
+    const late = this.#host.stragglers.of(lease).filter((straggler) => straggler.lease === lease)
+    const calls = [...this.#calls.list, ...late.map(({ call }) => call)]
+    if (starting instanceof Call) calls.push(starting)
+    const work: WorkInHand[] = calls.map((call) => ({ lease, tasks: call.reached, call }))
+    if (typeof starting === 'number') work.push({ lease, tasks: [this.#intake.taskAt(starting)], call: null })
+    return work
   }
 
   wake(): void {
@@ -274,13 +283,16 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   #start(tasks: Task[], context: CallContext, now: number): void {
-    const { pipeline } = this.#host
+    const { port, dispatcher } = this.#host
     const call = new Call(tasks, context, now)
     let result: unknown
-    this.#starting = tasks
+    this.#starting = call
     try {
+      // A handler's own transactions can carry offsets only if the consumer stores none itself.
       result =
-        this.#maxBatchSize === null ? pipeline.handleRecord(call.first, context) : pipeline.handleBatch(call)
+        port.settings.autoCommit || this.shipping !== null
+          ? this.#handle(call)
+          : dispatcher.scope.runAs(call, () => this.#handle(call))
     } catch (error) {
       this.#starting = null
       this.#conclude(call, true, error, null)
@@ -289,6 +301,13 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     this.#starting = null
     if (result !== undefined && isThenable(result)) this.#follow(call, result)
     else this.#conclude(call, false, undefined, null)
+  }
+
+  #handle(call: Call): unknown {
+    const { pipeline, port } = this.#host
+    return this.#maxBatchSize === null
+      ? pipeline.handleRecord(call.first, call.context, port)
+      : pipeline.handleBatch(call, port)
   }
 
   #contextFor(attempt: number): CallContext {
@@ -359,6 +378,11 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   #conclude(call: Call, threw: boolean, error: unknown, straggler: Promise<void> | null): void {
     if (this.#over) return
     const { outage, dispatcher } = this.#host
+    if (call.abortedBy !== null) {
+      if (this.#host.port.isTransactional())
+        for (const task of call.reached) task.transaction ??= call.abortedBy
+      else this.passedAnAbort ||= !threw || call.reported !== null
+    }
     if (!threw && call.isPlain && this.shipping === null) {
       if (call.reachedHandler) outage.succeeded(call.startedAtMs)
       else dispatcher.refund()
