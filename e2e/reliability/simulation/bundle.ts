@@ -17,8 +17,22 @@ export interface Patch {
 
 const root = fileURLToPath(new URL('../../..', import.meta.url))
 
+/**
+ * A process that is killed inside a handler never switches its async context off. Before Node 24 that would slow
+ * every promise of every later seed and bundle, so the bundle gives it out.
+ */
+const EXPOSE_CONTEXT: Patch = {
+  file: 'packages/client/src/async/caller-scope.ts',
+  find: 'const storage =',
+  replace: 'export const storage =',
+}
+const ENTRY = `
+  export { simulate } from './e2e/reliability/simulation/simulate.ts'
+  export { storage } from './${EXPOSE_CONTEXT.file}'`
+
 /** Builds the simulation, the client and the mock from their sources into one module, and loads it. */
-export async function loadSimulation(patches: readonly Patch[] = []): Promise<typeof simulate> {
+export async function loadSimulation(changes: readonly Patch[] = []): Promise<typeof simulate> {
+  const patches = [EXPOSE_CONTEXT, ...changes]
   const folder = await mkdtemp(join(tmpdir(), 'tidemark-simulation-'))
   const outfile = join(folder, 'simulate.cjs')
   const unapplied = new Set(patches)
@@ -34,7 +48,7 @@ export async function loadSimulation(patches: readonly Patch[] = []): Promise<ty
   }
   try {
     await build({
-      entryPoints: [join(root, 'e2e/reliability/simulation/simulate.ts')],
+      stdin: { contents: ENTRY, resolveDir: root },
       outfile,
       bundle: true,
       platform: 'node',
@@ -55,7 +69,10 @@ export async function loadSimulation(patches: readonly Patch[] = []): Promise<ty
     })
     for (const { file, find } of unapplied)
       throw new Error(`${file} no longer holds this exactly once: ${find}`)
-    return createRequire(import.meta.url)(outfile).simulate
+    const bundle: { simulate: typeof simulate; storage: { disable(): void } } = createRequire(
+      import.meta.url,
+    )(outfile)
+    return (seed) => bundle.simulate(seed).finally(() => bundle.storage.disable())
   } finally {
     await rm(folder, { recursive: true })
   }

@@ -3,6 +3,10 @@ import type { Ordering } from '@tidemark/client'
 import type { Dice } from './dice.ts'
 
 export const TOPIC = 'in'
+/** Appears while the consumers run, if they subscribe by pattern. */
+export const LATE_TOPIC = 'in2'
+export const SOURCES = [TOPIC, LATE_TOPIC]
+export const SOURCE_CONFIG = { 'cleanup.policy': 'compact,delete' }
 export const OUTPUT_TOPIC = 'out'
 export const GROUP = 'g'
 export const NODES = 3
@@ -16,12 +20,24 @@ export const TIMES = {
   drainMs: 1200,
   requestMs: 1500,
   transactionMs: 3000,
+  fetchWaitMs: 1000,
+  stallMs: 1000,
+  /** How long a hang or a frozen broker lasts at least: enough for a stall that has to be reported. */
+  hangMs: 4200,
   /** How long after the last fault the lag may take to reach zero. */
   recoveryMs: 120_000,
 }
 
 /** These never cost a member its partitions or a commit, so nothing may repeat under them. */
-export const CLEAN_FAULTS = ['join', 'leave', 'pause', 'leader move', 'new partition', 'compaction'] as const
+export const CLEAN_FAULTS = [
+  'join',
+  'leave',
+  'pause',
+  'leader move',
+  'new partition',
+  'new topic',
+  'compaction',
+] as const
 
 export const FAULTS = [
   ...CLEAN_FAULTS,
@@ -41,11 +57,18 @@ export const FAULTS = [
   'node stop',
   'truncation',
   'retention',
+  'topic deletion',
+  'frozen fetches',
 ] as const
 
 export type FaultKind = (typeof FAULTS)[number]
 
 export const PULL_COMMITS = ['auto', 'iterator', 'each record', 'each poll', 'async', 'on revoke'] as const
+export const CARELESS_LOOPS = ['for of', 'forEach', 'for await', 'handleBatch'] as const
+export const FILTERS = ['tags', 'predicate', 'async predicate'] as const
+export const SERDES = ['sync', 'async'] as const
+/** A bare store keeps only an offset and its metadata. */
+export const STORES = ['whole', 'bare'] as const
 export const ASSIGNORS = ['cooperative-sticky', 'range', 'roundrobin', 'sticky'] as const
 
 export interface PushProgram {
@@ -59,6 +82,9 @@ export interface PushProgram {
   handlerTimeoutMs: number | undefined
   /** Limits so low that flow control is always at work. */
   cramped: boolean
+  filter: (typeof FILTERS)[number] | null
+  /** How many transactional producers the handlers share. With none, the consumer commits. */
+  producers: number
 }
 
 export interface PullProgram {
@@ -66,12 +92,34 @@ export interface PullProgram {
   commit: (typeof PULL_COMMITS)[number]
 }
 
+/** A pull loop that ends early in every way, and starts again. */
+export interface CarelessProgram {
+  kind: 'careless'
+  loop: (typeof CARELESS_LOOPS)[number]
+  autoCommit: boolean
+}
+
+/** A pull loop that copies its records in transactions. */
+export interface PipelineProgram {
+  kind: 'pipeline'
+  afterAbort: 'seeks back' | 'goes on'
+  transactionFor: 'poll' | 'record'
+}
+
 export interface Scenario {
-  program: PushProgram | PullProgram | { kind: 'transactional' }
+  program: PushProgram | PullProgram | CarelessProgram | PipelineProgram
   protocol: 'classic' | 'consumer' | 'broadcast'
   assignor: (typeof ASSIGNORS)[number]
   staticMembers: boolean
-  outsideStore: boolean
+  outsideStore: (typeof STORES)[number] | null
+  /** Whether broadcast instances keep their positions in one store, under their names. */
+  sharedStore: boolean
+  pattern: boolean
+  serde: (typeof SERDES)[number] | null
+  /** Whether the program overwrites the bytes of each record that it is given. */
+  scribbles: boolean
+  /** Whether the program's handlers, serdes and stores sometimes hang. */
+  hangs: boolean
   partitions: number
   members: number
   commitIntervalMs: number
@@ -87,26 +135,30 @@ export interface Scenario {
 }
 
 export function chooseScenario(dice: Dice): Scenario {
-  const kind = dice.pick(['push', 'push', 'push', 'push', 'pull', 'pull', 'transactional'])
   const clean = dice.chance(0.15)
-  const broadcast = kind !== 'transactional' && dice.chance(0.15)
+  const inTransactions = dice.chance(0.25)
+  const broadcast = !inTransactions && dice.chance(0.15)
+  const outsideStore = broadcast || (!inTransactions && dice.chance(0.2)) ? dice.pick(STORES) : null
   const writer = dice.chance(0.25) ? 'transactional' : 'idempotent'
-  // Cutting off a marker leaves a transaction that never ends, and an output cannot follow its input's loss.
-  const truncatable = writer === 'idempotent' && kind !== 'transactional'
+  // Cutting off a marker leaves a transaction that never ends, an output cannot follow its input's loss,
+  // and a position with no leader epoch cannot show a truncation.
+  const truncatable = writer === 'idempotent' && !inTransactions && outsideStore !== 'bare'
   // Each seed leaves out some faults, so that the others strike often and in combination.
   const share = dice.pick([0.25, 0.5, 0.9])
   const chosen = FAULTS.filter((fault) => dice.chance(share) && (truncatable || fault !== 'truncation'))
   return {
-    program:
-      kind === 'push'
-        ? choosePush(dice, clean, broadcast)
-        : kind === 'pull'
-          ? { kind, commit: dice.pick(PULL_COMMITS) }
-          : { kind },
+    program: dice.chance(0.55)
+      ? choosePush(dice, clean, broadcast, inTransactions)
+      : choosePull(dice, inTransactions),
     protocol: broadcast ? 'broadcast' : dice.pick(['classic', 'consumer']),
     assignor: dice.chance(0.4) ? 'cooperative-sticky' : dice.pick(ASSIGNORS),
     staticMembers: !broadcast && dice.chance(0.2),
-    outsideStore: broadcast || (kind !== 'transactional' && dice.chance(0.1)),
+    outsideStore,
+    sharedStore: !broadcast || dice.chance(0.5),
+    pattern: dice.chance(0.25),
+    serde: dice.chance(0.3) ? dice.pick(SERDES) : null,
+    scribbles: dice.chance(0.3),
+    hangs: !clean && dice.chance(0.3),
     partitions: dice.int(1, 4),
     members: dice.int(1, 3),
     commitIntervalMs: dice.pick([100, 300, 1000]),
@@ -122,9 +174,23 @@ export function chooseScenario(dice: Dice): Scenario {
   }
 }
 
-function choosePush(dice: Dice, clean: boolean, broadcast: boolean): PushProgram {
-  const atMostOnce = dice.chance(0.15)
-  const byTopic = !atMostOnce && !broadcast && dice.chance(0.3)
+function choosePull(dice: Dice, inTransactions: boolean): Scenario['program'] {
+  if (inTransactions) {
+    const afterAbort = dice.pick(['seeks back', 'goes on', 'goes on'])
+    return {
+      kind: 'pipeline',
+      afterAbort,
+      transactionFor: afterAbort === 'goes on' ? dice.pick(['poll', 'record']) : 'poll',
+    }
+  }
+  if (dice.chance(0.5)) return { kind: 'pull', commit: dice.pick(PULL_COMMITS) }
+  const loop = dice.pick(CARELESS_LOOPS)
+  return { kind: 'careless', loop, autoCommit: loop === 'for await' || dice.chance(0.5) }
+}
+
+function choosePush(dice: Dice, clean: boolean, broadcast: boolean, inTransactions: boolean): PushProgram {
+  const atMostOnce = !inTransactions && dice.chance(0.15)
+  const byTopic = !inTransactions && !atMostOnce && !broadcast && dice.chance(0.3)
   return {
     kind: 'push',
     handler: dice.pick(['onRecord', 'onRecord', 'onBatch']),
@@ -135,6 +201,8 @@ function choosePush(dice: Dice, clean: boolean, broadcast: boolean): PushProgram
     whenExhausted: atMostOnce ? 'skip' : dice.pick(['stop', 'skip', 'dead-letter', 'dead-letter']),
     handlerTimeoutMs: !clean && dice.chance(0.25) ? 300 : undefined,
     cramped: dice.chance(0.25),
+    filter: dice.chance(0.3) ? dice.pick(FILTERS) : null,
+    producers: inTransactions ? dice.pick([1, 1, 3]) : 0,
   }
 }
 
@@ -142,16 +210,29 @@ export function isAtMostOnce({ program }: Scenario): boolean {
   return program.kind === 'push' && program.atMostOnce
 }
 
+/** Whether the consumers' offsets travel in transactions. */
+export function isTransactional({ program }: Scenario): boolean {
+  return program.kind === 'pipeline' || (program.kind === 'push' && program.producers > 0)
+}
+
 /** The names under which a scenario is counted. */
 export function modesOf(scenario: Scenario): string[] {
-  const { program, protocol } = scenario
+  const { program, protocol, outsideStore, serde } = scenario
   const modes = [`protocol ${protocol}`, `writer ${scenario.writer}`]
   if (protocol === 'classic') modes.push(`assignor ${scenario.assignor}`)
   if (scenario.staticMembers) modes.push('static members')
-  if (scenario.outsideStore) modes.push('outside store')
+  if (outsideStore !== null) modes.push(`${outsideStore} store`)
+  if (protocol === 'broadcast' && scenario.sharedStore) modes.push('broadcast on a shared store')
+  if (scenario.pattern) modes.push('pattern')
+  if (serde !== null) modes.push(`serde ${serde}`)
+  if (scenario.scribbles) modes.push('changed bytes')
   if (scenario.clean) modes.push('clean rebalances')
-  if (program.kind === 'transactional') return [...modes, `transactions v${scenario.transactionVersion}`]
+  if (isTransactional(scenario)) modes.push(`transactions v${scenario.transactionVersion}`)
+  if (program.kind === 'pipeline') return [...modes, `pipeline ${program.afterAbort}`]
+  if (program.kind === 'careless') return [...modes, `careless ${program.loop}`]
   if (program.kind === 'pull') return [...modes, `pull ${program.commit}`]
   modes.push(`push ${program.handler}`, `ordering ${program.ordering}`)
+  if (program.filter !== null) modes.push(`filter ${program.filter}`)
+  if (program.producers > 0) modes.push(`transactions with ordering ${program.ordering}`)
   return [...modes, program.atMostOnce ? 'at most once' : `retry ${program.retryVia}`]
 }

@@ -13,9 +13,11 @@ import { nothingLeftOpen } from './checkers/nothing-left-open.ts'
 import { nothingLost } from './checkers/nothing-lost.ts'
 import { orderHolds } from './checkers/order-holds.ts'
 import { sessionsHold } from './checkers/sessions-hold.ts'
+import { stallsAreReported } from './checkers/stalls-are-reported.ts'
+import { carelessReader } from './programs/careless.ts'
+import { pipelineReader } from './programs/pipeline.ts'
 import { pullReader } from './programs/pull.ts'
 import { pushReader } from './programs/push.ts'
-import { transactionalReader } from './programs/transactional.ts'
 import { writer } from './programs/writer.ts'
 import { GROUP, modesOf, type Scenario, TIMES } from './scenario.ts'
 import { Faults } from './world/faults.ts'
@@ -32,6 +34,7 @@ const CHECKERS = {
   exactlyOnce,
   cleanRebalances,
   sessionsHold,
+  stallsAreReported,
   lagReachesZero,
   nothingLeftOpen,
   noSurprises,
@@ -90,7 +93,8 @@ export async function simulate(seed: number): Promise<Outcome> {
 function read(instance: Instance): Promise<void> {
   const { program } = instance.world.scenario
   if (program.kind === 'push') return pushReader(instance, program)
-  return program.kind === 'pull' ? pullReader(instance, program) : transactionalReader(instance)
+  if (program.kind === 'careless') return carelessReader(instance, program)
+  return program.kind === 'pull' ? pullReader(instance, program) : pipelineReader(instance, program)
 }
 
 async function play(world: World, consumers: Service[], audiences: string[]): Promise<void> {
@@ -128,6 +132,8 @@ async function play(world: World, consumers: Service[], audiences: string[]): Pr
       const stuck = services.flatMap(({ instance }) => instance?.process.name ?? [])
       history.leaks.push(`${stuck.join(' and ')} did not close: ${stackOf(error)}`)
     })
+  // The markers of a last transaction follow its answer.
+  await clock.advance(100)
   await clock.run(cluster.close())
   await clock.advance(CLOSING_MS)
 }

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { loadSimulation } from './bundle.ts'
 import { PLANTED_BUGS } from './planted-bugs.ts'
 import { describeFailure, Totals } from './report.ts'
-import { ASSIGNORS, FAULTS, PULL_COMMITS } from './scenario.ts'
+import { ASSIGNORS, CARELESS_LOOPS, FAULTS, FILTERS, PULL_COMMITS, SERDES, STORES } from './scenario.ts'
 
 const SEEDS = Array.from({ length: 300 }, (_, index) => index + 1)
 const TIMEOUT_MS = 600_000
@@ -11,10 +11,18 @@ const MODES = [
   ...['classic', 'consumer', 'broadcast'].map((name) => `protocol ${name}`),
   ...ASSIGNORS.map((name) => `assignor ${name}`),
   ...PULL_COMMITS.map((name) => `pull ${name}`),
-  ...['partition', 'key', 'none'].map((name) => `ordering ${name}`),
+  ...CARELESS_LOOPS.map((name) => `careless ${name}`),
+  ...FILTERS.map((name) => `filter ${name}`),
+  ...SERDES.map((name) => `serde ${name}`),
+  ...STORES.map((name) => `${name} store`),
+  ...['partition', 'key', 'none'].flatMap((name) => [
+    `ordering ${name}`,
+    `transactions with ordering ${name}`,
+  ]),
+  ...['pipeline seeks back', 'pipeline goes on', 'pattern', 'changed bytes'],
   ...['push onRecord', 'push onBatch', 'retry in-place', 'retry topic', 'at most once'],
   ...['transactions v1', 'transactions v2', 'writer idempotent', 'writer transactional'],
-  ...['static members', 'outside store', 'clean rebalances'],
+  ...['static members', 'broadcast on a shared store', 'clean rebalances'],
 ]
 
 /** What shows that the faults reach the code they are aimed at. */
@@ -30,6 +38,10 @@ const EFFECTS = [
   ...['failure ends in skip', 'failure ends in stop', 'skip map committed', 'store failure'],
   ...['partitions revoked', 'partitions lost', 'reset truncated', 'reset out-of-range'],
   ...['send refused', 'send unknown', 'committed transaction', 'aborted transaction'],
+  ...['abort caught in a handler', 'commit past unfinished work refused', 'reset topic-recreated'],
+  ...['throw', 'break', 'seek and break', 'seek and throw'].map((exit) => `loop ends by ${exit}`),
+  ...['hung handler', 'hung serde', 'hung store', 'undecodable record', 'registry outage'],
+  ...['handler', 'program', 'decoding', 'fetch'].map((cause) => `stall by ${cause}`),
 ]
 
 describe('the simulation', () => {
@@ -73,7 +85,8 @@ describe('the simulation', () => {
 describe('a planted bug', () => {
   it.each(Object.entries(PLANTED_BUGS))('is caught: %s', { timeout: TIMEOUT_MS }, async (_, bug) => {
     const simulate = await loadSimulation([bug])
-    for (const seed of SEEDS) {
+    const distance = (seed: number): number => Number(seed !== bug.likelySeed)
+    for (const seed of SEEDS.toSorted((a, b) => distance(a) - distance(b))) {
       const outcome = await simulate(seed)
       if (!outcome.violations.some(({ checker }) => checker === bug.caughtBy)) continue
       expect(describeFailure(outcome)).toContain(`pnpm simulate --seed ${seed}\n`)

@@ -1,5 +1,5 @@
 import { decodeSkipMap } from '@tidemark/shared'
-import { isAtMostOnce, TOPIC } from '../scenario.ts'
+import { isAtMostOnce } from '../scenario.ts'
 import type { StoredCommit } from '../world/history.ts'
 import type { Evidence } from './evidence.ts'
 
@@ -10,12 +10,12 @@ export function* commitsFollowWork(evidence: Evidence): Iterable<string> {
     const work = [
       ...evidence.records.map((record) => ({
         ...record,
-        topic: TOPIC,
         doneAtMs: evidence.releasedAtMs(audience, record),
       })),
       ...evidence.copies.map((copy) => ({
         ...copy,
         id: `the copy of ${copy.of}`,
+        topicId: evidence.world.archive.topicId(copy.topic),
         sinceEpoch: -1,
         doneAtMs: Math.min(
           evidence.finishedAtMs(audience, copy.of),
@@ -24,11 +24,11 @@ export function* commitsFollowWork(evidence: Evidence): Iterable<string> {
       })),
     ]
     for (const commit of evidence.commits.filter((each) => each.audience === audience)) {
-      const { topic, partition, nextOffset, atMs } = commit
+      const { topic, topicId, partition, nextOffset, atMs } = commit
       const passes = passedBy(commit)
       const open = work.find(
         (item) =>
-          item.doneAtMs > atMs && item.topic === topic && item.partition === partition && passes(item),
+          item.doneAtMs > atMs && item.topicId === topicId && item.partition === partition && passes(item),
       )
       if (open)
         yield `The commit of ${topic}-${partition}@${nextOffset} at ${atMs % 1e6} ms passes ${open.id}, which is unfinished`
@@ -37,7 +37,7 @@ export function* commitsFollowWork(evidence: Evidence): Iterable<string> {
 }
 
 /** An epoch from before a truncation tells the next owner not to trust the offsets beyond it. */
-function passedBy(commit: StoredCommit): (item: { offset: bigint; sinceEpoch: number }) => boolean {
+export function passedBy(commit: StoredCommit): (item: { offset: bigint; sinceEpoch: number }) => boolean {
   const { nextOffset, leaderEpoch = Infinity, metadata = '' } = commit
   const map = decodeSkipMap(metadata)
   return ({ offset, sinceEpoch }) =>

@@ -1,7 +1,8 @@
 // The facts of a run, as the checkers read them.
 import type { ConsumerRecord } from '@tidemark/shared'
 import { readRetryHeaders } from '../../../../packages/client/src/retry/headers.ts'
-import { GROUP, OUTPUT_TOPIC, type Scenario, TOPIC } from '../scenario.ts'
+import { isFilteredOut } from '../contents.ts'
+import { GROUP, OUTPUT_TOPIC, type Scenario, SOURCES } from '../scenario.ts'
 import type { ArchivedRecord } from '../world/archive.ts'
 import { type History, idOf, type StoredCommit } from '../world/history.ts'
 import type { World } from '../world/world.ts'
@@ -45,6 +46,8 @@ export class Evidence {
       const atMs = delivery.finished?.atMs ?? Infinity
       this.#finishedAtMs.set(key, Math.min(atMs, this.#finishedAtMs.get(key) ?? Infinity))
     }
+    for (const { audience, id, atMs } of history.skips)
+      this.#finishedAtMs.set(`${audience} ${id}`, Math.min(atMs, this.finishedAtMs(audience, id)))
   }
 
   /** When a handler first succeeded with the record or the policy skipped it; infinite if never. */
@@ -58,10 +61,15 @@ export class Evidence {
     return Math.min(...copies.map(({ appendedAtMs }) => appendedAtMs))
   }
 
-  /** When the record stopped being owed: it left the log, or the program chose to read on from beyond it. */
-  waivedAtMs(audience: string, { partition, offset, removed }: ArchivedRecord): number {
+  /** When the record stopped being owed: a filter drops it, it left the log, or the program chose to read on from beyond it. */
+  waivedAtMs(audience: string, { topicId, partition, offset, value, removed }: ArchivedRecord): number {
+    if (isFilteredOut(this.scenario, value)) return -Infinity
     const past = this.history.seeks.filter(
-      (seek) => seek.audience === audience && seek.partition === partition && seek.to > offset,
+      (seek) =>
+        seek.audience === audience &&
+        seek.topicId === topicId &&
+        seek.partition === partition &&
+        seek.to > offset,
     )
     return Math.min(removed?.atMs ?? Infinity, ...past.map(({ at }) => at.atMs))
   }
@@ -76,18 +84,31 @@ export class Evidence {
     )
   }
 
-  /** The offset that is stored now. */
-  stored(audience: string, topic: string, partition: number): bigint {
+  /** Whether a program that copies records in transactions has to copy this one. */
+  needsOutput(record: ArchivedRecord): boolean {
+    const { id } = record
+    const isSkipped = this.history.skips.some((skip) => skip.id === id)
+    return (
+      !isSkipped &&
+      Math.min(
+        this.waivedAtMs(GROUP, record),
+        this.copiedAtMs(id, () => true),
+      ) === Infinity
+    )
+  }
+
+  /** The position that is stored now for the present topic of that name. */
+  stored(audience: string, topic: string, partition: number): StoredCommit | null {
     const last = this.commits.findLast(
       (commit) => commit.audience === audience && commit.topic === topic && commit.partition === partition,
     )
-    return last?.nextOffset ?? 0n
+    return last?.topicId === this.world.archive.topicId(topic) ? last : null
   }
 }
 
 function copyOf({ topic, partition, offset, value, headers, timestampMs }: ConsumerRecord): Copy {
   const state = readRetryHeaders(headers)
-  if (state?.origin.topic !== TOPIC)
+  if (state === null || !SOURCES.includes(state.origin.topic))
     throw new Error(`Offset ${offset} of ${topic} does not name its original`)
   const of = idOf({ ...state.origin, value })
   const deadLetter = state.dueAtMs === null

@@ -11,8 +11,8 @@ export function* orderHolds(evidence: Evidence): Iterable<string> {
   const { program } = scenario
   const ordering = program.kind === 'push' ? program.ordering : 'partition'
   if (ordering === 'none') return
-  const laneOf = ({ partition, key }: Pick<Delivery, 'partition' | 'key'>): string =>
-    ordering === 'key' ? `${partition} ${key}` : `${partition}`
+  const laneOf = ({ topic, partition, key }: Pick<Delivery, 'topic' | 'partition' | 'key'>): string =>
+    ordering === 'key' ? `${topic} ${partition} ${key}` : `${topic} ${partition}`
   const lanes = new Map<string, typeof records>()
   for (const record of records) lanes.set(laneOf(record), [...(lanes.get(laneOf(record)) ?? []), record])
   const byOwner = new Map<string, Delivery[]>()
@@ -31,11 +31,13 @@ export function* orderHolds(evidence: Evidence): Iterable<string> {
     if (ahead) yield fault(`after ${idOf(ahead)}`)
     byOwner.set(owner, [...before, delivery])
 
-    if (isAtMostOnce(scenario)) continue
+    // A loop that goes on after an abort starts on later records, whose transactions then cannot commit.
+    if (isAtMostOnce(scenario) || (program.kind === 'pipeline' && program.afterAbort === 'goes on')) continue
     const lane = lanes.get(laneOf(delivery)) ?? []
-    const sinceEpoch = lane.find(({ id }) => id === idOf(delivery))?.sinceEpoch ?? Infinity
+    const { topicId, sinceEpoch = Infinity } = lane.find(({ id }) => id === idOf(delivery)) ?? {}
     const overtaken = lane.find(
       (record) =>
+        record.topicId === topicId &&
         record.offset < offset &&
         record.sinceEpoch <= sinceEpoch &&
         !together.some((other) => other.offset === record.offset) &&

@@ -1,8 +1,8 @@
-import { type Consumer, KafkaError, type Position, positionAfter } from '@tidemark/client'
+import { type Consumer, positionAfter } from '@tidemark/client'
 import type { PullProgram } from '../scenario.ts'
 import type { Delivery } from '../world/history.ts'
 import type { Instance } from '../world/service.ts'
-import { Reader } from './reader.ts'
+import { Reader, type SourceRecord } from './reader.ts'
 
 export async function pullReader(instance: Instance, { commit: style }: PullProgram): Promise<void> {
   const { world, client, dice, process, stop } = instance
@@ -11,15 +11,8 @@ export async function pullReader(instance: Instance, { commit: style }: PullProg
   /** Whether there is work that no commit is known to cover. */
   let uncommitted = false
 
-  /** A failed commit only means repeats, so the program goes on. */
-  async function commit(consumer: Consumer, positions?: Position[]): Promise<void> {
-    try {
-      await consumer.commitSync(positions)
-      if (positions === undefined) uncommitted = false
-    } catch (error) {
-      if (!(error instanceof KafkaError)) throw error
-      reader.note(`cannot commit: ${error.message}`)
-    }
+  async function commit(consumer: Consumer): Promise<void> {
+    if (await reader.commit(consumer)) uncommitted = false
   }
 
   /** A callback that a crash leaves open would keep Node's promise hooks on, and slow every later seed. */
@@ -40,29 +33,36 @@ export async function pullReader(instance: Instance, { commit: style }: PullProg
   const consumer = await client.pullConsumer({
     ...reader.options(),
     autoCommit,
-    maxPollIntervalMs: 2000,
+    maxPollIntervalMs: dice.pick([2000, 20_000]),
     onRevoked: style === 'async' || style === 'on revoke' ? commitBeforeHandover : undefined,
   })
-  instance.controls = { consumer, seek: () => reader.seek(consumer) }
+  reader.started(consumer)
 
   if (style === 'iterator') {
     let working = false
     stop.signal.addEventListener('abort', () => working || void consumer.close())
-    if (stop.signal.aborted) return
-    for await (const record of consumer) {
-      working = true
-      for (const delivery of reader.deliver([record])) await work(delivery)
-      if (stop.signal.aborted) return commit(consumer)
-      working = false
+    while (!stop.signal.aborted) {
+      try {
+        for await (const record of consumer) {
+          working = true
+          for (const delivery of reader.deliver([record])) await work(delivery)
+          if (stop.signal.aborted) return await commit(consumer)
+          working = false
+        }
+      } catch (error) {
+        await reader.undecoded(error)
+      }
     }
     return
   }
 
   while (!stop.signal.aborted) {
-    const records = await consumer.poll({ timeoutMs: 500, maxRecords: dice.pick([1, 4, 10]) })
-    for (const delivery of reader.deliver(records)) {
+    const records = await reader.poll(consumer, dice.pick([1, 4, 10]))
+    for (const [index, delivery] of reader.deliver(records).entries()) {
       await work(delivery)
-      if (style === 'each record') await commit(consumer, [positionAfter(delivery)])
+      // The notes of a delivery give a position that names no log.
+      const done = dice.chance(0.5) ? delivery : (records[index] as SourceRecord)
+      if (style === 'each record') await reader.commit(consumer, [positionAfter(done)])
     }
     if (style === 'async' && records.length > 0) consumer.commitAsync()
     // An idle poll commits too: a rewind or another member's late commit can leave the stored position behind.

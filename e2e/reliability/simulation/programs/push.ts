@@ -1,27 +1,28 @@
 import { once } from 'node:events'
 import {
   type BatchContext,
-  type ConsumerRecord,
   giveUp,
   type HandlerContext,
+  type KafkaError,
   type PushConsumerOptions,
   retryAfter,
 } from '@tidemark/client'
+import { isPoison, tagOf } from '../contents.ts'
 import type { PushProgram } from '../scenario.ts'
 import { type Delivery, idOf } from '../world/history.ts'
 import type { Instance } from '../world/service.ts'
-import { Reader } from './reader.ts'
+import { Copier } from './copier.ts'
+import { Reader, type SourceRecord, type Value } from './reader.ts'
 
 export async function pushReader(instance: Instance, program: PushProgram): Promise<void> {
   const { world, client, dice, process, stop } = instance
   const { history, scenario } = world
   const { ordering, concurrency, handlerTimeoutMs, atMostOnce, whenExhausted, retryVia } = program
   const reader = new Reader(instance)
+  const copiers = Array.from({ length: program.producers }, (_, index) => new Copier(instance, reader, index))
 
   function failure(delivery: Delivery): Error | null {
-    // A few records can never be handled, unless that would stop the consumer for good.
-    const poison =
-      scenario.failingHandlers > 0 && whenExhausted !== 'stop' && /[37]7$|\/7$/.test(delivery.value)
+    const poison = isPoison(scenario, delivery.value)
     if (!poison && (world.healed || !dice.chance(scenario.failingHandlers))) return null
     history.count('failing handler')
     reader.note(`fails at ${idOf(delivery)}`)
@@ -29,8 +30,50 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
     return new Error('The handler failed')
   }
 
+  /** Some handlers end once their signal is aborted, and others take no notice. */
+  function work(workMs: number, { signal }: HandlerContext): Promise<unknown> {
+    const sleeping = process.sleep(workMs)
+    const heeds = workMs > 100 && dice.chance(0.5)
+    return heeds ? Promise.race([sleeping, once(signal, 'abort')]) : sleeping
+  }
+
+  /** Copies the records in one transaction. The consumer has to see through an error that is caught or comes late. */
+  async function handleInTransaction(records: SourceRecord[], context: HandlerContext): Promise<void> {
+    const { signal } = context
+    const deliveries = reader.deliver(records)
+    // The consumer goes back to its last transaction without an event.
+    const aborted = (): void => {
+      if ((signal.reason as KafkaError).code !== 'HANDLER_TIMED_OUT') reader.moved(records)
+    }
+    signal.addEventListener('abort', aborted)
+    const copy = (some: SourceRecord[], notes: Delivery[]): Promise<void> =>
+      dice
+        .pick(copiers)
+        .copy(consumer, some, notes, notes.map(failure).find(Boolean) ?? null)
+        .catch((error) => {
+          // Before its first offsets a consumer cannot know that an abort concerns it, and starts on later records.
+          const mayCatch = ordering === 'none' || reader.hasSentOffsets
+          if (!mayCatch || dice.chance(0.7)) throw error
+          history.count('abort caught in a handler')
+        })
+    const recordByRecord = dice.chance(0.3)
+    try {
+      await work(reader.workMs(), context)
+      if (!recordByRecord) await copy(records, deliveries)
+      else
+        for (const [index, record] of records.entries())
+          await copy([record], deliveries.slice(index, index + 1))
+    } finally {
+      signal.removeEventListener('abort', aborted)
+      for (const delivery of deliveries) reader.end(delivery, false)
+    }
+    if (!world.healed && dice.chance(scenario.failingHandlers))
+      throw new Error('The handler failed after its commit')
+  }
+
   /** Handlers that take no time return no promise, which is another path through the consumer. */
-  function handle(records: ConsumerRecord[], context: HandlerContext | BatchContext): unknown {
+  function handle(records: SourceRecord[], context: HandlerContext | BatchContext): unknown {
+    if (copiers.length > 0) return handleInTransaction(records, context)
     const deliveries = reader.deliver(records)
     const conclude = (): void => {
       const counts = !context.signal.aborted
@@ -48,12 +91,21 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
       if (error !== null) throw error
     }
     const workMs = reader.workMs()
-    return workMs === 0 ? conclude() : process.sleep(workMs).then(conclude)
+    return workMs === 0 ? conclude() : work(workMs, context).then(conclude)
   }
 
+  const isWanted = ({ value }: SourceRecord): boolean => tagOf(String(value)) === 'wanted'
+  const filters = {
+    tags: ['wanted'],
+    predicate: isWanted,
+    'async predicate': (record: SourceRecord) =>
+      process.sleep(dice.pick([0, 1, 30])).then(() => isWanted(record)),
+  }
   const common = reader.options()
-  const options: PushConsumerOptions = {
+  const options: PushConsumerOptions<Buffer, Value> = {
     ...common,
+    autoCommit: copiers.length === 0,
+    filter: program.filter === null ? undefined : filters[program.filter],
     ordering,
     concurrency,
     handlerTimeoutMs,
@@ -70,16 +122,18 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
         history.count(action === 'retry' ? `retried ${retryVia}` : `failure ends in ${action}`)
         if ((error as { code?: string }).code === 'HANDLER_TIMED_OUT') history.count('handler timed out')
         if (action !== 'skip') return
+        reader.skip(record)
         const skipped = history.deliveries.findLast(
           (delivery) => delivery.process === process.name && idOf(delivery) === idOf(record),
         )
-        if (skipped !== undefined) skipped.finished ??= history.now()
+        if (skipped !== undefined && copiers.length === 0) skipped.finished ??= history.now()
       },
     },
   }
   if (options.retry && (retryVia === 'topic' || whenExhausted === 'dead-letter')) options.retry.partitions = 1
 
+  await Promise.all(copiers.map((copier) => copier.init()))
   const consumer = await client.pushConsumer(options)
-  instance.controls = { consumer, seek: () => reader.seek(consumer) }
+  reader.started(consumer)
   if (!stop.signal.aborted) await Promise.race([consumer.closed, once(stop.signal, 'abort')])
 }

@@ -1,5 +1,6 @@
-// Fills the source topic while the faults last, and notes what it was told about each record.
+// Fills the source topics while the faults last, and notes what it was told about each record.
 import type { KafkaError, ProducerRecord, RecordSink } from '@tidemark/client'
+import { tagOf } from '../contents.ts'
 import { TIMES, TOPIC } from '../scenario.ts'
 import type { Send } from '../world/history.ts'
 import type { Instance } from '../world/service.ts'
@@ -16,10 +17,13 @@ export async function writer(instance: Instance): Promise<void> {
   let serial = 0
 
   function burst(sink: RecordSink, told: (send: Send, error: KafkaError | null) => void): Send[] {
+    const topics = world.archive.sources()
     return Array.from({ length: dice.int(1, 9) }, () => {
       const value = `${process.name}/${serial++}`
       const send: Send = { value, process: process.name, fate: 'pending', place: null }
-      const record: ProducerRecord = { topic: TOPIC, key: `k${dice.int(0, dice.pick([3, 40]))}`, value }
+      const topic = topics.length > 0 ? dice.pick(topics) : TOPIC
+      const key = `k${dice.int(0, dice.pick([3, 40]))}`
+      const record: ProducerRecord = { topic, key, value, headers: { tag: tagOf(value) } }
       history.sends.push(send)
       sink.send(record).then(
         (receipt) => {
@@ -35,7 +39,8 @@ export async function writer(instance: Instance): Promise<void> {
   function settle(send: Send, error: KafkaError | null): void {
     send.fate = error === null ? 'acknowledged' : error.outcomeUnknown ? 'unknown' : 'refused'
     history.count(`send ${send.fate}`)
-    const where = send.place === null ? '' : ` at ${send.place.partition}@${send.place.offset}`
+    const where =
+      send.place === null ? '' : ` at ${send.place.topic}-${send.place.partition}@${send.place.offset}`
     history.note(process.name, `${send.value} ${send.fate}${where} ${error?.message ?? ''}`)
   }
 

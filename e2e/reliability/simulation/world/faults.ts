@@ -1,8 +1,17 @@
 // Each fault strikes once, if it can. It is counted when it takes effect, and not when it is chosen.
-import type { FaultAction, FaultMatch } from '@tidemark/mock-broker'
+import type { FaultAction, FaultMatch, MockPartition } from '@tidemark/mock-broker'
 import type { ApiName } from '@tidemark/shared'
 import type { Dice } from '../dice.ts'
-import { type FaultKind, GROUP, isAtMostOnce, NODES, TIMES, TOPIC } from '../scenario.ts'
+import {
+  type FaultKind,
+  GROUP,
+  isAtMostOnce,
+  isTransactional,
+  LATE_TOPIC,
+  NODES,
+  SOURCE_CONFIG,
+  TIMES,
+} from '../scenario.ts'
 import type { Instance, Service } from './service.ts'
 import type { World } from './world.ts'
 
@@ -47,6 +56,7 @@ export class Faults {
   readonly #services: readonly Service[]
   readonly #undo: (() => unknown)[] = []
   #lastingUntilMs = 0
+  #lateTopicMade = false
 
   constructor(world: World, consumers: readonly Service[], writer: Service) {
     this.#world = world
@@ -101,7 +111,7 @@ export class Faults {
     // A repeat is the purpose of a seek, so it has no place where repeats are ruled out.
     seek: (fired) => {
       const { scenario } = this.#world
-      if (isAtMostOnce(scenario) || scenario.program.kind === 'transactional') return
+      if (isAtMostOnce(scenario) || isTransactional(scenario)) return
       this.#onConsuming(fired, (_, controls) => controls.seek())
     },
     'lost request': (fired) => this.#intercept(this.#api(), { disconnect: 'before-apply' }, fired),
@@ -124,11 +134,12 @@ export class Faults {
       if (node.connections > 0) fired(`node ${node.id}`)
       node.disconnect()
     },
-    'leader move': (fired) => {
-      const [{ partition }, node] = [this.#partition(), this.#runningNode()]
-      fired(`${partition} to node ${node}`)
-      void this.#world.cluster.moveLeader(TOPIC, partition, node)
-    },
+    'leader move': (fired) =>
+      this.#onPartition((topic, { partition }) => {
+        const node = this.#runningNode()
+        fired(`${topic}-${partition} to node ${node}`)
+        void this.#world.cluster.moveLeader(topic, partition, node)
+      }),
     'coordinator move': (fired) => {
       const { cluster, archive } = this.#world
       const node = this.#runningNode()
@@ -153,33 +164,83 @@ export class Faults {
       void node.stop()
       runtime.clock.setTimer(this.#outageMs(), () => void node.start())
     },
-    truncation: (fired) => {
-      const { cluster, archive } = this.#world
-      const { partition, startOffset, endOffset } = this.#partition()
-      const lost = Math.min(this.#dice.int(1, 12), Number(endOffset - startOffset))
-      const truncateTo = endOffset - BigInt(lost)
-      const move = (): unknown => cluster.moveLeader(TOPIC, partition, this.#runningNode(), { truncateTo })
-      if (archive.removing('truncation', move) > 0)
-        fired(`${partition} from ${endOffset} to ${cluster.topic(TOPIC).partitions[partition]?.endOffset}`)
+    truncation: (fired) =>
+      this.#onPartition((topic, { partition, startOffset, endOffset }) => {
+        const { cluster, archive } = this.#world
+        const lost = Math.min(this.#dice.int(1, 12), Number(endOffset - startOffset))
+        const truncateTo = endOffset - BigInt(lost)
+        const move = (): unknown => cluster.moveLeader(topic, partition, this.#runningNode(), { truncateTo })
+        if (archive.removing('truncation', move) > 0)
+          fired(
+            `${topic}-${partition} from ${endOffset} to ${cluster.topic(topic).partitions[partition]?.endOffset}`,
+          )
+      }),
+    compaction: (fired) =>
+      this.#onPartition((topic) => {
+        const { cluster, archive } = this.#world
+        const removed = archive.removing('compaction', () => cluster.compact(topic))
+        if (removed > 0) fired(`${removed} records of ${topic}`)
+      }),
+    retention: (fired) =>
+      this.#onPartition((topic, { partition, startOffset, lastStableOffset }) => {
+        const { cluster, archive } = this.#world
+        const to =
+          startOffset + BigInt(this.#dice.int(0, Math.max(0, Number(lastStableOffset - startOffset))))
+        if (archive.removing('retention', () => cluster.deleteRecords(topic, partition, to)) > 0)
+          fired(`${topic}-${partition} below ${to}`)
+      }),
+    'new partition': (fired) =>
+      this.#onPartition((topic) => {
+        const { cluster, scenario } = this.#world
+        if (cluster.topic(topic).partitions.length > scenario.partitions) return
+        fired(topic)
+        void cluster.addPartitions(topic)
+      }),
+    'new topic': (fired) => {
+      if (!this.#world.scenario.pattern || this.#lateTopicMade) return
+      this.#lateTopicMade = true
+      fired(LATE_TOPIC)
+      this.#create(LATE_TOPIC)
     },
-    compaction: (fired) => {
-      const { cluster, archive } = this.#world
-      const removed = archive.removing('compaction', () => cluster.compact(TOPIC))
-      if (removed > 0) fired(`${removed} records`)
+    'topic deletion': (fired) =>
+      this.#onPartition((topic) => {
+        const { archive, runtime } = this.#world
+        const goneMs = this.#dice.chance(0.5) ? 0 : this.#lasts(this.#outageMs())
+        fired(`${topic} for ${goneMs} ms`)
+        archive.deleteTopic(topic)
+        if (goneMs === 0) this.#create(topic)
+        else runtime.clock.setTimer(goneMs, () => this.#create(topic))
+      }),
+    // The node goes on answering everything else, so nobody loses a session.
+    'frozen fetches': (fired) => {
+      const { cluster, runtime } = this.#world
+      const node = this.#runningNode()
+      const hold = cluster.hold({ api: 'Fetch', node })
+      runtime.clock.setTimer(this.#lasts(TIMES.hangMs + this.#dice.int(0, 1500)), () => hold.release())
+      hold.reached.then(
+        () => fired(`node ${node}`),
+        () => undefined,
+      )
     },
-    retention: (fired) => {
-      const { cluster, archive } = this.#world
-      const { partition, startOffset, lastStableOffset } = this.#partition()
-      const to = startOffset + BigInt(this.#dice.int(0, Math.max(0, Number(lastStableOffset - startOffset))))
-      if (archive.removing('retention', () => cluster.deleteRecords(TOPIC, partition, to)) > 0)
-        fired(`${partition} below ${to}`)
-    },
-    'new partition': (fired) => {
-      const { cluster, scenario } = this.#world
-      if (cluster.topic(TOPIC).partitions.length > scenario.partitions) return
-      fired(TOPIC)
-      void cluster.addPartitions(TOPIC)
-    },
+  }
+
+  #create(topic: string): void {
+    const { cluster, history } = this.#world
+    const partitions = this.#dice.int(1, 4)
+    history.note('fault', `${topic} is created with ${partitions} partitions`)
+    void cluster.createTopic(topic, {
+      partitions,
+      replicationFactor: this.#runningNodes().length,
+      config: SOURCE_CONFIG,
+    })
+  }
+
+  #onPartition(act: (topic: string, partition: MockPartition) => void): void {
+    const { cluster, archive } = this.#world
+    const topics = archive.sources()
+    if (topics.length === 0) return
+    const topic = this.#dice.pick(topics)
+    act(topic, this.#dice.pick(cluster.topic(topic).partitions))
   }
 
   #onRunning(
@@ -218,15 +279,15 @@ export class Faults {
 
   /** A request that this scenario sends, and most often one that stores something. */
   #api(): ApiName {
-    const { protocol, writer, program } = this.#world.scenario
+    const { protocol, writer } = this.#world.scenario
+    const inTransactions = isTransactional(this.#world.scenario)
     const names: ApiName[] = ['Produce', 'Produce', 'Produce', 'Fetch', 'Metadata', 'InitProducerId']
     names.push('ListOffsets', 'OffsetForLeaderEpoch')
     if (protocol !== 'broadcast') names.push('OffsetCommit', 'OffsetCommit', 'OffsetFetch', 'FindCoordinator')
     if (protocol === 'classic') names.push('JoinGroup', 'SyncGroup', 'Heartbeat', 'LeaveGroup')
     if (protocol === 'consumer') names.push('ConsumerGroupHeartbeat', 'ConsumerGroupHeartbeat')
-    if (writer === 'transactional' || program.kind === 'transactional')
-      names.push('EndTxn', 'EndTxn', 'AddPartitionsToTxn')
-    if (program.kind === 'transactional') names.push('TxnOffsetCommit', 'TxnOffsetCommit', 'AddOffsetsToTxn')
+    if (writer === 'transactional' || inTransactions) names.push('EndTxn', 'EndTxn', 'AddPartitionsToTxn')
+    if (inTransactions) names.push('TxnOffsetCommit', 'TxnOffsetCommit', 'AddOffsetsToTxn')
     return this.#dice.pick(names)
   }
 
@@ -238,10 +299,6 @@ export class Faults {
   #lasts(durationMs: number): number {
     this.#lastingUntilMs = Math.max(this.#lastingUntilMs, this.#world.runtime.clock.monotonic() + durationMs)
     return durationMs
-  }
-
-  #partition(): ReturnType<World['cluster']['topic']>['partitions'][number] {
-    return this.#dice.pick(this.#world.cluster.topic(TOPIC).partitions)
   }
 
   #runningNodes(): number[] {

@@ -1,5 +1,6 @@
 // What the programs did, in their own words. The checkers hold it against the broker's logs.
 import { createHash } from 'node:crypto'
+import type { ConsumerHealth, Stall } from '@tidemark/client'
 import type { Clock, ConsumerRecord, Position, TopicPartition } from '@tidemark/shared'
 
 /** One record given to a program once. */
@@ -43,14 +44,45 @@ export interface StoredCommit extends Position {
 
 export interface Seek extends TopicPartition {
   readonly audience: string
+  readonly topicId: string
   readonly to: bigint
   readonly at: Moment
+}
+
+/** A record that the program chose to pass over: by its failure policy, or because it cannot be decoded. */
+export interface Skip {
+  readonly audience: string
+  readonly id: string
+  readonly atMs: number
+}
+
+/** A line in which a consumer logged stalls. */
+export interface StallWarning {
+  readonly process: string
+  readonly stalls: readonly Stall[]
+  /** Whether it counts more partitions than it lists. */
+  readonly andOthers: boolean
+  readonly atMs: number
+}
+
+/** A look at a partition that has had work waiting and stood still for too long. */
+export interface Standstill {
+  readonly process: string
+  readonly key: string
+  readonly sinceMs: number
+  readonly atMs: number
+  /** What its process had logged by then. */
+  readonly warnings: readonly StallWarning[]
+  readonly health: ConsumerHealth
 }
 
 export class History {
   readonly deliveries: Delivery[] = []
   readonly sends: Send[] = []
   readonly seeks: Seek[] = []
+  readonly skips: Skip[] = []
+  readonly stallWarnings: StallWarning[] = []
+  readonly standstills: Standstill[] = []
   /** Those of an outside store. The broker's are read from its log. */
   readonly commits: StoredCommit[] = []
   /** Errors that the faults do not explain. */
@@ -84,7 +116,7 @@ export class History {
 
 /** A truncation can put another record at an offset, and a resend the same value at another. */
 export function idOf(
-  record: Pick<ConsumerRecord<unknown, unknown>, 'partition' | 'offset' | 'value'>,
+  record: Pick<ConsumerRecord<unknown, unknown>, 'topic' | 'partition' | 'offset' | 'value'>,
 ): string {
-  return `${record.partition}@${record.offset}=${record.value}`
+  return `${record.topic}-${record.partition}@${record.offset}=${record.value}`
 }

@@ -79,6 +79,7 @@ export class Service {
         error instanceof KafkaError &&
         (error.retriable ||
           EXPECTED_ENDS.has(error.code) ||
+          (error.code === 'UNKNOWN_TOPIC_OR_PARTITION' && history.counts.has('fault topic deletion')) ||
           (error.code === 'ABORTED' && stop.signal.aborted))
       history.note(process.name, `fails: ${messageOf(error)}`)
       if (!expected) history.surprises.push(`${process.name} failed: ${messageOf(error)}`)

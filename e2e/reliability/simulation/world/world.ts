@@ -1,8 +1,22 @@
-import { type Client, createClient } from '@tidemark/client'
+import { type Client, createClient, type Stall } from '@tidemark/client'
 import { type MockCluster, startMockCluster } from '@tidemark/mock-broker'
-import { type Logger, silentLogger, type VirtualRuntime, virtualRuntime } from '@tidemark/shared'
+import {
+  type Logger,
+  type Position,
+  silentLogger,
+  type VirtualRuntime,
+  virtualRuntime,
+} from '@tidemark/shared'
 import { Dice } from '../dice.ts'
-import { chooseScenario, NODES, OUTPUT_TOPIC, type Scenario, TIMES, TOPIC } from '../scenario.ts'
+import {
+  chooseScenario,
+  NODES,
+  OUTPUT_TOPIC,
+  type Scenario,
+  SOURCE_CONFIG,
+  TIMES,
+  TOPIC,
+} from '../scenario.ts'
 import { Archive } from './archive.ts'
 import { History } from './history.ts'
 import type { SimulatedProcess } from './process.ts'
@@ -17,6 +31,8 @@ export interface World {
   readonly archive: Archive
   /** Set when the faults end. Handlers then stop being slow and failing at random, too. */
   healed: boolean
+  /** The rows of the outside store, by reader and partition. */
+  readonly table: Map<string, Position>
   /** Called once the checkers have finished. */
   readonly afterwards: (() => void)[]
 }
@@ -31,13 +47,14 @@ export async function createWorld(seed: number): Promise<World> {
     nodes: NODES,
     logger: { ...silentLogger, error: (_, message) => void history.surprises.push(message) },
     topics: {
-      [TOPIC]: { partitions: scenario.partitions, config: { 'cleanup.policy': 'compact,delete' } },
+      [TOPIC]: { partitions: scenario.partitions, config: SOURCE_CONFIG },
       [OUTPUT_TOPIC]: 2,
     },
     config: {
       // The checkers need to know when a record was stored, and to see it before it is cleaned away.
       'log.message.timestamp.type': 'LogAppendTime',
       'log.cleaner.enable': false,
+      'auto.create.topics.enable': false,
       'offsets.topic.num.partitions': 1,
       'transaction.state.log.num.partitions': 3,
       'group.consumer.session.timeout.ms': TIMES.sessionMs,
@@ -58,12 +75,24 @@ export async function createWorld(seed: number): Promise<World> {
     history,
     archive: new Archive(cluster),
     healed: false,
+    table: new Map(),
     afterwards: [],
   }
 }
 
 export function connect({ cluster, history }: World, { name, runtime }: SimulatedProcess): Client {
-  const log: Logger['warn'] = (_, message) => history.note(name, message)
+  const log: Logger['warn'] = (fields, message) => {
+    history.note(name, message)
+    const { stalls } = fields as { stalls?: Stall[] }
+    if (stalls === undefined) return
+    const count = 1 + Number(/\((\d+) more partition/.exec(message)?.[1] ?? 0)
+    history.stallWarnings.push({
+      process: name,
+      stalls,
+      andOthers: count > stalls.length,
+      atMs: runtime.clock.monotonic(),
+    })
+  }
   return createClient({
     brokers: cluster.brokers,
     clientId: name,
