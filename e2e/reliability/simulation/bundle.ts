@@ -44,7 +44,9 @@ export async function loadSimulation(changes: readonly Patch[] = []): Promise<ty
       source = parts.join(patch.replace)
     }
     // Libraries that load on first use are found from where the source is.
-    return source.replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path).href))
+    if (!source.includes('import.meta.url')) return source
+    const url = JSON.stringify(pathToFileURL(path).href)
+    return `const sourceUrl = ${url}; ${source.replaceAll('import.meta.url', 'sourceUrl')}`
   }
   try {
     await build({
