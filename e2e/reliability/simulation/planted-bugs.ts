@@ -32,8 +32,8 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
   },
   'retry finished before its acknowledgement': {
     file: 'packages/client/src/consumer/push/failure/recovery.ts',
-    find: 'const problem = await write()',
-    replace: 'this.#host.finish(task); const problem = await write()',
+    find: 'const problem = await write(send)',
+    replace: 'this.#host.finish(task); const problem = await write(send)',
     caughtBy: 'commitsFollowWork',
     likelySeed: 19,
   },
