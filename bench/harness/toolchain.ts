@@ -13,7 +13,9 @@ export const BASELINE_PROGRAMS: string = join(CACHE, 'baseline')
 export async function buildPrograms(): Promise<void> {
   rmSync(PROGRAMS, { recursive: true, force: true })
   await build({
-    entryPoints: ['worker', 'mock-server'].map((name) => join(ROOT, `bench/programs/${name}.ts`)),
+    entryPoints: ['worker', 'mock-server', 'hashing-handler'].map((name) =>
+      join(ROOT, `bench/programs/${name}.ts`),
+    ),
     outdir: PROGRAMS,
     bundle: true,
     splitting: true,

@@ -24,6 +24,10 @@ const jobs = {
   cycle: async () => (await import('./jobs/cycle.ts')).cycle,
   flood: async () => (await import('./jobs/serving.ts')).flood,
   drain: async () => (await import('./jobs/serving.ts')).drain,
+  onceToKafka: async () => (await import('./jobs/exactly-once.ts')).onceToKafka,
+  onceWithKafkajs: async () => (await import('./jobs/exactly-once.ts')).onceWithKafkajs,
+  toPostgres: async () => (await import('./jobs/exactly-once.ts')).toPostgres,
+  inWorkers: async () => (await import('./jobs/workers.ts')).inWorkers,
   roundTrip: async () => (await import('./jobs/scale.ts')).roundTrip,
   groups: async () => (await import('./jobs/scale.ts')).groups,
 }

@@ -157,6 +157,24 @@ const TARGETS: Target[] = [
     (find) => ratio('peakRssMb', find('memory', 'tidemark'), find('memory', 'kafkajs'), (it) => it <= 0.6),
   ],
   quicker("`ordering: 'key'` with a 10 ms handler", 'key-order', 'ms', 80),
+  quicker('Exactly once to Kafka, in key order', 'once-kafka', 'ms', 40, 'kafkajs'),
+  [
+    'Exactly once to PostgreSQL',
+    '≥ 0.5× the rate of at least once',
+    (find) =>
+      ratio(
+        'ms',
+        find('once-postgres', 'tidemark', 'at least once'),
+        find('once-postgres', 'tidemark'),
+        (it) => it >= 0.5,
+      ),
+  ],
+  [
+    'Two workers on a handler that hashes',
+    '≥ 1.6× one',
+    (find) =>
+      ratio('ms', find('workers', 'tidemark', 'one worker'), find('workers', 'tidemark'), (it) => it >= 1.6),
+  ],
   quicker('Import', 'start-up', 'importMs', 1, 'kafkajs'),
   quicker('Process start to first record', 'start-up', 'ms', 1, 'kafkajs'),
   [

@@ -1,3 +1,4 @@
+import { concurrencyScenarios } from './concurrency.ts'
 import { metricsScenarios } from './metrics.ts'
 import { newClusterScenario } from './new-cluster.ts'
 import { responseTimeScenarios } from './response-time.ts'
@@ -12,6 +13,7 @@ export const SCENARIOS: readonly Scenario[] = [
   ...metricsScenarios,
   ...servingScenarios,
   ...responseTimeScenarios,
+  ...concurrencyScenarios,
   newClusterScenario,
   ...scaleScenarios,
 ]

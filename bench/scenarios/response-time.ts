@@ -1,4 +1,4 @@
-import { type Contestant, contest, PEERS } from '../harness/contest.ts'
+import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
 import type { Worker } from '../harness/worker-process.ts'
 import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
@@ -48,26 +48,32 @@ const coldLatency: Scenario = {
   },
 }
 
+/** One partition, whose records take turns among 200 keys. */
+export async function keyedTopic(stage: Stage, records: number): Promise<Place & { count: number }> {
+  const place = await stage.broker.newTopic(1)
+  const count = sized(stage, records)
+  const producer = stage.broker.client.producer()
+  await producer.sendMany(
+    Array.from({ length: count }, (_, at) => ({
+      topic: place.topic,
+      key: `key-${at % KEYS}`,
+      value: String(Math.floor(at / KEYS)),
+    })),
+  )
+  await producer.close()
+  return { ...place, count }
+}
+
 const keyOrder: Scenario = {
   id: 'key-order',
   title: '2,000 records of 200 keys in one partition, with a 10 ms handler',
   columns: ['ms'],
   quick: true,
   async run(stage) {
-    const place = await stage.broker.newTopic(1)
-    const count = sized(stage, 2000)
-    const producer = stage.broker.client.producer()
-    await producer.sendMany(
-      Array.from({ length: count }, (_, at) => ({
-        topic: place.topic,
-        key: `key-${at % KEYS}`,
-        value: String(Math.floor(at / KEYS)),
-      })),
-    )
-    await producer.close()
+    const job = await keyedTopic(stage, 2000)
     const contestant = (entrant: ClientName): Contestant => ({
       entrant,
-      run: (worker) => worker.run({ kind: 'keyed', ...place, count, handlerMs: 10 }),
+      run: (worker) => worker.run({ kind: 'keyed', ...job, handlerMs: 10 }),
     })
     const ours = await contest(stage, [contestant('tidemark')])
     // The peers sleep through nearly all of their 20 seconds, so they run once and side by side.
