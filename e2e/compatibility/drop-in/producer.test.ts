@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import * as dropIn from '@tidemark/kafkajs'
 import { expect, test } from 'vitest'
 import { eventually } from '../../support/eventually.ts'
@@ -84,6 +85,8 @@ describeBoth('producing', (library) => {
     await expect(send()).rejects.toThrow('The producer is disconnected')
     await (await open(producer)).disconnect()
     await expect(send()).rejects.toThrow('The producer is disconnected')
+    // In kafkajs, the end of the old socket would close the new connection.
+    await sleep(200)
     await producer.connect()
     await send()
     expect([connects.length, disconnects.length]).toEqual([2, 1])

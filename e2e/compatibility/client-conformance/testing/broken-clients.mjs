@@ -4,16 +4,15 @@ import { builtInAdapter } from '@tidemark/conformance'
 
 const sound = builtInAdapter('tidemark')
 
-/** A consumer whose automatic commits are replaced by what `onStarted`, `onFinished` and `onClose` do. */
-function committingByHand(settings, program, { onStarted, onFinished, onClose }) {
+/** A consumer whose automatic commits are replaced by what `onFinished` and `onClose` do. */
+function committingByHand(settings, program, { onFinished, onClose }) {
   const consumer = sound.consumer(
     { ...settings, autoCommit: false },
     {
       ...program,
       async onRecord(record) {
-        await onStarted?.(consumer, record)
         await program.onRecord(record)
-        await onFinished?.(consumer, record)
+        await onFinished(consumer, record)
       },
     },
   )
@@ -35,7 +34,10 @@ const FAULTS = {
     }),
   'one-too-high': (settings, program) =>
     committingByHand(settings, program, {
-      onStarted: (consumer, { partition, offset }) => offset === 42n && consumer.commit(partition, 43n),
+      onFinished(consumer, { partition, offset }) {
+        // The client refuses to pass a record whose handler still runs.
+        if (offset === 41n) void delay(10).then(() => consumer.commit(partition, offset + 2n))
+      },
     }),
   'retries-async-commits'(settings, program) {
     const consumer = sound.consumer(settings, program)
