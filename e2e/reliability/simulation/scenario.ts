@@ -85,6 +85,8 @@ export interface PushProgram {
   filter: (typeof FILTERS)[number] | null
   /** How many transactional producers the handlers share. With none, the consumer commits. */
   producers: number
+  /** Whether the consumer runs the transactions, with delivery 'exactly-once'. */
+  exactlyOnce: boolean
 }
 
 export interface PullProgram {
@@ -191,7 +193,7 @@ function choosePull(dice: Dice, inTransactions: boolean): Scenario['program'] {
 function choosePush(dice: Dice, clean: boolean, broadcast: boolean, inTransactions: boolean): PushProgram {
   const atMostOnce = !inTransactions && dice.chance(0.15)
   const byTopic = !inTransactions && !atMostOnce && !broadcast && dice.chance(0.3)
-  return {
+  const program: PushProgram = {
     kind: 'push',
     handler: dice.pick(['onRecord', 'onRecord', 'onBatch']),
     ordering: byTopic ? 'none' : dice.pick(['partition', 'key', 'key', 'none']),
@@ -202,8 +204,11 @@ function choosePush(dice: Dice, clean: boolean, broadcast: boolean, inTransactio
     handlerTimeoutMs: !clean && dice.chance(0.25) ? 300 : undefined,
     cramped: dice.chance(0.25),
     filter: dice.chance(0.3) ? dice.pick(FILTERS) : null,
-    producers: inTransactions ? dice.pick([1, 1, 3]) : 0,
+    producers: inTransactions ? dice.pick([1, 0, 3]) : 0,
+    exactlyOnce: false,
   }
+  if (!inTransactions || program.producers > 0) return program
+  return { ...program, exactlyOnce: true, retryVia: program.ordering === 'none' ? dice.pick(['in-place', 'topic']) : 'in-place' }
 }
 
 export function isAtMostOnce({ program }: Scenario): boolean {
@@ -212,7 +217,11 @@ export function isAtMostOnce({ program }: Scenario): boolean {
 
 /** Whether the consumers' offsets travel in transactions. */
 export function isTransactional({ program }: Scenario): boolean {
-  return program.kind === 'pipeline' || (program.kind === 'push' && program.producers > 0)
+  return program.kind === 'pipeline' || (program.kind === 'push' && (program.producers > 0 || program.exactlyOnce))
+}
+
+export function isExactlyOnce({ program }: Scenario): boolean {
+  return program.kind === 'push' && program.exactlyOnce
 }
 
 /** The names under which a scenario is counted. */
@@ -234,5 +243,6 @@ export function modesOf(scenario: Scenario): string[] {
   modes.push(`push ${program.handler}`, `ordering ${program.ordering}`)
   if (program.filter !== null) modes.push(`filter ${program.filter}`)
   if (program.producers > 0) modes.push(`transactions with ordering ${program.ordering}`)
+  if (program.exactlyOnce) modes.push('exactly once')
   return [...modes, program.atMostOnce ? 'at most once' : `retry ${program.retryVia}`]
 }

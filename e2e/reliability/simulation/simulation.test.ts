@@ -20,7 +20,7 @@ const MODES = [
     `transactions with ordering ${name}`,
   ]),
   ...['pipeline seeks back', 'pipeline goes on', 'pattern', 'changed bytes'],
-  ...['push onRecord', 'push onBatch', 'retry in-place', 'retry topic', 'at most once'],
+  ...['push onRecord', 'push onBatch', 'retry in-place', 'retry topic', 'at most once', 'exactly once'],
   ...['transactions v1', 'transactions v2', 'writer idempotent', 'writer transactional'],
   ...['static members', 'broadcast on a shared store', 'clean rebalances'],
 ]

@@ -2,7 +2,7 @@
 import type { ConsumerRecord } from '@tidemark/shared'
 import { readRetryHeaders } from '../../../../packages/client/src/retry/headers.ts'
 import { isFilteredOut } from '../contents.ts'
-import { GROUP, OUTPUT_TOPIC, type Scenario, SOURCES } from '../scenario.ts'
+import { GROUP, isExactlyOnce, OUTPUT_TOPIC, type Scenario, SOURCES } from '../scenario.ts'
 import type { ArchivedRecord } from '../world/archive.ts'
 import { type History, idOf, type StoredCommit } from '../world/history.ts'
 import type { World } from '../world/world.ts'
@@ -41,6 +41,12 @@ export class Evidence {
     this.outputs = cluster.records(OUTPUT_TOPIC).map(({ value }) => String(value))
     const own = cluster.topics().filter((topic) => topic.startsWith(`${GROUP}.`))
     this.copies = own.flatMap((topic) => cluster.records(topic).map(copyOf))
+    // Within one transaction, the offset can reach its log before the copy reaches its own.
+    if (isExactlyOnce(scenario))
+      this.copies = this.copies.map((copy) => {
+        const order = history.copyOrders.findLast(({ id, atMs }) => id === copy.of && atMs <= copy.appendedAtMs)
+        return { ...copy, appendedAtMs: order?.atMs ?? copy.appendedAtMs }
+      })
     for (const delivery of history.deliveries) {
       const key = `${delivery.audience} ${idOf(delivery)}`
       const atMs = delivery.finished?.atMs ?? Infinity

@@ -1,4 +1,4 @@
-import { isAtMostOnce } from '../scenario.ts'
+import { isAtMostOnce, isExactlyOnce } from '../scenario.ts'
 import { type Delivery, idOf } from '../world/history.ts'
 import type { Evidence } from './evidence.ts'
 
@@ -15,6 +15,14 @@ export function* orderHolds(evidence: Evidence): Iterable<string> {
     ordering === 'key' ? `${topic} ${partition} ${key}` : `${topic} ${partition}`
   const lanes = new Map<string, typeof records>()
   for (const record of records) lanes.set(laneOf(record), [...(lanes.get(laneOf(record)) ?? []), record])
+  for (const lane of isExactlyOnce(scenario) ? lanes.values() : []) {
+    const written = lane.filter(({ id }) => evidence.outputs.includes(id))
+    for (const [index, { id, topicId }] of written.entries()) {
+      const before = written[index - 1]
+      if (before?.topicId === topicId && evidence.outputs.indexOf(before.id) > evidence.outputs.lastIndexOf(id))
+        yield `The output of ${id} comes before that of ${before.id}`
+    }
+  }
   const byOwner = new Map<string, Delivery[]>()
 
   for (const delivery of history.deliveries) {
@@ -28,7 +36,8 @@ export function* orderHolds(evidence: Evidence): Iterable<string> {
     )
     if (running) yield fault(`while ${idOf(running)} was running`)
     const ahead = before.find((other) => other.offset >= offset && (other.finished || other.call === call))
-    if (ahead) yield fault(`after ${idOf(ahead)}`)
+    // After a commit with no answer, an exactly-once consumer goes back unannounced. Its outputs show the order.
+    if (ahead && !isExactlyOnce(scenario)) yield fault(`after ${idOf(ahead)}`)
     byOwner.set(owner, [...before, delivery])
 
     // A loop that goes on after an abort starts on later records, whose transactions then cannot commit.

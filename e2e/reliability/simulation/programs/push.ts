@@ -4,11 +4,12 @@ import {
   giveUp,
   type HandlerContext,
   type KafkaError,
+  type OutputContext,
   type PushConsumerOptions,
   retryAfter,
 } from '@tidemark/client'
 import { isPoison, tagOf } from '../contents.ts'
-import type { PushProgram } from '../scenario.ts'
+import { GROUP, OUTPUT_TOPIC, type PushProgram, TIMES } from '../scenario.ts'
 import { type Delivery, idOf } from '../world/history.ts'
 import type { Instance } from '../world/service.ts'
 import { Copier } from './copier.ts'
@@ -17,7 +18,7 @@ import { Reader, type SourceRecord, type Value } from './reader.ts'
 export async function pushReader(instance: Instance, program: PushProgram): Promise<void> {
   const { world, client, dice, process, stop } = instance
   const { history, scenario } = world
-  const { ordering, concurrency, handlerTimeoutMs, atMostOnce, whenExhausted, retryVia } = program
+  const { ordering, concurrency, handlerTimeoutMs, atMostOnce, whenExhausted, retryVia, exactlyOnce } = program
   const reader = new Reader(instance)
   const copiers = Array.from({ length: program.producers }, (_, index) => new Copier(instance, reader, index))
 
@@ -75,6 +76,8 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
   function handle(records: SourceRecord[], context: HandlerContext | BatchContext): unknown {
     if (copiers.length > 0) return handleInTransaction(records, context)
     const deliveries = reader.deliver(records)
+    if (exactlyOnce)
+      for (const delivery of deliveries) (context as HandlerContext & OutputContext).send({ topic: OUTPUT_TOPIC, partition: 0, value: idOf(delivery) })
     const conclude = (): void => {
       const counts = !context.signal.aborted
       let error: Error | null = null
@@ -83,7 +86,7 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
         return error !== null
       })
       let done = failedAt < 0 ? deliveries.length : 0
-      if ('succeeded' in context && dice.chance(0.6)) {
+      if (!exactlyOnce && 'succeeded' in context && dice.chance(0.6)) {
         done = failedAt < 0 ? dice.int(atMostOnce ? done : 1, done) : failedAt
         context.succeeded(done)
       }
@@ -104,7 +107,9 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
   const common = reader.options()
   const options: PushConsumerOptions<Buffer, Value> = {
     ...common,
-    autoCommit: copiers.length === 0,
+    ...(exactlyOnce
+      ? ({ delivery: 'exactly-once', transactionalId: GROUP, transactionTimeoutMs: TIMES.transactionMs } as object)
+      : { autoCommit: copiers.length === 0 }),
     filter: program.filter === null ? undefined : filters[program.filter],
     ordering,
     concurrency,
@@ -121,6 +126,8 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
       recordFailed: ({ record, action, error }) => {
         history.count(action === 'retry' ? `retried ${retryVia}` : `failure ends in ${action}`)
         if ((error as { code?: string }).code === 'HANDLER_TIMED_OUT') history.count('handler timed out')
+        if (action === 'dead-letter' || (action === 'retry' && retryVia === 'topic'))
+          history.copyOrders.push({ id: idOf(record), atMs: history.now().atMs })
         if (action !== 'skip') return
         reader.skip(record)
         const skipped = history.deliveries.findLast(

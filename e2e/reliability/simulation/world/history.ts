@@ -81,6 +81,8 @@ export class History {
   readonly sends: Send[] = []
   readonly seeks: Seek[] = []
   readonly skips: Skip[] = []
+  /** When the failure policy sent a record on its way to a copy. */
+  readonly copyOrders: { id: string; atMs: number }[] = []
   readonly stallWarnings: StallWarning[] = []
   readonly standstills: Standstill[] = []
   /** Those of an outside store. The broker's are read from its log. */
