@@ -208,7 +208,11 @@ function choosePush(dice: Dice, clean: boolean, broadcast: boolean, inTransactio
     exactlyOnce: false,
   }
   if (!inTransactions || program.producers > 0) return program
-  return { ...program, exactlyOnce: true, retryVia: program.ordering === 'none' ? dice.pick(['in-place', 'topic']) : 'in-place' }
+  return {
+    ...program,
+    exactlyOnce: true,
+    retryVia: program.ordering === 'none' ? dice.pick(['in-place', 'topic']) : 'in-place',
+  }
 }
 
 export function isAtMostOnce({ program }: Scenario): boolean {
@@ -217,7 +221,9 @@ export function isAtMostOnce({ program }: Scenario): boolean {
 
 /** Whether the consumers' offsets travel in transactions. */
 export function isTransactional({ program }: Scenario): boolean {
-  return program.kind === 'pipeline' || (program.kind === 'push' && (program.producers > 0 || program.exactlyOnce))
+  return (
+    program.kind === 'pipeline' || (program.kind === 'push' && (program.producers > 0 || program.exactlyOnce))
+  )
 }
 
 export function isExactlyOnce({ program }: Scenario): boolean {

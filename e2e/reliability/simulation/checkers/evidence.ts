@@ -44,7 +44,9 @@ export class Evidence {
     // Within one transaction, the offset can reach its log before the copy reaches its own.
     if (isExactlyOnce(scenario))
       this.copies = this.copies.map((copy) => {
-        const order = history.copyOrders.findLast(({ id, atMs }) => id === copy.of && atMs <= copy.appendedAtMs)
+        const order = history.copyOrders.findLast(
+          ({ id, atMs }) => id === copy.of && atMs <= copy.appendedAtMs,
+        )
         return { ...copy, appendedAtMs: order?.atMs ?? copy.appendedAtMs }
       })
     for (const delivery of history.deliveries) {

@@ -19,7 +19,10 @@ export function* orderHolds(evidence: Evidence): Iterable<string> {
     const written = lane.filter(({ id }) => evidence.outputs.includes(id))
     for (const [index, { id, topicId }] of written.entries()) {
       const before = written[index - 1]
-      if (before?.topicId === topicId && evidence.outputs.indexOf(before.id) > evidence.outputs.lastIndexOf(id))
+      if (
+        before?.topicId === topicId &&
+        evidence.outputs.indexOf(before.id) > evidence.outputs.lastIndexOf(id)
+      )
         yield `The output of ${id} comes before that of ${before.id}`
     }
   }

@@ -18,7 +18,8 @@ import { Reader, type SourceRecord, type Value } from './reader.ts'
 export async function pushReader(instance: Instance, program: PushProgram): Promise<void> {
   const { world, client, dice, process, stop } = instance
   const { history, scenario } = world
-  const { ordering, concurrency, handlerTimeoutMs, atMostOnce, whenExhausted, retryVia, exactlyOnce } = program
+  const { ordering, concurrency, handlerTimeoutMs, atMostOnce, whenExhausted, retryVia, exactlyOnce } =
+    program
   const reader = new Reader(instance)
   const copiers = Array.from({ length: program.producers }, (_, index) => new Copier(instance, reader, index))
 
@@ -77,7 +78,12 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
     if (copiers.length > 0) return handleInTransaction(records, context)
     const deliveries = reader.deliver(records)
     if (exactlyOnce)
-      for (const delivery of deliveries) (context as HandlerContext & OutputContext).send({ topic: OUTPUT_TOPIC, partition: 0, value: idOf(delivery) })
+      for (const delivery of deliveries)
+        (context as HandlerContext & OutputContext).send({
+          topic: OUTPUT_TOPIC,
+          partition: 0,
+          value: idOf(delivery),
+        })
     const conclude = (): void => {
       const counts = !context.signal.aborted
       let error: Error | null = null
@@ -108,7 +114,11 @@ export async function pushReader(instance: Instance, program: PushProgram): Prom
   const options: PushConsumerOptions<Buffer, Value> = {
     ...common,
     ...(exactlyOnce
-      ? ({ delivery: 'exactly-once', transactionalId: GROUP, transactionTimeoutMs: TIMES.transactionMs } as object)
+      ? ({
+          delivery: 'exactly-once',
+          transactionalId: GROUP,
+          transactionTimeoutMs: TIMES.transactionMs,
+        } as object)
       : { autoCommit: copiers.length === 0 }),
     filter: program.filter === null ? undefined : filters[program.filter],
     ordering,

@@ -195,9 +195,12 @@ export class ClassicMembership implements Membership {
     this.#tags.joined = this.#beatAs(identity)
     const syncedFromMs = this.#cluster.clock.monotonic()
     const granted = await this.#sync(response, assignor)
-    const partitions = this.#subscribedOf(granted)
-    // A restarted static member inherits its old assignment, even if its subscription has changed.
-    const outdated = instanceId !== null && state.lastAssigned === null && partitions.length < granted.length
+    // A restarted static member inherits its old assignment, even if its subscription or the topics have changed.
+    const inherits = instanceId !== null && state.lastAssigned === null
+    const partitions = this.#subscribedOf(granted).filter(
+      (place) => !inherits || this.#cluster.metadata.partition(place) !== undefined,
+    )
+    const outdated = inherits && partitions.length < granted.length
     // The reply may have waited through a stall, so it vouches for the session only from the request on.
     if (state.identity === identity) this.#session.confirm(syncedFromMs)
     this.#session.check()

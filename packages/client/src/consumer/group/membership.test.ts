@@ -341,6 +341,14 @@ it('a static member that restarts with other topics is assigned those', async ()
   ])
 })
 
+it('a static member that restarts after its topic has come back smaller takes what is there', async () => {
+  const w = await world({ topics: { t: 3 } })
+  await w.run((await w.start({ instanceId: 'a' })).close())
+  await w.cluster.deleteTopic('t')
+  await w.cluster.createTopic('t', 1)
+  expect((await w.start({ instanceId: 'a' })).assignment()).toEqual([t0])
+})
+
 describe('two members with one instanceId', () => {
   it('fence the older in a classic group, which reports a loss', async () => {
     const w = await world()
