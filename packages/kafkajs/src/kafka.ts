@@ -2,6 +2,7 @@ import { createAdmin } from './admin/admin.ts'
 import type { Admin, AdminConfig } from './admin/shapes.ts'
 import type { KafkaConfig } from './connection/link.ts'
 import { createLogger, type Logger } from './connection/logger.ts'
+import { withWholeNumbers } from './connection/numbers.ts'
 import { createConsumer, type RunningConsumer } from './consumer/consumer.ts'
 import type { Consumer, ConsumerConfig } from './consumer/shapes.ts'
 import { demand } from './errors/arguments.ts'
@@ -19,18 +20,20 @@ export class Kafka {
   constructor(config: KafkaConfig) {
     demand(typeof config === 'object' && config !== null, 'new Kafka() needs options such as { brokers }')
     if ('socketFactory' in config && config.socketFactory) throw unsupported('the option socketFactory')
-    this.#config = { ...config }
+    this.#config = withWholeNumbers(config)
     this.#logger = createLogger(config.logLevel, config.logCreator)
   }
 
   producer(config: ProducerConfig = {}): Producer {
-    return createProducer(this.#config, config, this.#logger, (groupId, positions) => {
+    return createProducer(this.#config, withWholeNumbers(config), this.#logger, (groupId, positions) => {
       for (const consumer of this.#running) consumer.committedElsewhere(groupId, positions)
     })
   }
 
   consumer(config: ConsumerConfig): Consumer {
-    return createConsumer(this.#config, config, this.#logger, this.#running)
+    // As in kafkajs, a consumer with no `retry` of its own does not take the client's count.
+    const own = withWholeNumbers({ ...config, retry: config?.retry ?? { retries: 5 } })
+    return createConsumer(this.#config, own, this.#logger, this.#running)
   }
 
   admin(config: AdminConfig = {}): Admin {

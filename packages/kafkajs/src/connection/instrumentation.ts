@@ -107,7 +107,8 @@ export class Instrumentation<Part extends string, Payloads> implements Emits<Pay
     if (!this.hears(key)) return
     const type = this.events[key]
     const event = {
-      id: String(this.#emitted++),
+      // kafkajs declares a string, and gives a number.
+      id: this.#emitted++ as unknown as string,
       type,
       timestamp: systemRuntime.clock.now(),
       payload: payload as never,

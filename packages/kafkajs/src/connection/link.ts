@@ -40,6 +40,8 @@ interface PartConfig {
 }
 
 const DAY_MS = 24 * 3600_000
+/** In kafkajs an interval of 0 means "at every chance". The engine's timers would spin on it. */
+export const LEAST_INTERVAL_MS = 10
 
 /** The first list is fetched ahead, so that what the function throws reaches `connect` as it is. */
 function startingWith(first: string[], later: BrokersFunction): BrokersFunction {
@@ -115,6 +117,7 @@ export class Link {
   async #create(): Promise<Client> {
     const { brokers, ssl, sasl, connectionTimeout = 1000, authenticationTimeout = 10_000 } = this.#config
     const { requestTimeoutMs } = this
+    const { metadataMaxAge } = this.#part
     const clientId = this.#config.clientId ?? 'kafkajs'
     return createClient({
       brokers: typeof brokers === 'function' ? startingWith(await brokers(), brokers) : brokers,
@@ -126,7 +129,8 @@ export class Link {
       requestTimeoutMs,
       bootstrapTimeoutMs: retryBudgetMs(this.retry),
       retryTimeoutMs: this.deadlineMs,
-      metadataMaxAgeMs: this.#part.metadataMaxAge,
+      metadataMaxAgeMs:
+        metadataMaxAge === undefined ? undefined : Math.max(LEAST_INTERVAL_MS, metadataMaxAge),
       autoCreateTopics: this.#part.allowAutoTopicCreation ?? true,
       logger: engineLogger(this.#logger),
       runtime: withRequestEvents(systemRuntime, this.#events, { clientId, requestTimeoutMs }),

@@ -9,6 +9,7 @@ import type {
 } from '@tidemark/client'
 import { messageOf, partitionKey, systemClock } from '@tidemark/shared'
 import type { Emits } from '../connection/instrumentation.ts'
+import { LEAST_INTERVAL_MS } from '../connection/link.ts'
 import type { Logger } from '../connection/logger.ts'
 import { isRebalance, translated } from '../errors/translate.ts'
 import { toAssignment } from './assigners.ts'
@@ -50,7 +51,9 @@ export class Member {
 
   async join(client: Client, signal: AbortSignal): Promise<PullConsumer> {
     const { config, topics } = this.#parts
-    const { groupId, sessionTimeout = 30_000 } = config
+    const { groupId, sessionTimeout = 30_000, minBytes = 1 } = config
+    // kafkajs's long default matters only while a fetch gathers `minBytes`.
+    const { maxWaitTimeInMs = minBytes > 1 ? 5000 : undefined } = config
     // The engine has one policy for all topics. Where they differ, `#startsAtEnd` moves the others on.
     const reset = [...topics.values()].includes(true) ? 'earliest' : 'latest'
     return client.pullConsumer({
@@ -62,14 +65,14 @@ export class Member {
       whenOutOfRange: reset,
       isolation: config.readUncommitted ? 'read_uncommitted' : 'read_committed',
       sessionTimeoutMs: sessionTimeout,
-      heartbeatIntervalMs: config.heartbeatInterval ?? 3000,
+      heartbeatIntervalMs: Math.max(LEAST_INTERVAL_MS, config.heartbeatInterval ?? 3000),
       rebalanceTimeoutMs: config.rebalanceTimeout,
       // kafkajs lets a handler run for as long as the member heartbeats.
       maxPollIntervalMs: 2 ** 31 - 1,
       maxBufferedBytes: config.maxBytes,
       maxPartitionFetchBytes: config.maxBytesPerPartition ?? 1024 * 1024,
       fetchMinBytes: config.minBytes || undefined,
-      fetchMaxWaitMs: config.maxWaitTimeInMs === 0 ? 1 : config.maxWaitTimeInMs,
+      fetchMaxWaitMs: maxWaitTimeInMs === 0 ? 1 : maxWaitTimeInMs,
       signal,
       onAssigned: (partitions, engine) => this.#assigned(partitions, engine),
       onRevoked: () => this.autoCommit().finally(() => this.progress.releaseAll()),

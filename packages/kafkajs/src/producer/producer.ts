@@ -30,6 +30,10 @@ export function createProducer(
   const logger = root.namespace('Producer')
   const instrumentation = new Instrumentation<'producer', ConnectionPayloads>('producer', logger)
   const link = new Link(kafka, config, logger, instrumentation)
+  demand(
+    !idempotent || (link.retry.retries ?? 1) >= 1,
+    'An idempotent producer needs retry.retries of 1 or more',
+  )
   const common = {
     partitions: new PartitionCache(link, allowAutoTopicCreation, metadataMaxAge),
     partitioner: (config.createPartitioner ?? Partitioners.DefaultPartitioner)(),
