@@ -1,21 +1,36 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { createClient } from '@tidemark/client'
 import { startMockCluster } from '@tidemark/mock-broker'
 import { silentLogger } from '@tidemark/shared'
+import { build } from 'esbuild'
 import { describe, expect, test } from 'vitest'
 import { plainProgram } from '../../reliability/limits/plain-program.ts'
 import { describeWithOpenssl, selfSigned } from '../../support/certificates.ts'
 import { eventually } from '../../support/eventually.ts'
 import { describeKafka, kafkaBrokers, SHORT_TIMERS, uniqueName } from '../../support/kafka/index.ts'
 
-const PROGRAM = plainProgram(new URL('./blocking-process.ts', import.meta.url))
+const SOURCE = new URL('./blocking-process.ts', import.meta.url)
+const PLAIN = plainProgram(SOURCE)
 const SESSION_MS = 2000
 const PROTOCOLS = ['classic', 'consumer']
 const RAN_ONCE = ['handling first', 'handling last']
 
 /** Runs a member that blocks for three sessions, and gives the lines that it printed. */
-async function block({ brokers, tls, sasl, token, meanwhile, sessionTimeoutMs = SESSION_MS, ...more }) {
+async function block({
+  brokers,
+  tls,
+  sasl,
+  token,
+  meanwhile,
+  program = PLAIN,
+  sessionTimeoutMs = SESSION_MS,
+  ...more
+}) {
   const login = token === undefined ? sasl : { mechanism: 'OAUTHBEARER', token: () => token }
   await using client = createClient({ brokers, tls, sasl: login, logger: silentLogger })
   const topic = uniqueName('topic')
@@ -23,7 +38,7 @@ async function block({ brokers, tls, sasl, token, meanwhile, sessionTimeoutMs = 
   await client.producer().sendMany(['first', 'last'].map((value) => ({ topic, value })))
   const member = { groupId: uniqueName('group'), topics: [topic], sessionTimeoutMs, protocol: more.protocol }
   const settings = { brokers, tls, sasl, token, blockMs: 3 * sessionTimeoutMs, ...member, ...more }
-  const child = spawn(process.execPath, [PROGRAM, JSON.stringify(settings)], {
+  const child = spawn(process.execPath, [program, JSON.stringify(settings)], {
     stdio: ['ignore', 'pipe', 'inherit'],
     timeout: 90_000,
   })
@@ -73,6 +88,16 @@ describe.concurrent('a handler that blocks the event loop', () => {
       expect.stringContaining('lost: The event loop was blocked for 3000 ms'),
       ...RAN_ONCE,
     ])
+  })
+
+  test('runs once in a minified bundle with no file beside it', async ({ onTestFinished }) => {
+    const folder = mkdtempSync(join(tmpdir(), 'tidemark-bundle-'))
+    onTestFinished(() => rmSync(folder, { recursive: true }))
+    const program = join(folder, 'member.mjs')
+    const options = { bundle: true, minify: true, platform: 'node', format: 'esm', tsconfigRaw: {} }
+    await build({ ...options, entryPoints: [fileURLToPath(SOURCE)], outfile: program })
+    await using cluster = await mock()
+    expect(await block({ brokers: cluster.brokers, program })).toEqual(RAN_ONCE)
   })
 
   describeWithOpenssl('over TLS', () => {

@@ -65,6 +65,7 @@ export function keepTidy(
   finished: Promise<void>,
 ): void {
   let timer: Timer | null
+  let failing = false
   const tidy = async (): Promise<void> => {
     const committed = consumer
       .progress()
@@ -73,8 +74,11 @@ export function keepTidy(
       )
     try {
       await ledger.tidy?.(committed)
+      failing = false
     } catch (error) {
-      logger.info({ err: error }, `The ledger could not be tidied: ${messageOf(error)}`)
+      if (!failing)
+        logger.warn({ err: error }, `The ledger grows, since it cannot be tidied: ${messageOf(error)}`)
+      failing = true
     }
     timer &&= clock.setTimer(TIDY_EVERY_MS, tidy)
   }
