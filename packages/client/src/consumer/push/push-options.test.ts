@@ -6,8 +6,8 @@ const handler = () => undefined
 const broadcast = { mode: 'broadcast', offsetStore: memoryOffsetStore() }
 
 test.each([
-  [{ onRecord: undefined }, '"onRecord" and "onBatch"'],
-  [{ onBatch: handler }, '"onRecord" and "onBatch"'],
+  [{ onRecord: undefined }, '"onRecord", "onBatch" and "workers"'],
+  [{ onBatch: handler }, '"onRecord", "onBatch" and "workers"'],
   [{ maxBatchSize: 5 }, '"maxBatchSize" needs "onBatch"'],
   [{ concurrency: 0 }, '"concurrency" must be a whole number'],
   [{ concurency: 5 }, '"concurency" is not known'],

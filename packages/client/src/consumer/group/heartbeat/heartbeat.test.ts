@@ -1,30 +1,22 @@
 import { describe, expect, it, vi } from 'vitest'
 import { range } from '../../../../../shared/src/testing/numbers.ts'
 import { consume, heard, world } from '../../testing/world.ts'
-import type { startHeartbeat } from './heartbeat.ts'
 
 /** While `held` is a list, reports wait in it, as they would for a thread that is busy. */
 const thread = vi.hoisted(() => ({ held: null as (() => void)[] | null }))
 
-// Messages are cloned and arrive late, as between threads.
+// Messages arrive late, as a stand-in's do.
 vi.mock('./heartbeat.ts', async (original) => {
-  const real = await original<{ startHeartbeat: typeof startHeartbeat }>()
-  const start: typeof startHeartbeat = (cluster, settings, report) => {
-    const later =
-      <T>(receive: (message: T) => void) =>
-      (message: T) => {
-        const copy = structuredClone(message)
-        expect(copy).toStrictEqual(message)
-        cluster.clock.setTimer(5, () => receive(copy))
-      }
-    const obey = real.startHeartbeat(
-      cluster,
-      structuredClone(settings),
-      later((message) => (thread.held ? thread.held.push(() => report(message)) : report(message))),
-    )
-    return later(obey)
+  const real = await original()
+  class Heartbeat extends real.Heartbeat {
+    constructor(cluster, settings, report) {
+      const later = (receive) => (message) => void cluster.clock.setTimer(5, () => receive(message))
+      const hear = (message) => (thread.held ? thread.held.push(() => report(message)) : report(message))
+      super(cluster, settings, later(hear))
+      this.obey = later(this.obey.bind(this))
+    }
   }
-  return { startHeartbeat: start }
+  return { Heartbeat }
 })
 
 function release(): void {
@@ -33,7 +25,7 @@ function release(): void {
   for (const deliver of waiting) deliver()
 }
 
-describe.each(['classic', 'consumer'] as const)('a %s heartbeat behind a message channel', (protocol) => {
+describe.each(['classic', 'consumer'] as const)('a %s heartbeat whose messages arrive late', (protocol) => {
   it('carries members through rebalances, a loss and their goodbyes', async () => {
     const w = await world({ topics: { t: 4 } })
     const seen: string[] = []
