@@ -70,6 +70,7 @@ describeOwnKafka(`Kafka ${version}`, () => {
   describe('transactions', () => {
     timeOutCase(() => kafka.brokers)
     transactionCases({
+      topicIds: false,
       get brokers() {
         return kafka.brokers
       },

@@ -4,8 +4,10 @@ import { eventually } from '../../../support/eventually.ts'
 import { uniqueName } from '../../../support/kafka/index.ts'
 import { readValues } from './read-back.ts'
 
-/** Behaviour that is the same under both transaction versions. */
-export function transactionCases(target: { readonly brokers: string[] }): void {
+/** Behaviour that is the same under both transaction versions. Topics have ids from Kafka 2.8. */
+export function transactionCases(target: { readonly brokers: string[]; readonly topicIds?: false }): void {
+  if (target.topicIds !== false) recreatedTopicCase(target)
+
   test('readers see committed transactions and not aborted ones', async () => {
     const client = clientFor(target.brokers)
     const topic = await newTopic(client, 2)
@@ -60,26 +62,6 @@ export function transactionCases(target: { readonly brokers: string[] }): void {
     expect(await readValues(target.brokers, topic)).toEqual(['one', 'two'])
   })
 
-  test('an offset of a deleted topic is not stored for its successor', async () => {
-    const client = clientFor(target.brokers)
-    const topic = await newTopic(client)
-    const groupId = uniqueName('group')
-    const [old] = await client.admin.describeTopics([topic])
-    const producer = client.transactionalProducer({ transactionalId: uniqueName('tx') })
-    const commit = (nextOffset: bigint) =>
-      producer.transaction((tx) =>
-        tx.sendOffsets(groupId, [{ topic, topicId: old.topicId, partition: 0, nextOffset }]),
-      )
-    await commit(1n)
-    await eventually(async () =>
-      expect(await client.admin.committed(groupId)).toMatchObject([{ topic, nextOffset: 1n }]),
-    )
-    await client.admin.deleteTopics([topic])
-    await eventually(() => client.admin.createTopics([{ topic, partitions: 1 }]))
-    await expect(commit(2n)).rejects.toThrow(`the topic of ${topic}-0 was deleted`)
-    expect(await client.admin.committed(groupId)).toEqual([])
-  })
-
   test('offsets move only with a commit, and a member that the group does not know is refused', async () => {
     const client = clientFor(target.brokers)
     const topic = await newTopic(client)
@@ -126,5 +108,27 @@ export function timeOutCase(brokers: () => string[]): void {
       (await client.admin.listOffsets(topic, 'latest', { isolation: 'read_committed' }))[0]?.offset
     await expect.poll(stableEnd, { timeout: 60_000 }).toBe(2n)
     await expect(slow.commit()).rejects.toMatchObject({ code: 'PRODUCER_FENCED', outcomeUnknown: false })
+  })
+}
+
+function recreatedTopicCase(target: { readonly brokers: string[] }): void {
+  test('an offset of a deleted topic is not stored for its successor', async () => {
+    const client = clientFor(target.brokers)
+    const topic = await newTopic(client)
+    const groupId = uniqueName('group')
+    const [old] = await client.admin.describeTopics([topic])
+    const producer = client.transactionalProducer({ transactionalId: uniqueName('tx') })
+    const commit = (nextOffset: bigint) =>
+      producer.transaction((tx) =>
+        tx.sendOffsets(groupId, [{ topic, topicId: old.topicId, partition: 0, nextOffset }]),
+      )
+    await commit(1n)
+    await eventually(async () =>
+      expect(await client.admin.committed(groupId)).toMatchObject([{ topic, nextOffset: 1n }]),
+    )
+    await client.admin.deleteTopics([topic])
+    await eventually(() => client.admin.createTopics([{ topic, partitions: 1 }]))
+    await expect(commit(2n)).rejects.toThrow(`the topic of ${topic}-0 was deleted`)
+    expect(await client.admin.committed(groupId)).toEqual([])
   })
 }
