@@ -4,7 +4,7 @@ import type { Appointment } from './messages.ts'
 import { threadCode } from './thread-code.ts'
 
 /** A program that makes one consumer after another gets one thread. */
-const LINGER_MS = 2000
+const LINGER_MS = 60_000
 
 let thread: Worker | null = null
 let ending: Timer | undefined
