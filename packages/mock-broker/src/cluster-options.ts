@@ -1,4 +1,3 @@
-import type { TlsOptions } from 'node:tls'
 import { isUint8Array } from 'node:util/types'
 import {
   checkOptions,
@@ -7,21 +6,25 @@ import {
   integer,
   invalidOption,
   type Logger,
-  nonEmptyText,
+  MAX_INT32,
   optionalInteger,
   type Runtime,
-  tlsSchema,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { BrokerConfigInput } from './cluster/broker-config.ts'
 import type { TopicSpec } from './cluster/cluster-state.ts'
+import { MAIN_LISTENER } from './cluster/node.ts'
 import { formatSetting } from './cluster/setting.ts'
 import type { TopicOverrides } from './cluster/topic-config.ts'
 import { controlSchema, type MockControlOptions } from './control/control-options.ts'
-import { type MockSaslOptions, saslSchema } from './server/sasl/sasl-options.ts'
+import {
+  checkListener,
+  LISTENER_ENTRIES,
+  type MockListenerOptions,
+  shortText,
+} from './server/listener-options.ts'
 
 const MAX_NODES = 100
-const MAX_PORT = 65_535
 
 /** Topic settings under Kafka's names, such as `{ 'cleanup.policy': 'compact' }`. */
 export type MockTopicConfig = Readonly<Record<string, string | number | boolean>>
@@ -34,28 +37,23 @@ export interface MockTopicOptions {
 }
 
 /** The options of `startMockCluster`. */
-export interface MockClusterOptions {
-  /** How many brokers, with ids from 1. One by default. */
+export interface MockClusterOptions extends MockListenerOptions {
+  /** How many brokers. One by default. */
   nodes?: number
+  /** The id of the first node, which may be 0; the others follow it. 1 by default. */
+  firstNodeId?: number
+  /** Each node's rack, in the order of their ids. */
+  racks?: readonly string[]
   /** Topics to start with: a partition count or options, by name. */
   topics?: Readonly<Record<string, number | MockTopicOptions>>
   /** Broker settings under Kafka's property names. */
   config?: BrokerConfigInput
   /** Kafka's own defaults and first-request failures, in place of those that suit tests. */
   strict?: boolean
-  /** The address to listen on; `127.0.0.1` by default. */
-  host?: string
-  /** The first node's port; the others follow it. By default, and with 0, each takes a free one. */
-  port?: number
-  /** The host that clients are told to use. By default `host`, or loopback if that is a wildcard. */
-  advertisedHost?: string
-  /** The port that clients are told to use for the first node, where ports are forwarded; the others follow it. */
-  advertisedPort?: number
+  /** Further listeners by name, each with its own addresses and security. */
+  listeners?: Readonly<Record<string, MockListenerOptions>>
   /** Random by default. */
   clusterId?: string
-  /** Options of Node's TLS server, at least `key` and `cert`. Add `ca` and `requestCert: true` for mutual TLS. */
-  tls?: TlsOptions
-  sasl?: MockSaslOptions
   /** Also serves the controls over HTTP, for other processes. Off by default. */
   control?: boolean | MockControlOptions
   /** A snapshot to start from: its path or its bytes. Then `topics` creates only those that it lacks. */
@@ -66,7 +64,6 @@ export interface MockClusterOptions {
   runtime?: Runtime
 }
 
-const text = v.pipe(nonEmptyText, v.maxLength(255))
 const configSchema = dictionary(
   v.union([v.string(), v.number(), v.boolean()]),
   "{ 'cleanup.policy': 'compact' }",
@@ -79,6 +76,8 @@ const topicSchema = v.strictObject({
 
 const clusterSchema = v.strictObject({
   nodes: optionalInteger(1, MAX_NODES),
+  firstNodeId: optionalInteger(0, MAX_INT32 - MAX_NODES),
+  racks: v.optional(v.array(shortText)),
   topics: v.optional(
     dictionary(
       v.lazy((input) => (typeof input === 'object' ? topicSchema : integer(1))),
@@ -87,13 +86,15 @@ const clusterSchema = v.strictObject({
   ),
   config: v.optional(dictionary(v.unknown(), "{ 'num.partitions': 3 }")),
   strict: v.optional(v.boolean()),
-  host: v.optional(text),
-  port: optionalInteger(0, MAX_PORT),
-  advertisedHost: v.optional(text),
-  advertisedPort: optionalInteger(1, MAX_PORT),
-  clusterId: v.optional(text),
-  tls: v.optional(tlsSchema),
-  sasl: v.optional(saslSchema),
+  ...LISTENER_ENTRIES,
+  listeners: v.optional(
+    dictionary(
+      v.strictObject(LISTENER_ENTRIES),
+      '{ INNER: { port: 29092 } }',
+      v.pipe(v.string(), v.regex(/^[\w-]{1,255}$/, 'must be named with letters, digits, "_" and "-"')),
+    ),
+  ),
+  clusterId: v.optional(shortText),
   control: v.optional(controlSchema),
   restore: v.optional(
     v.custom(
@@ -106,18 +107,17 @@ const clusterSchema = v.strictObject({
 
 export function checkClusterOptions(options: MockClusterOptions): void {
   checkOptions('startMockCluster', clusterSchema, options)
-  const { nodes = 1, tls } = options
-  for (const name of ['port', 'advertisedPort'] as const) {
-    if ((options[name] ?? 0) + nodes - 1 > MAX_PORT) {
-      throw invalidOption(
-        'startMockCluster',
-        `option "${name}" leaves no room for the ports of ${nodes} nodes`,
-      )
-    }
-  }
-  if (tls !== undefined && !((tls.key && tls.cert) || tls.pfx || tls.SNICallback)) {
-    throw invalidOption('startMockCluster', 'option "tls" needs "key" and "cert", or "pfx"')
-  }
+  const { nodes = 1, racks, restore } = options
+  for (const [name, listener] of listenersOf(options)) checkListener(name, listener, nodes)
+  if (racks !== undefined && racks.length !== nodes && (restore === undefined || options.nodes !== undefined))
+    throw invalidOption(
+      'startMockCluster',
+      `option "racks" must name one rack for each of the ${nodes} nodes`,
+    )
+}
+
+export function listenersOf(options: MockClusterOptions): [name: string, options: MockListenerOptions][] {
+  return [[MAIN_LISTENER, options], ...Object.entries(options.listeners ?? {})]
 }
 
 export function topicSpecOf(name: string, given: number | MockTopicOptions): TopicSpec {

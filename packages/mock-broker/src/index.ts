@@ -25,6 +25,7 @@ export type { AppendedRecord, AppendOptions, SeedRecord } from './inspect/seed.t
 export type { MockPartition, MockTopic } from './inspect/topics.ts'
 export type { WaitOptions } from './inspect/wait.ts'
 export type { MockCluster, MockNode, MoveLeaderOptions } from './mock-cluster.ts'
+export type { MockListenerOptions } from './server/listener-options.ts'
 export type {
   MockSaslOptions,
   SaslMechanismName,

@@ -36,6 +36,10 @@ export interface MoveLeaderOptions {
 export interface MockCluster extends AsyncDisposable {
   /** Each node's `host:port`, for any Kafka client. */
   readonly brokers: string[]
+  /** The same for each listener of the option `listeners`, by its name. */
+  readonly listeners: Readonly<Record<string, string[]>>
+  /** The nodes' ids, in the order of `brokers`. */
+  readonly nodeIds: number[]
   readonly clusterId: string
   /** The control port's URL; null without the option `control`. */
   readonly controlUrl: string | null
@@ -88,7 +92,7 @@ export interface MockCluster extends AsyncDisposable {
   now(): number
   /** Jumps the cluster's clock ahead. Sessions, transactions, offsets and records expire on the way, in order. */
   advanceTime(durationMs: number): Promise<void>
-  /** One broker, by its id from 1. */
+  /** One broker, by its id. */
   node(id: number): MockNode
   /** Makes a node the leader of a partition, in a new leader epoch. It may be the present leader. */
   moveLeader(topic: string, partition: number, node: number, options?: MoveLeaderOptions): Promise<void>

@@ -13,6 +13,7 @@ import {
 import * as v from 'valibot'
 import { type ClusterState, closedError } from './cluster/cluster-state.ts'
 import { compactTopic } from './cluster/log-upkeep.ts'
+import { addressOf, idRangeOf, MAIN_LISTENER } from './cluster/node.ts'
 import { isInternalTopic } from './cluster/topic.ts'
 import {
   type MockTopicConfig,
@@ -71,12 +72,20 @@ const moveSchema = v.strictObject({ truncateTo: v.optional(v.pipe(v.bigint(), v.
 /** The implementation stays out of the package's types, which would otherwise reach every part through it. */
 export class RunningCluster implements MockCluster {
   readonly brokers: string[]
+  readonly listeners: Readonly<Record<string, string[]>>
+  readonly nodeIds: number[]
   readonly clusterId: string
   readonly #parts: ClusterParts
 
   constructor(parts: ClusterParts) {
     this.#parts = parts
-    this.brokers = parts.cluster.nodes.map((node) => formatAddress(node.advertised))
+    const { nodes } = parts.cluster
+    const addresses = (listener: string): string[] =>
+      nodes.map((node) => formatAddress(addressOf(node, listener)))
+    const further = [...(nodes[0]?.advertised.keys() ?? [])].filter((name) => name !== MAIN_LISTENER)
+    this.brokers = addresses(MAIN_LISTENER)
+    this.listeners = Object.fromEntries(further.map((name) => [name, addresses(name)]))
+    this.nodeIds = nodes.map(({ id }) => id)
     this.clusterId = parts.cluster.clusterId
   }
 
@@ -228,12 +237,12 @@ export class RunningCluster implements MockCluster {
     if (server === undefined) {
       throw new KafkaError(
         'INVALID_ARGUMENT',
-        `The cluster has nodes 1 to ${this.brokers.length}, not ${inspect(id)}`,
+        `The cluster has nodes ${idRangeOf(this.#parts.cluster.nodes)}, not ${inspect(id)}`,
       )
     }
     return {
       id,
-      address: formatAddress(server.node.advertised),
+      address: formatAddress(addressOf(server.node)),
       get running(): boolean {
         return server.node.running
       },

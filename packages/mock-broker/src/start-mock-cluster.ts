@@ -1,7 +1,7 @@
-import { KafkaError, reachableHost, stderrLogger, systemRuntime } from '@tidemark/shared'
+import { KafkaError, stderrLogger, systemRuntime } from '@tidemark/shared'
 import { ClusterState, type TopicSpec } from './cluster/cluster-state.ts'
 import { startLogUpkeep } from './cluster/log-upkeep.ts'
-import { checkClusterOptions, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
+import { checkClusterOptions, listenersOf, type MockClusterOptions, topicSpecOf } from './cluster-options.ts'
 import { startControlPort } from './control/control-server.ts'
 import { GroupCoordinator } from './coordinator/group-coordinator.ts'
 import { Faults } from './faults/faults.ts'
@@ -12,9 +12,9 @@ import { groupHandlers } from './handlers/group/index.ts'
 import type { MockCluster } from './mock-cluster.ts'
 import { type ClusterParts, RunningCluster } from './running-cluster.ts'
 import type { BrokerServices } from './server/broker-services.ts'
+import { ClusterListener } from './server/listener.ts'
 import { NodeServer } from './server/node-server.ts'
 import { SASL_APIS } from './server/sasl/authentication.ts'
-import { SaslMechanisms } from './server/sasl/mechanisms.ts'
 import { restoreCluster, restoredOptions } from './snapshot/restore-snapshot.ts'
 import { openSnapshot } from './snapshot/snapshot-file.ts'
 import { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
@@ -22,7 +22,7 @@ import { TransactionCoordinator } from './transaction/transaction-coordinator.ts
 /** Starts an in-memory Kafka cluster. It resolves once every node accepts connections. */
 export async function startMockCluster(options: MockClusterOptions = {}): Promise<MockCluster> {
   checkClusterOptions(options)
-  const { runtime = systemRuntime, logger = stderrLogger('tidemark mock'), topics = {}, sasl } = options
+  const { runtime = systemRuntime, logger = stderrLogger('tidemark mock'), topics = {} } = options
   const snapshot = options.restore === undefined ? undefined : await openSnapshot(options.restore)
   const restored = snapshot && restoredOptions(snapshot, options)
   const cluster = new ClusterState({ ...options, ...restored, runtime, logger })
@@ -44,7 +44,6 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
       handlers: new Map(handlers.map((handler) => [handler.api.key, handler])),
       faults: new Faults(cluster),
       journal: new Journal(cluster.config['tidemark.request.journal.size']),
-      sasl: sasl === undefined ? null : new SaslMechanisms(cluster, sasl),
     }
     servers = nodeServers(services, options)
     await Promise.all(servers.map((server) => server.start()))
@@ -61,17 +60,10 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
 }
 
 function nodeServers(services: BrokerServices, options: MockClusterOptions): NodeServer[] {
-  const { host = '127.0.0.1', port = 0, advertisedPort = port, tls, runtime = systemRuntime } = options
-  const advertisedHost = options.advertisedHost ?? reachableHost(host)
-  return services.cluster.nodes.map((node, index) => {
-    const portFrom = (first: number): number => (first === 0 ? 0 : first + index)
-    node.advertised = { host: advertisedHost, port: portFrom(advertisedPort) }
-    return new NodeServer(services, node, {
-      transport: runtime.transport,
-      bind: { host, port: portFrom(port) },
-      tls,
-    })
-  })
+  const { cluster } = services
+  const { transport } = options.runtime ?? systemRuntime
+  const listeners = listenersOf(options).map(([name, given]) => new ClusterListener(cluster, name, given))
+  return cluster.nodes.map((node) => new NodeServer(services, node, listeners, transport))
 }
 
 /** The options may list many topics, so a refusal says which one it is about. */

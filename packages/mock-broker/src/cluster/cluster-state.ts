@@ -1,6 +1,5 @@
 import { inspect } from 'node:util'
 import {
-  type Address,
   coordinatorPartitionFor,
   encodeMarker,
   KafkaError,
@@ -17,22 +16,14 @@ import type { LogUsage } from '../log/partition-log.ts'
 import { type BrokerConfig, type BrokerConfigInput, resolveBrokerConfig } from './broker-config.ts'
 import { ClusterClock } from './cluster-clock.ts'
 import { ClusterEvent } from './event.ts'
+import { type ClusterNode, createNodes, type NodeLayout } from './node.ts'
 import { checkAssignment, spreadReplicas } from './placement.ts'
 import { type InternalTopicName, isInternalTopic, Partition, type Topic } from './topic.ts'
 import { resolveTopicConfig, type TopicOverrides } from './topic-config.ts'
 
-export interface ClusterNode {
-  /** From 1. */
-  readonly id: number
-  /** What clients are told to connect to. */
-  advertised: Address
-  running: boolean
-}
-
-export interface ClusterStateOptions {
+export interface ClusterStateOptions extends NodeLayout {
   runtime: Pick<Runtime, 'clock' | 'random'>
   logger: Logger
-  nodes?: number
   config?: BrokerConfigInput
   strict?: boolean
   clusterId?: string
@@ -79,7 +70,8 @@ export class ClusterState {
   #partitionCount = 0
   #closed = false
 
-  constructor({ runtime, logger, nodes = 1, config = {}, strict = false, clusterId }: ClusterStateOptions) {
+  constructor(options: ClusterStateOptions) {
+    const { runtime, logger, nodes = 1, config = {}, strict = false, clusterId } = options
     this.config = resolveBrokerConfig(config, strict, nodes)
     this.configured = new Set(Object.keys(config))
     this.strict = strict
@@ -89,11 +81,7 @@ export class ClusterState {
     this.clock = new ClusterClock(runtime.clock, (err) =>
       logger.error({ err }, `A timer of the mock broker failed: ${messageOf(err)}`),
     )
-    this.nodes = Array.from({ length: nodes }, (_, index) => ({
-      id: index + 1,
-      advertised: { host: '', port: 0 },
-      running: true,
-    }))
+    this.nodes = createNodes(options)
   }
 
   get closed(): boolean {
@@ -105,7 +93,7 @@ export class ClusterState {
   }
 
   node(id: number): ClusterNode | undefined {
-    return typeof id === 'number' ? this.nodes[id - 1] : undefined
+    return typeof id === 'number' ? this.nodes[id - (this.nodes[0] as ClusterNode).id] : undefined
   }
 
   runningNodes(): ClusterNode[] {

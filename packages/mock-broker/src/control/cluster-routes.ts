@@ -4,7 +4,10 @@ import { type ControlCall, type Routes, required } from './control-call.ts'
 export function clusterRoutes(cluster: MockCluster): Routes {
   const node = (call: ControlCall): MockNode => cluster.node(call.number('node'))
   return {
-    'GET /cluster': () => ({ clusterId: cluster.clusterId, brokers: cluster.brokers, nowMs: cluster.now() }),
+    'GET /cluster': () => {
+      const { clusterId, brokers, nodeIds, listeners } = cluster
+      return { clusterId, brokers, nodeIds, listeners, nowMs: cluster.now() }
+    },
     'POST /advance-time': (call) => {
       const { durationMs } = call.json<{ durationMs: number }>('durationMs')
       return cluster.advanceTime(required('durationMs', 'number', durationMs))

@@ -59,7 +59,10 @@ export function startControlPort(
   })
   const { allowedHosts = [], maxBodyBytes = DEFAULT_MAX_BODY_BYTES } = options
   const { nodes, logger } = parts.cluster
-  const hosts = [...allowedHosts, ...nodes.map(({ advertised }) => advertised.host)]
+  const hosts = [
+    ...allowedHosts,
+    ...nodes.flatMap(({ advertised }) => [...advertised.values()].map(({ host }) => host)),
+  ]
   return serveHttp(
     { ...options, name: 'the control port', allowedHosts: hosts, maxBodyBytes, logger },
     (request) => answer(endpoints, request),

@@ -74,11 +74,7 @@ export interface RemoteMockCluster extends Remote<Omit<MockCluster, Redefined>> 
   close(): Promise<void>
 }
 
-interface ClusterFacts {
-  clusterId: string
-  brokers: string[]
-  nowMs: number
-}
+type ClusterFacts = Pick<MockCluster, 'clusterId' | 'brokers' | 'nodeIds' | 'listeners'> & { nowMs: number }
 
 const optionsSchema = v.strictObject({
   token: v.optional(tokenSchema),
@@ -110,12 +106,14 @@ function originOf(url: string): string {
 function remoteCluster(
   link: ControlLink,
   controlUrl: string,
-  { clusterId, brokers }: ClusterFacts,
+  { clusterId, brokers, nodeIds, listeners }: ClusterFacts,
 ): RemoteMockCluster {
   const close = (): Promise<void> => link.close()
   const snapshot = (): Promise<Buffer> => link.get('/snapshot')
   return {
     brokers,
+    nodeIds,
+    listeners,
     clusterId,
     controlUrl,
     createTopic: async (name, options) =>
@@ -160,7 +158,7 @@ function remoteCluster(
 
     now: async () => (await link.get<ClusterFacts>('/cluster')).nowMs,
     advanceTime: (durationMs) => link.post('/advance-time', { durationMs }),
-    node: (id) => remoteNode(link, id, brokers),
+    node: (id) => remoteNode(link, id, nodeIds, brokers),
     snapshot,
     saveSnapshot: (file) => writeSnapshotFile(file, snapshot),
     close,
@@ -181,9 +179,15 @@ function interception(link: ControlLink, base: string): RemoteInterception {
   }
 }
 
-function remoteNode(link: ControlLink, id: number, brokers: readonly string[]): RemoteMockNode {
-  const address = typeof id === 'number' ? brokers[id - 1] : undefined
-  if (address === undefined) throw invalidArgument(`The cluster has nodes 1 to ${brokers.length}, not ${id}`)
+function remoteNode(
+  link: ControlLink,
+  id: number,
+  ids: readonly number[],
+  brokers: readonly string[],
+): RemoteMockNode {
+  const address = brokers[ids.indexOf(id)]
+  if (address === undefined)
+    throw invalidArgument(`The cluster has nodes ${ids[0]} to ${ids.at(-1)}, not ${id}`)
   const base = `/nodes/${id}`
   return {
     id,

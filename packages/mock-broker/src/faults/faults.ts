@@ -1,6 +1,7 @@
 import { checkOptions, ErrorCode, type ErrorCodeName, invalidOption, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
+import { idRangeOf } from '../cluster/node.ts'
 import { type MockRequest, matchEntries, matches, type RequestMatch } from './request-match.ts'
 
 /** Before a request takes effect, or after it has and before its response is sent. */
@@ -146,7 +147,7 @@ export class Faults {
     checkOptions(owner, matchSchema, match)
     const cluster = this.#cluster
     if (match.node !== undefined && cluster.node(match.node) === undefined) {
-      throw invalidOption(owner, `option "node" must be from 1 to ${cluster.nodes.length}, not ${match.node}`)
+      throw invalidOption(owner, `option "node" must be from ${idRangeOf(cluster.nodes)}, not ${match.node}`)
     }
     let report: (request: MockRequest) => void
     const reached = new Promise<MockRequest>((resolve, reject) => {

@@ -31,7 +31,7 @@ const apiName = v.custom<string>(
 
 export const matchEntries: v.ObjectEntries = {
   api: v.optional(apiName),
-  node: optionalInteger(1),
+  node: optionalInteger(0),
   clientId: v.optional(v.string()),
   groupId: v.optional(v.string()),
   topic: v.optional(v.string()),

@@ -8,6 +8,10 @@ export interface RequestContext {
   /** `''` if the client sent none. */
   readonly clientId: string
   readonly remote: Address
+  /** The name of the listener that the request came through, which decides the addresses in the response. */
+  readonly listener: string
+  /** Who the client has shown itself to be, such as `User:ann` or `User:ANONYMOUS`. */
+  readonly principal: string
   /** Aborts when the connection closes. One signal serves all its requests, so remove listeners when done. */
   readonly closed: AbortSignal
 }
@@ -26,7 +30,7 @@ export interface Handler<Request = unknown, Response = unknown> {
   /** A `KafkaError` with one of Kafka's codes, thrown or rejected, is answered with `errorResponse`. */
   handle(request: Request, context: RequestContext): Draft<Response> | Promise<Draft<Response>>
   /** The response that fails the whole request with `errorCode`, in every place that this version has for it. */
-  errorResponse(request: Request, errorCode: number, version: number): Draft<Response>
+  errorResponse(request: Request, errorCode: number, version: number, listener?: string): Draft<Response>
   /** Throws a `KafkaError` for a request that is too costly to handle. */
   checkCost?(request: Request): void
   subjects?(request: Request, cluster: ClusterState): RequestSubjects

@@ -2,7 +2,6 @@ import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Faults } from '../faults/faults.ts'
 import type { Journal } from '../faults/journal.ts'
 import type { Handler } from '../handlers/handler.ts'
-import type { SaslMechanisms } from './sasl/mechanisms.ts'
 
 /** What all connections of a cluster share. */
 export interface BrokerServices {
@@ -11,5 +10,4 @@ export interface BrokerServices {
   readonly handlers: ReadonlyMap<number, Handler>
   readonly faults: Faults
   readonly journal: Journal
-  readonly sasl: SaslMechanisms | null
 }

@@ -16,6 +16,7 @@ import {
 import type { Handler } from '../handlers/handler.ts'
 import type { BrokerServices } from './broker-services.ts'
 import { exchange, type Reply } from './exchange.ts'
+import type { ClusterListener } from './listener.ts'
 import { Authentication } from './sasl/authentication.ts'
 
 /** Past either limit on requests waiting their turn, the socket is not read. Below them, a close is noticed. */
@@ -24,11 +25,18 @@ const MAX_WAITING_BYTES = 1024 * 1024
 /** Time for a client to read why its authentication failed. */
 const FAILED_AUTHENTICATION_DELAY_MS = 100
 
+/** Where a client came in. */
+export interface Entrance {
+  readonly nodeId: number
+  readonly listener: ClusterListener
+}
+
 /** Serves one client connection, one request at a time, so that responses keep their order. */
 export class ServerConnection implements ChannelEvents {
   readonly #services: BrokerServices
   readonly #channel: Channel
   readonly #nodeId: number
+  readonly #listener: ClusterListener
   readonly #onClosed: () => void
   readonly #authentication: Authentication
   readonly #closed = new AbortController()
@@ -40,12 +48,18 @@ export class ServerConnection implements ChannelEvents {
   #congested = false
   #paused = false
 
-  constructor(services: BrokerServices, channel: Channel, nodeId: number, onClosed: () => void) {
+  constructor(
+    services: BrokerServices,
+    channel: Channel,
+    { nodeId, listener }: Entrance,
+    onClosed: () => void,
+  ) {
     this.#services = services
     this.#channel = channel
     this.#nodeId = nodeId
+    this.#listener = listener
     this.#onClosed = onClosed
-    this.#authentication = new Authentication(services.cluster, services.sasl)
+    this.#authentication = new Authentication(services.cluster, listener.sasl)
   }
 
   onFrame(frame: Buffer): void {
@@ -136,12 +150,20 @@ export class ServerConnection implements ChannelEvents {
       version,
       clientId: header.clientId ?? '',
       remote: this.#channel.remote,
+      listener: this.#listener.name,
+      principal: this.#principal(),
       closed: this.#closed.signal,
     }
     const reply = exchange({ services: this.#services, handler, request, context })
     if (reply instanceof Promise) return reply.then((late) => this.#deliver(handler, header, late))
     this.#deliver(handler, header, reply)
     return undefined
+  }
+
+  /** As in Kafka, a certificate names the client only on a listener without SASL. */
+  #principal(): string {
+    const name = this.#listener.sasl === null ? this.#channel.peerName : this.#authentication.user
+    return `User:${name ?? 'ANONYMOUS'}`
   }
 
   async #serveBareSasl(message: Buffer): Promise<void> {

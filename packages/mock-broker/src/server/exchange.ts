@@ -100,7 +100,8 @@ function recover(call: Call, thrown: unknown): Reply {
 }
 
 function refuse(call: Call, errorCode: number): Reply {
-  return replyWith(call, call.handler.errorResponse(call.request, errorCode, call.context.version))
+  const { version, listener } = call.context
+  return replyWith(call, call.handler.errorResponse(call.request, errorCode, version, listener))
 }
 
 function replyWith({ handler, request }: Call, response: Response): Reply {

@@ -1,4 +1,3 @@
-import type { TlsOptions } from 'node:tls'
 import {
   type Address,
   type Channel,
@@ -10,36 +9,47 @@ import {
   oneAtATime,
   type Transport,
 } from '@tidemark/shared'
-import { type ClusterNode, closedError } from '../cluster/cluster-state.ts'
+import { closedError } from '../cluster/cluster-state.ts'
+import { addressOf, type ClusterNode } from '../cluster/node.ts'
 import type { BrokerServices } from './broker-services.ts'
 import { ServerConnection } from './connection.ts'
+import type { ClusterListener } from './listener.ts'
+import { optionPath } from './listener-options.ts'
 
-export interface NodeEndpoint {
-  readonly transport: Transport
+interface Port {
+  readonly listener: ClusterListener
   /** Port 0 picks a free one, which the node then keeps across restarts. */
-  readonly bind: Address
-  readonly tls?: TlsOptions
+  bind: Address
 }
 
 const IGNORE: ChannelEvents = { onFrame: () => undefined, onClose: () => undefined }
 
-/** One node's listener and connections. */
+/** One node's ports and connections. */
 export class NodeServer {
   readonly node: ClusterNode
   readonly #services: BrokerServices
-  readonly #endpoint: NodeEndpoint
+  readonly #transport: Transport
+  readonly #ports: readonly Port[]
   readonly #connections = new Set<ServerConnection>()
-  #bind: Address
-  #listener: Listener | null = null
+  #open: Listener[] = []
   /** Starts and stops take turns. */
   readonly #inTurn = oneAtATime()
   #wasFull = false
 
-  constructor(services: BrokerServices, node: ClusterNode, endpoint: NodeEndpoint) {
+  constructor(
+    services: BrokerServices,
+    node: ClusterNode,
+    listeners: readonly ClusterListener[],
+    transport: Transport,
+  ) {
     this.node = node
     this.#services = services
-    this.#endpoint = endpoint
-    this.#bind = endpoint.bind
+    this.#transport = transport
+    this.#ports = listeners.map((listener) => {
+      const { bind, advertised } = listener.addresses(services.cluster.nodes.indexOf(node))
+      node.advertised.set(listener.name, advertised)
+      return { listener, bind }
+    })
   }
 
   get connectionCount(): number {
@@ -50,10 +60,18 @@ export class NodeServer {
     return this.#inTurn(async () => {
       const { cluster } = this.#services
       if (cluster.closed) throw closedError()
-      if (this.#listener !== null) return
-      this.#listener = await this.#listen()
-      this.#bind = this.#listener.address
-      this.node.advertised.port ||= this.#bind.port
+      if (this.#open.length > 0) return
+      try {
+        for (const port of this.#ports) {
+          const open = await this.#listen(port)
+          this.#open.push(open)
+          port.bind = open.address
+          addressOf(this.node, port.listener.name).port ||= open.address.port
+        }
+      } catch (error) {
+        await this.#closePorts()
+        throw error
+      }
       if (!this.node.running && !cluster.closed) cluster.setRunning(this.node, true)
     })
   }
@@ -62,11 +80,8 @@ export class NodeServer {
   stop(): Promise<void> {
     return this.#inTurn(async () => {
       const { cluster } = this.#services
-      const listener = this.#listener
-      if (listener === null) return
-      this.#listener = null
-      this.disconnect()
-      const closing = listener.close()
+      if (this.#open.length === 0) return
+      const closing = this.#closePorts()
       if (!cluster.closed) cluster.setRunning(this.node, false)
       await closing
     })
@@ -76,25 +91,38 @@ export class NodeServer {
     for (const connection of this.#connections) connection.close()
   }
 
-  async #listen(): Promise<Listener> {
-    const { transport, tls } = this.#endpoint
+  #closePorts(): Promise<unknown> {
+    const open = this.#open
+    this.#open = []
+    this.disconnect()
+    return Promise.all(open.map((port) => port.close()))
+  }
+
+  async #listen({ listener, bind }: Port): Promise<Listener> {
+    const { name, tls } = listener
     const maxFrameBytes = this.#services.cluster.config['socket.request.max.bytes']
     try {
-      return await transport.listen(this.#bind, { maxFrameBytes, tls }, (channel) => this.#accept(channel))
+      return await this.#transport.listen(bind, { maxFrameBytes, tls }, (channel) =>
+        this.#accept(channel, listener),
+      )
     } catch (cause) {
       const { code = '' } = cause as { code?: string }
       if (tls !== undefined && code.startsWith('ERR_')) {
-        throw new KafkaError('INVALID_OPTION', `startMockCluster: option "tls" is not usable: ${code}`, {
-          cause,
-        })
+        throw new KafkaError(
+          'INVALID_OPTION',
+          `startMockCluster: option "${optionPath(name, 'tls')}" is not usable: ${code}`,
+          {
+            cause,
+          },
+        )
       }
       const reason = code === 'EADDRINUSE' ? 'the port is in use; port 0 picks a free one' : messageOf(cause)
-      const message = `Node ${this.node.id} cannot listen on ${formatAddress(this.#bind)}: ${reason}`
+      const message = `Node ${this.node.id} cannot listen on ${formatAddress(bind)}: ${reason}`
       throw new KafkaError('LISTEN_FAILED', message, { cause })
     }
   }
 
-  #accept(channel: Channel): ChannelEvents {
+  #accept(channel: Channel, listener: ClusterListener): ChannelEvents {
     const { config, logger } = this.#services.cluster
     const limit = config['max.connections']
     const full = this.#connections.size >= limit
@@ -109,7 +137,7 @@ export class NodeServer {
       channel.close()
       return IGNORE
     }
-    const connection = new ServerConnection(this.#services, channel, this.node.id, () =>
+    const connection = new ServerConnection(this.#services, channel, { nodeId: this.node.id, listener }, () =>
       this.#connections.delete(connection),
     )
     this.#connections.add(connection)

@@ -1,6 +1,6 @@
 import dns from 'node:dns'
 import net from 'node:net'
-import type { ConnectionOptions } from 'node:tls'
+import type { ConnectionOptions, TLSSocket } from 'node:tls'
 import { abortedError } from '../errors/kafka-error.ts'
 import { inMicrotask } from './clock.ts'
 import { FrameAssembler } from './frame-assembler.ts'
@@ -19,6 +19,7 @@ const scratch = Buffer.allocUnsafeSlow(64 * 1024)
 
 class SocketChannel implements Channel {
   readonly remote: Address
+  peerName: string | undefined
   readonly #socket: net.Socket
 
   constructor(socket: net.Socket, remote: Address) {
@@ -158,6 +159,9 @@ async function listen(
       host: socket.remoteAddress ?? '',
       port: socket.remotePort ?? 0,
     })
+    const secure = socket as TLSSocket
+    if (secure.authorized)
+      channel.peerName = secure.getPeerX509Certificate()?.subject?.split('\n').reverse().join(',')
     const events = accept(channel)
     channel.report(events)
     readFrames(

@@ -8,6 +8,8 @@ export interface Address {
 /** A connection that carries size-prefixed frames. */
 export interface Channel {
   readonly remote: Address
+  /** On an accepted connection, the subject of a client certificate that was verified, as RFC 2253 writes it. */
+  readonly peerName?: string
   /** Sends whole frames, sizes included. False means the peer is behind: wait for `onDrain`. */
   write(chunks: readonly Buffer[]): boolean
   /** Stops reading. Frames that were already read still arrive. */

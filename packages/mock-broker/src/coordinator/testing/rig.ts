@@ -107,7 +107,15 @@ export class Rig {
     const nodeId =
       options.nodeId ?? this.home(handler.subjects?.(request, this.cluster).groupIds?.[0]).leader ?? 1
     const remote = { host: '10.0.0.7', port: 40_000 }
-    const context = { nodeId, version, clientId, remote, closed: new AbortController().signal }
+    const context = {
+      nodeId,
+      version,
+      clientId,
+      remote,
+      listener: '',
+      principal: 'User:ANONYMOUS',
+      closed: new AbortController().signal,
+    }
     try {
       return throughCodec(api.response, await handler.handle(request, context), version)
     } catch (error) {

@@ -1,5 +1,6 @@
 import { apis, ErrorCode } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
+import { endpointOf } from '../../cluster/node.ts'
 import { defineHandler, type Handler } from '../handler.ts'
 import { ALL_CLUSTER_OPERATIONS } from './topic-description.ts'
 
@@ -10,7 +11,7 @@ export function describeClusterHandler(cluster: ClusterState): Handler {
   return defineHandler({
     api: apis.DescribeCluster,
     versions: [0, 2],
-    handle({ endpointType, includeFencedBrokers, includeClusterAuthorizedOperations }) {
+    handle({ endpointType, includeFencedBrokers, includeClusterAuthorizedOperations }, { listener }) {
       if (endpointType !== BROKER_ENDPOINT) {
         const known = endpointType === CONTROLLER_ENDPOINT
         return {
@@ -23,7 +24,7 @@ export function describeClusterHandler(cluster: ClusterState): Handler {
         controllerId: cluster.runningNodes()[0]?.id,
         brokers: cluster.nodes
           .filter((node) => node.running || includeFencedBrokers)
-          .map(({ id, advertised, running }) => ({ brokerId: id, ...advertised, isFenced: !running })),
+          .map((node) => ({ brokerId: node.id, ...endpointOf(node, listener), isFenced: !node.running })),
         clusterAuthorizedOperations: includeClusterAuthorizedOperations ? ALL_CLUSTER_OPERATIONS : undefined,
       }
     },

@@ -7,6 +7,7 @@ import {
   OFFSETS_TOPIC,
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
+import { addressOf } from '../../cluster/node.ts'
 import { TRANSACTIONS_TOPIC } from '../../cluster/topic.ts'
 import { defineHandler, type Handler } from '../handler.ts'
 import { outcomeOf } from '../outcome.ts'
@@ -32,7 +33,7 @@ export function findCoordinatorHandler(cluster: ClusterState): Handler {
   return defineHandler({
     api: apis.FindCoordinator,
     versions: [0, 6],
-    handle(request, { version }) {
+    handle(request, { version, listener }) {
       const name = TOPICS[request.keyType]
       if (name === undefined) return answer(request, version, () => nobody(ErrorCode.INVALID_REQUEST))
       const isNew = !cluster.topics.has(name)
@@ -42,7 +43,7 @@ export function findCoordinatorHandler(cluster: ClusterState): Handler {
         // Kafka creates the topic in the background, so the request that asks for it finds nobody.
         if (node === undefined || (isNew && cluster.strict))
           return nobody(ErrorCode.COORDINATOR_NOT_AVAILABLE)
-        return { nodeId: node.id, ...node.advertised, errorMessage: null }
+        return { nodeId: node.id, ...addressOf(node, listener), errorMessage: null }
       })
     },
     errorResponse: (request, errorCode, version) => answer(request, version, () => nobody(errorCode)),

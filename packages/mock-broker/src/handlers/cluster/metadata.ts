@@ -8,6 +8,7 @@ import {
   ZERO_UUID,
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
+import { endpointOf, MAIN_LISTENER } from '../../cluster/node.ts'
 import { isInternalTopic } from '../../cluster/topic.ts'
 import { defineHandler, type Handler, topicNameOf } from '../handler.ts'
 import { outcomeOf } from '../outcome.ts'
@@ -57,28 +58,28 @@ export function metadataHandler(cluster: ClusterState): Handler {
     )
   }
 
-  function overview(): Draft<MetadataResponse> {
-    const brokers = cluster.runningNodes().map(({ id, advertised }) => ({ nodeId: id, ...advertised }))
+  function overview(listener: string): Draft<MetadataResponse> {
+    const brokers = cluster.runningNodes().map((node) => ({ nodeId: node.id, ...endpointOf(node, listener) }))
     return { brokers, clusterId: cluster.clusterId, controllerId: brokers[0]?.nodeId ?? -1 }
   }
 
   return defineHandler({
     api: apis.Metadata,
     versions: [0, 13],
-    handle(request, { version }) {
+    handle(request, { version, listener }) {
       const topics = topicsFor(request, version)
       if (request.includeTopicAuthorizedOperations) {
         for (const topic of topics) topic.topicAuthorizedOperations = ALL_TOPIC_OPERATIONS
       }
       const operations = request.includeClusterAuthorizedOperations ? ALL_CLUSTER_OPERATIONS : undefined
-      return { ...overview(), topics, clusterAuthorizedOperations: operations }
+      return { ...overview(listener), topics, clusterAuthorizedOperations: operations }
     },
-    errorResponse(request, errorCode) {
+    errorResponse(request, errorCode, _version, listener = MAIN_LISTENER) {
       if (errorCode === ErrorCode.REBOOTSTRAP_REQUIRED) return { errorCode }
       const asked =
         request.topics ?? [...cluster.topics.values()].map(({ name, id }) => ({ name, topicId: id }))
       return {
-        ...overview(),
+        ...overview(listener),
         topics: asked.map(({ name, topicId }) => ({ name: name ?? '', topicId, errorCode })),
       }
     },

@@ -27,8 +27,10 @@ export function fetchHandler(cluster: ClusterState): Handler {
       const read = (): FetchRead => new FetchRead(cluster, request, context, plan.entries.values())
       const first = read()
       if (first.isEnough || request.maxWaitMs <= 0 || context.closed.aborted)
-        return respond(cluster, plan, first)
-      return longPoll(cluster, request, context, first, read).then((last) => respond(cluster, plan, last))
+        return respond(cluster, plan, first, context)
+      return longPoll(cluster, request, context, first, read).then((last) =>
+        respond(cluster, plan, last, context),
+      )
     },
     errorResponse(request, errorCode, version) {
       if (version >= 7 && SESSION_ERRORS.includes(errorCode)) return { errorCode }
@@ -83,7 +85,12 @@ function longPoll(
   })
 }
 
-function respond(cluster: ClusterState, plan: FetchPlan, read: FetchRead): Draft<FetchResponse> {
+function respond(
+  cluster: ClusterState,
+  plan: FetchPlan,
+  read: FetchRead,
+  { listener }: RequestContext,
+): Draft<FetchResponse> {
   const news = read.partitions.filter(({ entry, data, sizeBytes, urgent }) => {
     const { highWatermark = -1n, logStartOffset = -1n } = data
     const moved = highWatermark !== entry.knownHighWatermark || logStartOffset !== entry.knownLogStartOffset
@@ -94,7 +101,11 @@ function respond(cluster: ClusterState, plan: FetchPlan, read: FetchRead): Draft
       plan.entries.set(entry.key, entry)
     return !plan.incremental || moved || urgent || sizeBytes > 0
   })
-  return { sessionId: plan.sessionId, responses: byTopic(news), nodeEndpoints: read.hints.endpoints(cluster) }
+  return {
+    sessionId: plan.sessionId,
+    responses: byTopic(news),
+    nodeEndpoints: read.hints.endpoints(cluster, listener),
+  }
 }
 
 /** Joins only neighbours, since the order of partitions shows which one was read first. */

@@ -1,6 +1,7 @@
 // Whether a node may serve a partition, and how it points a client to the one that may.
 import { type Address, ErrorCode } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
+import { endpointOf } from '../../cluster/node.ts'
 import type { Partition } from '../../cluster/topic.ts'
 
 /** NONE if the node leads the partition in the epoch that the client believes in; -1 matches any epoch. */
@@ -26,10 +27,10 @@ export class LeaderHints {
     return { leaderId: leader ?? -1, leaderEpoch }
   }
 
-  endpoints(cluster: ClusterState): (Address & { nodeId: number; rack: null })[] {
+  endpoints(cluster: ClusterState, listener: string): (Address & { nodeId: number; rack: string | null })[] {
     if (this.#leaders.length === 0) return []
     return cluster.nodes
       .filter((node) => this.#leaders.includes(node.id))
-      .map((node) => ({ nodeId: node.id, ...node.advertised, rack: null }))
+      .map((node) => ({ nodeId: node.id, ...endpointOf(node, listener) }))
   }
 }

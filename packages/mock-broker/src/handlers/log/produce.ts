@@ -111,7 +111,7 @@ export function produceHandler(cluster: ClusterState, transactions: TransactionC
         })
         return { name, topicId, partitionResponses }
       })
-      return { responses, nodeEndpoints: hints.endpoints(cluster) }
+      return { responses, nodeEndpoints: hints.endpoints(cluster, context.listener) }
     },
     errorResponse: refuse,
     subjects: (request) => ({

@@ -34,6 +34,11 @@ export class Authentication {
     this.#state = mechanisms === null ? 'ready' : 'anonymous'
   }
 
+  /** Null before the first success, and for a token that names nobody. */
+  get user(): string | null {
+    return this.#user
+  }
+
   get hasFailed(): boolean {
     return this.#state === 'failed'
   }

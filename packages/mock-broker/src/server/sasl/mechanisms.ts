@@ -107,10 +107,13 @@ export class SaslMechanisms {
     )
     const token = /^bearer +(\S+)$/i.exec(auth)?.[1]
     const verdict = token === undefined ? false : await this.#judge(token, extensions)
-    const expiresAtMs = typeof verdict === 'object' ? verdict?.expiresAtMs : undefined
-    if (verdict === true || (expiresAtMs ?? 0) > this.#cluster.clock.now()) {
-      return { kind: 'accepted', reply: '', user: null, expiresAtMs }
-    }
+    const { expiresAtMs, user }: { expiresAtMs?: number; user?: string } =
+      typeof verdict === 'object' ? { ...verdict } : {}
+    const good =
+      expiresAtMs === undefined
+        ? verdict === true || typeof user === 'string'
+        : expiresAtMs > this.#cluster.clock.now()
+    if (good) return { kind: 'accepted', reply: '', user: user ?? null, expiresAtMs }
     // RFC 7628 sends the failure as a challenge, which the client must acknowledge.
     return {
       kind: 'challenge',
@@ -139,7 +142,7 @@ function judgeUnsecuredJwt(token: string): TokenVerdict {
     const { alg } = JSON.parse(Buffer.from(header, 'base64url').toString())
     const { sub, exp } = JSON.parse(Buffer.from(claims, 'base64url').toString())
     if (alg !== 'none' || signature || typeof sub !== 'string' || !Number.isFinite(exp)) return false
-    return { expiresAtMs: exp * 1000 }
+    return { expiresAtMs: exp * 1000, user: sub }
   } catch {
     return false
   }

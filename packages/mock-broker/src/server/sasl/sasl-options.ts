@@ -1,11 +1,11 @@
-import { dictionary, invalidOption, nonEmptyText, SASL_MECHANISMS } from '@tidemark/shared'
+import { dictionary, nonEmptyText, SASL_MECHANISMS } from '@tidemark/shared'
 import * as v from 'valibot'
 
 /** The SASL mechanisms that the mock speaks. */
 export type SaslMechanismName = 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512' | 'OAUTHBEARER'
 
-/** Whether a token is good. With `expiresAtMs`, the client must authenticate again by that time. */
-export type TokenVerdict = boolean | { expiresAtMs: number }
+/** Whether a token is good. With `expiresAtMs`, the client must authenticate again by that time. ACLs know it as `user`. */
+export type TokenVerdict = boolean | { expiresAtMs: number; user?: string } | { user: string }
 
 /** Judges the token that a client presents with OAUTHBEARER. */
 export type TokenValidator = (
@@ -31,9 +31,5 @@ export const saslSchema: v.GenericSchema = v.strictObject({
 
 export function enabledMechanisms(options: MockSaslOptions): readonly SaslMechanismName[] {
   const needs = (name: SaslMechanismName): 'tokens' | 'users' => (name === 'OAUTHBEARER' ? 'tokens' : 'users')
-  const enabled = options.mechanisms ?? SASL_MECHANISMS.filter((name) => options[needs(name)] !== undefined)
-  if (enabled.length === 0) throw invalidOption('startMockCluster', 'option "sasl" needs "users" or "tokens"')
-  const lacking = enabled.find((name) => options[needs(name)] === undefined)
-  if (lacking === undefined) return enabled
-  throw invalidOption('startMockCluster', `option "sasl.${needs(lacking)}" must be given for ${lacking}`)
+  return options.mechanisms ?? SASL_MECHANISMS.filter((name) => options[needs(name)] !== undefined)
 }
