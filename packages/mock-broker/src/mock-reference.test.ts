@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { type Api, apiByKey, apis, MAX_INT32 } from '@tidemark/shared'
 import { expect, test } from 'vitest'
-import { BROKER_SETTINGS, CAPPED_BY_NODES } from './cluster/broker-config.ts'
+import { CAPPED_BY_NODES } from './cluster/broker-config.ts'
+import { isDynamic } from './cluster/broker-reconfiguration.ts'
+import { BROKER_SETTINGS } from './cluster/broker-settings.ts'
 import { formatSetting, LONG_MAX, type Setting, type SettingValue } from './cluster/setting.ts'
-import { INERT_SETTINGS, INHERITED_SETTINGS } from './cluster/topic-config.ts'
+import { INHERITED_SETTINGS, TOPIC_SETTINGS } from './cluster/topic-config.ts'
 import { startRig } from './testing/wire-rig.ts'
 
 const page = fileURLToPath(new URL('../../../docs/mock-reference.md', import.meta.url))
@@ -25,24 +27,35 @@ async function apiRows() {
 }
 
 function settingRows() {
-  const show = (value: SettingValue) =>
-    value === MAX_INT32 || value === LONG_MAX ? 'no limit' : `\`${formatSetting(value)}\``
+  const show = (value: SettingValue | null) =>
+    value === null || value === ''
+      ? 'none'
+      : value === MAX_INT32 || value === LONG_MAX
+        ? 'no limit'
+        : `\`${formatSetting(value)}\``
   return Object.entries<Setting>(BROKER_SETTINGS).map(([name, { kafka, test: forTests = kafka }]) => [
     `\`${name}\``,
     `${show(forTests)}${CAPPED_BY_NODES.includes(name) ? ' †' : ''}`,
     forTests === kafka ? '' : show(kafka),
+    isDynamic(name) ? 'yes' : '',
   ])
 }
 
 test('the generated tables of the reference page are current', async () => {
   const generated: Record<string, string> = {
     apis: table(['Key', 'API', 'Versions'], await apiRows()),
-    'broker settings': table(['Setting', 'Default', 'With `strict`, if different'], settingRows()),
+    'broker settings': table(
+      ['Setting', 'Default', 'With `strict`, if different', 'Can change'],
+      settingRows(),
+    ),
     'topic settings': table(
       ['Topic setting', 'Its default is'],
       Object.entries(INHERITED_SETTINGS).map((names) => names.map((name) => `\`${name}\``)),
     ),
-    'inert settings': `${Object.keys(INERT_SETTINGS)
+    'inert settings': `${[...TOPIC_SETTINGS]
+      .filter(([name, { internal }]) => !(internal || name in INHERITED_SETTINGS))
+      .map(([name]) => name)
+      .sort()
       .map((name) => `\`${name}\``)
       .join(',\n')}.`,
   }

@@ -36,7 +36,7 @@ export class RecordsRefused extends KafkaError {
 
 /** Returns the batch as it is to be stored, or throws Kafka's error for it. */
 export function admitBatch(cluster: ClusterState, partition: Partition, batch: RecordBatch): RecordBatch {
-  const { config } = partition.parent
+  const { config } = partition
   if (batch.baseOffset !== 0n) throw invalidRecord(`its base offset is ${batch.baseOffset}, not 0`)
   checkSize(partition, batch)
   verifyChecksum(batch)
@@ -83,15 +83,15 @@ export function invalidRecord(reason: string): KafkaError {
   return new KafkaError('INVALID_RECORD', `The batch was refused: ${reason}`)
 }
 
-function checkSize({ topic, parent }: Partition, { bytes }: RecordBatch): void {
-  const limit = parent.config['max.message.bytes']
+function checkSize({ topic, config }: Partition, { bytes }: RecordBatch): void {
+  const limit = config['max.message.bytes']
   if (bytes.length > limit) {
     throw new KafkaError(
       'MESSAGE_TOO_LARGE',
       `A batch of ${bytes.length} bytes is over "max.message.bytes" of topic "${topic}", which is ${limit}`,
     )
   }
-  if (bytes.length > parent.config['segment.bytes']) {
+  if (bytes.length > config['segment.bytes']) {
     throw new KafkaError(
       'RECORD_LIST_TOO_LARGE',
       `A batch of ${bytes.length} bytes is over "segment.bytes" of topic "${topic}"`,
@@ -101,7 +101,7 @@ function checkSize({ topic, parent }: Partition, { bytes }: RecordBatch): void {
 
 /** Returns the greatest timestamp. */
 function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, maxBytes: number): number {
-  const { config } = partition.parent
+  const { config } = partition
   const timed = config['message.timestamp.type'] === 'CreateTime'
   const fromMs = nowMs - config['message.timestamp.before.max.ms']
   const toMs = nowMs + config['message.timestamp.after.max.ms']

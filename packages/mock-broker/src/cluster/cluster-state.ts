@@ -13,18 +13,22 @@ import {
   topicNameProblem,
 } from '@tidemark/shared'
 import type { LogUsage } from '../log/partition-log.ts'
-import { type BrokerConfig, type BrokerConfigInput, resolveBrokerConfig } from './broker-config.ts'
+import type { BrokerConfig, BrokerConfigInput } from './broker-config.ts'
 import { ClusterClock } from './cluster-clock.ts'
 import { ClusterEvent } from './event.ts'
+import type { GroupConfig } from './group-config.ts'
 import { type ClusterNode, createNodes, type NodeLayout } from './node.ts'
 import { checkAssignment, spreadReplicas } from './placement.ts'
+import { SettingsStore } from './settings-store.ts'
 import { type InternalTopicName, isInternalTopic, Partition, type Topic } from './topic.ts'
-import { resolveTopicConfig, type TopicOverrides } from './topic-config.ts'
+import { checkTopicOverrides, resolveTopicConfig, type TopicOverrides } from './topic-config.ts'
 
 export interface ClusterStateOptions extends NodeLayout {
   runtime: Pick<Runtime, 'clock' | 'random'>
   logger: Logger
   config?: BrokerConfigInput
+  /** The settings of the snapshot that the cluster starts from. */
+  savedConfig?: BrokerConfigInput
   strict?: boolean
   clusterId?: string
 }
@@ -36,15 +40,16 @@ export interface TopicSpec {
   /** Each partition's replicas, in place of the two counts. */
   assignment?: readonly (readonly number[])[]
   overrides?: TopicOverrides
+  /** Only a topic from a snapshot has one. It keeps its settings, even those that a new topic would be refused. */
   id?: string
 }
 
 /** Everything that all nodes agree on: in Kafka, the metadata log and the replicated partitions. */
 export class ClusterState {
   readonly clusterId: string
+  readonly settings: SettingsStore
+  /** The broker settings in force, but for those that one node has of its own. */
   readonly config: BrokerConfig
-  /** The names of the settings that were given rather than defaulted. */
-  readonly configured: ReadonlySet<string>
   readonly strict: boolean
   readonly clock: ClusterClock
   readonly random: Random
@@ -71,9 +76,12 @@ export class ClusterState {
   #closed = false
 
   constructor(options: ClusterStateOptions) {
-    const { runtime, logger, nodes = 1, config = {}, strict = false, clusterId } = options
-    this.config = resolveBrokerConfig(config, strict, nodes)
-    this.configured = new Set(Object.keys(config))
+    const { runtime, logger, nodes = 1, strict = false, clusterId } = options
+    this.settings = new SettingsStore({ ...options, strict, nodes })
+    this.config = this.settings.config
+    this.settings.brokersChanged.on(() => {
+      for (const topic of this.#topics.values()) Object.assign(topic, this.#configsOf(topic.overrides))
+    })
     this.strict = strict
     this.random = runtime.random
     this.logger = logger
@@ -140,6 +148,13 @@ export class ClusterState {
     return partitions?.[coordinatorPartitionFor(key, partitions.length)]
   }
 
+  /** A group's settings: its own, over those of its coordinator. */
+  groupConfig(groupId: string): GroupConfig {
+    const coordinator =
+      this.settings.byNode.size > 0 ? this.coordinatorPartition(OFFSETS_TOPIC, groupId) : null
+    return this.settings.group(groupId, coordinator?.leader ?? null)
+  }
+
   /** Returns an internal topic, creating it if need be. Throws if there are too few nodes for its replicas. */
   internalTopic(name: InternalTopicName): Topic {
     const existing = this.#topics.get(name)
@@ -162,12 +177,12 @@ export class ClusterState {
   createTopic(spec: TopicSpec, validateOnly = false): Topic {
     const { name, overrides = new Map() } = spec
     this.#checkNewName(name)
-    const config = resolveTopicConfig(this.config, overrides)
+    if (spec.id === undefined) checkTopicOverrides(this.config, overrides)
     const count = spec.assignment?.length ?? spec.partitions ?? this.config['num.partitions']
     const factor = spec.replicationFactor ?? this.config['default.replication.factor']
     const assignment = this.#place(name, count, spec.assignment?.[0]?.length ?? factor, spec.assignment)
     const id = spec.id ?? randomKafkaUuid(this.random)
-    const topic: Topic = { name, id, partitions: [], overrides, config }
+    const topic: Topic = { name, id, partitions: [], ...this.#configsOf(overrides) }
     this.#grow(topic, assignment)
     if (validateOnly) return topic
     this.#partitionCount += count
@@ -221,9 +236,9 @@ export class ClusterState {
   }
 
   /** Replaces all of a topic's own settings. */
-  configureTopic(topic: Topic, overrides: TopicOverrides, validateOnly = false): void {
-    const config = resolveTopicConfig(this.config, overrides)
-    if (!validateOnly) Object.assign(topic, { overrides, config })
+  configureTopic(topic: Topic, overrides: TopicOverrides): void {
+    checkTopicOverrides(this.config, overrides)
+    Object.assign(topic, this.#configsOf(overrides))
   }
 
   /** Begins a new leader epoch on a running node. One that is no replica takes the old leader's place. */
@@ -263,6 +278,17 @@ export class ClusterState {
     this.#closed = true
     this.clock.close()
     this.events.closed.emit()
+  }
+
+  #configsOf(overrides: TopicOverrides): Pick<Topic, 'overrides' | 'config' | 'configByNode'> {
+    const byNode = [...this.settings.byNode].map(
+      ([id, broker]) => [id, resolveTopicConfig(broker, overrides)] as const,
+    )
+    return {
+      overrides,
+      config: resolveTopicConfig(this.config, overrides),
+      configByNode: byNode.length === 0 ? null : new Map(byNode),
+    }
   }
 
   #elect(partition: Partition, leader: number | null, truncateTo?: bigint): void {

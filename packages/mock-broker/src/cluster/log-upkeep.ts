@@ -6,24 +6,36 @@ import type { ClusterState } from './cluster-state.ts'
 import type { Topic } from './topic.ts'
 
 export function startLogUpkeep(cluster: ClusterState): void {
-  const { clock, config } = cluster
+  const { clock, config, settings } = cluster
   clock.every(config['log.retention.check.interval.ms'], () => {
     for (const partition of cluster.partitions()) {
-      const policy = partition.parent.config
+      const policy = partition.config
       if (policy.deletes) partition.deleteBefore(retainedFrom(partition.log, policy, clock.now()))
     }
   })
   clock.every(config['producer.id.expiration.check.interval.ms'], () => {
-    for (const { log } of cluster.partitions())
-      log.producers.expire(clock.now() - config['producer.id.expiration.ms'])
+    for (const { log, leader } of cluster.partitions())
+      log.producers.expire(clock.now() - settings.broker(leader)['producer.id.expiration.ms'])
   })
-  if (!config['log.cleaner.enable']) return
-  clock.every(config['log.cleaner.backoff.ms'], () => {
-    for (const { config: policy, partitions } of cluster.topics.values()) {
-      if (!policy.compacts) continue
-      for (const { log } of partitions)
-        if (needsCompaction(log, policy, clock.now())) compact(log, policy, clock.now())
-    }
+  if (config['log.cleaner.enable']) startCleaner(cluster)
+}
+
+/** One cleaner serves all nodes, as often as the most eager of them asks. */
+function startCleaner(cluster: ClusterState): void {
+  const { clock, settings } = cluster
+  const backoffMs = (): number =>
+    Math.max(1, Math.min(...cluster.nodes.map(({ id }) => settings.broker(id)['log.cleaner.backoff.ms'])))
+  const clean = (): void => {
+    for (const { log, config } of cluster.partitions())
+      if (config.compacts && needsCompaction(log, config, clock.now())) compact(log, config, clock.now())
+  }
+  let intervalMs = backoffMs()
+  let timer = clock.every(intervalMs, clean)
+  settings.brokersChanged.on(() => {
+    if (intervalMs === backoffMs()) return
+    timer.cancel()
+    intervalMs = backoffMs()
+    timer = clock.every(intervalMs, clean)
   })
 }
 

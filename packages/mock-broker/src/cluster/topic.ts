@@ -19,6 +19,8 @@ export interface Topic {
   readonly partitions: Partition[]
   overrides: TopicOverrides
   config: TopicConfig
+  /** What holds instead on the nodes that have settings of their own. */
+  configByNode: ReadonlyMap<number | null, TopicConfig> | null
 }
 
 /** A partition has one log, which all its replicas share: replication takes no time. */
@@ -50,13 +52,18 @@ export class Partition implements TopicPartition {
     this.#clock = clock
   }
 
+  /** The topic's settings as the leader sees them. */
+  get config(): TopicConfig {
+    return this.parent.configByNode?.get(this.leader) ?? this.parent.config
+  }
+
   get leaderEpoch(): number {
     return this.log.epochs.current
   }
 
   /** Appends a batch as the broker itself does, with no check, and returns its base offset. */
   append(batch: RecordBatch, baseOffset?: bigint): bigint {
-    this.log.append(batch, this.parent.config, this.#clock.now(), baseOffset)
+    this.log.append(batch, this.config, this.#clock.now(), baseOffset)
     this.changed.emit()
     return batch.baseOffset
   }

@@ -1,10 +1,7 @@
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { TransactionCoordinator } from '../transaction/transaction-coordinator.ts'
-import {
-  alterConfigsHandler,
-  describeConfigsHandler,
-  incrementalAlterConfigsHandler,
-} from './admin/configs.ts'
+import { alterConfigsHandler, incrementalAlterConfigsHandler } from './admin/alter-configs.ts'
+import { describeConfigsHandler, listConfigResourcesHandler } from './admin/describe-configs.ts'
 import { createPartitionsHandler, createTopicsHandler, deleteTopicsHandler } from './admin/topics.ts'
 import { describeClusterHandler } from './cluster/describe-cluster.ts'
 import { describeTopicPartitionsHandler } from './cluster/describe-topic-partitions.ts'
@@ -34,6 +31,7 @@ export function coreHandlers(cluster: ClusterState, transactions: TransactionCoo
     deleteTopicsHandler(cluster),
     createPartitionsHandler(cluster),
     describeConfigsHandler(cluster),
+    listConfigResourcesHandler(cluster),
     alterConfigsHandler(cluster),
     incrementalAlterConfigsHandler(cluster),
     ...transactionHandlers(cluster, transactions),

@@ -123,8 +123,8 @@ export class NodeServer {
   }
 
   #accept(channel: Channel, listener: ClusterListener): ChannelEvents {
-    const { config, logger } = this.#services.cluster
-    const limit = config['max.connections']
+    const { settings, logger } = this.#services.cluster
+    const limit = settings.broker(this.node.id)['max.connections']
     const full = this.#connections.size >= limit
     if (full && !this.#wasFull) {
       logger.warn(

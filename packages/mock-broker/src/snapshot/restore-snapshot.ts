@@ -1,5 +1,5 @@
 import { byteLengthOf, nextOffsetAfter, partitionKey, readBatches, verifyChecksum } from '@tidemark/shared'
-import { resolveBrokerConfig } from '../cluster/broker-config.ts'
+import { readBrokerSettings } from '../cluster/broker-config.ts'
 import type { ClusterState, ClusterStateOptions } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
 import type { LogData } from '../log/partition-log.ts'
@@ -7,7 +7,7 @@ import type { TransactionData } from '../transaction/transaction-coordinator.ts'
 import { restoreError, type Snapshot } from './snapshot-format.ts'
 import type { SavedPartition } from './snapshot-state.ts'
 
-type Identity = Pick<ClusterStateOptions, 'nodes' | 'strict' | 'config' | 'clusterId'>
+type Identity = Pick<ClusterStateOptions, 'nodes' | 'strict' | 'savedConfig' | 'clusterId'>
 
 /** The snapshot's options, except where the caller gave its own. */
 export function restoredOptions({ name, state }: Snapshot, given: Identity): Identity {
@@ -16,12 +16,11 @@ export function restoredOptions({ name, state }: Snapshot, given: Identity): Ide
     throw restoreError(name, `it has ${state.nodes} nodes, and option "nodes" asks for ${nodes}`)
   const saved = Object.fromEntries(state.config)
   try {
-    resolveBrokerConfig(saved, state.strict, nodes)
+    readBrokerSettings(saved)
   } catch (cause) {
     throw restoreError(name, cause, cause)
   }
-  const own = Object.entries(given.config ?? {}).filter(([, value]) => value !== undefined)
-  return { nodes, strict, clusterId, config: { ...saved, ...Object.fromEntries(own) } }
+  return { nodes, strict, clusterId, savedConfig: saved }
 }
 
 /** Fills a new cluster before its coordinators exist, and returns what the transaction coordinator starts from. */

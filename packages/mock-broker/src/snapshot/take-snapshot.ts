@@ -1,7 +1,5 @@
 import { byteLengthOf } from '@tidemark/shared'
-import type { BrokerSettingName } from '../cluster/broker-config.ts'
 import type { ClusterState } from '../cluster/cluster-state.ts'
-import { formatSetting } from '../cluster/setting.ts'
 import type { Partition } from '../cluster/topic.ts'
 import type { TransactionCoordinator } from '../transaction/transaction-coordinator.ts'
 import { encodeSnapshot } from './snapshot-format.ts'
@@ -15,10 +13,7 @@ export function takeSnapshot(cluster: ClusterState, coordinator: TransactionCoor
     clusterId: cluster.clusterId,
     nodes: cluster.nodes.length,
     strict: cluster.strict,
-    config: [...cluster.configured].map((name) => [
-      name,
-      formatSetting(cluster.config[name as BrokerSettingName]),
-    ]),
+    config: cluster.settings.givenToData(),
     nowMs: cluster.clock.now(),
     aheadMs: cluster.clock.aheadMs,
     topics: [...cluster.topics.values()].map(({ name, id, overrides, partitions }) => ({

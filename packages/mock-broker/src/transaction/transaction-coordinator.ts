@@ -110,7 +110,10 @@ export class TransactionCoordinator {
 
   /** What a partition's leader asks before it appends a transactional batch. NONE lets it go on. */
   admitWrite(partition: Partition, producer: TransactionalProducer, mode: WriteMode): number {
-    if (mode !== 'enrol' && !this.#cluster.config['transaction.partition.verification.enable']) {
+    if (
+      mode !== 'enrol' &&
+      !this.#cluster.settings.broker(partition.leader)['transaction.partition.verification.enable']
+    ) {
       const known = partition.log.producers.get(producer.producerId)
       return producer.producerEpoch < (known?.epoch ?? 0) ? ErrorCode.INVALID_PRODUCER_EPOCH : ErrorCode.NONE
     }

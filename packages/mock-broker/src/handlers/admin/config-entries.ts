@@ -1,71 +1,200 @@
 // Settings in the form that the admin APIs carry.
-import { type DescribeConfigsResponse, KafkaError } from '@tidemark/shared'
-import { BROKER_SETTINGS, type BrokerSettingName } from '../../cluster/broker-config.ts'
+import type { CreateTopicsResponse, DescribeConfigsResponse } from '@tidemark/shared'
+import {
+  ALL_BROKER_SETTINGS,
+  baseNameOf,
+  brokerSettingOf,
+  COARSER_UNITS,
+  overlay,
+  synonymsOf,
+} from '../../cluster/broker-config.ts'
+import { isDynamic } from '../../cluster/broker-reconfiguration.ts'
+import { CLIENT_METRICS_SETTINGS } from '../../cluster/client-metrics-config.ts'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import { formatSetting, type Setting } from '../../cluster/setting.ts'
-import type { Topic } from '../../cluster/topic.ts'
-import { INHERITED_SETTINGS, TOPIC_SETTINGS } from '../../cluster/topic-config.ts'
+import { GROUP_SETTINGS, groupParentOf } from '../../cluster/group-config.ts'
+import { formatSetting, printSetting, type Setting, type SettingTexts } from '../../cluster/setting.ts'
+import { ALL_BROKERS, isSecret } from '../../cluster/settings-store.ts'
+import { TOPIC_PARENTS, TOPIC_SETTINGS } from '../../cluster/topic-config.ts'
 
 export type ConfigEntry = DescribeConfigsResponse['results'][number]['configs'][number]
 type Synonym = ConfigEntry['synonyms'][number]
+type NewTopicEntry = NonNullable<CreateTopicsResponse['topics'][number]['configs']>[number]
 
-const SOURCE = { topic: 1, staticBroker: 4, default: 5 } as const
-const TYPES = { boolean: 1, string: 2, int: 3, long: 5, double: 6, list: 7 } as const
+const SOURCE = {
+  topic: 1,
+  broker: 2,
+  allBrokers: 3,
+  fixed: 4,
+  default: 5,
+  clientMetrics: 7,
+  group: 8,
+} as const
+const TYPES = { boolean: 1, string: 2, int: 3, short: 4, long: 5, double: 6, list: 7, class: 8, password: 9 }
 
-export function describeTopicConfig(cluster: ClusterState, topic: Topic): ConfigEntry[] {
-  const parents: Partial<Record<string, BrokerSettingName>> = INHERITED_SETTINGS
-  return [...TOPIC_SETTINGS].map(([name, setting]) => {
-    const own = topic.overrides.get(name)
-    const parent = parents[name]
-    const synonyms = parent === undefined ? [defaultOf(name, setting)] : brokerSynonyms(cluster, parent)
-    if (own !== undefined) synonyms.unshift({ name, value: own, source: SOURCE.topic })
-    return entryOf(name, setting, synonyms, false)
-  })
+/** Describes settings as one node sees them. */
+export class ConfigEntries {
+  readonly #cluster: ClusterState
+  readonly #nodeId: number
+  /** The broker's settings at each level, the one that wins first. */
+  readonly #layers: readonly (readonly [source: number, texts: SettingTexts])[]
+  readonly #texts: SettingTexts
+
+  constructor(cluster: ClusterState, nodeId: number) {
+    const { settings } = cluster
+    const fixed = new Map(settings.fixed).set('node.id', `${nodeId}`).set('broker.id', `${nodeId}`)
+    const rack = cluster.node(nodeId)?.rack ?? null
+    if (rack !== null) fixed.set('broker.rack', rack)
+    this.#cluster = cluster
+    this.#nodeId = nodeId
+    this.#layers = [
+      [SOURCE.broker, settings.dynamic('broker', `${nodeId}`)],
+      [SOURCE.allBrokers, settings.dynamic('broker', ALL_BROKERS)],
+      [SOURCE.fixed, fixed],
+    ]
+    this.#texts = overlay(...this.#layers.map(([, texts]) => texts).reverse())
+  }
+
+  broker(): ConfigEntry[] {
+    const known = [...ALL_BROKER_SETTINGS].filter(([, { internal }]) => !internal).map(([name]) => name)
+    return [...new Set([...known, ...this.#texts.keys()])].map((name) => {
+      const [setting, given] = [ALL_BROKER_SETTINGS.get(name), this.#texts.get(name)]
+      const value = setting === undefined || setting.internal ? given : printSetting(setting, given)
+      return brokerEntry(name, value ?? null, this.#synonyms(name))
+    })
+  }
+
+  allBrokers(): ConfigEntry[] {
+    return [...this.#cluster.settings.dynamic('broker', ALL_BROKERS)].map(([name, value]) =>
+      brokerEntry(
+        name,
+        value,
+        this.#synonyms(name).filter(({ source }) => source === SOURCE.allBrokers),
+      ),
+    )
+  }
+
+  topic(own: SettingTexts): ConfigEntry[] {
+    return shown(TOPIC_SETTINGS, own).map(([name, setting]) => {
+      const parent = TOPIC_PARENTS[name]
+      const inherited = parent === undefined ? [] : this.#synonyms(parent)
+      const value =
+        ownValue(setting, own.get(name)) ??
+        (parent === undefined ? printSetting(setting) : this.#inherited(parent))
+      return entry(name, setting, value, own.has(name) ? SOURCE.topic : null, inherited)
+    })
+  }
+
+  /** Kafka's controller answers CreateTopics, and it shows a value as it was given, under whichever name. */
+  newTopic(own: SettingTexts): NewTopicEntry[] {
+    return shown(TOPIC_SETTINGS, own).map(([name, setting]) => {
+      const parent = TOPIC_PARENTS[name]
+      const first = parent === undefined ? undefined : this.#levels(synonymsOf(parent))[0]
+      const given = first !== undefined && first.source !== SOURCE.default
+      const inherited = given && (first.name === parent ? first.value : this.#inherited(parent as string))
+      return {
+        name,
+        value: own.get(name) ?? (inherited === false ? printSetting(setting) : inherited),
+        configSource: own.has(name) ? SOURCE.topic : (first?.source ?? SOURCE.default),
+        readOnly: false,
+        isSensitive: false,
+      }
+    })
+  }
+
+  group(own: SettingTexts): ConfigEntry[] {
+    const isGiven = (name: string): boolean => own.has(name) || this.#texts.has(groupParentOf(name))
+    return shown(GROUP_SETTINGS, { has: isGiven }).map(([name, setting]) => {
+      const parent = groupParentOf(name)
+      const inherits = ALL_BROKER_SETTINGS.has(parent)
+      const fallback = inherits ? this.#inherited(parent) : printSetting(setting)
+      const inherited = inherits
+        ? this.#synonyms(parent)
+        : [{ name, value: fallback, source: SOURCE.default }]
+      const value = ownValue(setting, own.get(name)) ?? fallback
+      return entry(name, setting, value, own.has(name) ? SOURCE.group : null, inherited)
+    })
+  }
+
+  clientMetrics(own: SettingTexts): ConfigEntry[] {
+    return [...CLIENT_METRICS_SETTINGS].map(([name, setting]) =>
+      entry(
+        name,
+        setting,
+        printSetting(setting, own.get(name)),
+        own.has(name) ? SOURCE.clientMetrics : null,
+        [],
+      ),
+    )
+  }
+
+  /** The value that a topic or a group takes from a broker setting. */
+  #inherited(parent: string): string | null {
+    const given = this.#texts.get(parent)
+    if (Object.hasOwn(COARSER_UNITS, parent) && (given === undefined || Number(given) < 0))
+      return formatSetting(this.#cluster.settings.broker(this.#nodeId)[parent as keyof typeof COARSER_UNITS])
+    return printSetting(ALL_BROKER_SETTINGS.get(parent) as Setting, given)
+  }
+
+  /** As in Kafka, the list starts at the first value under this very name. */
+  #synonyms(name: string): Synonym[] {
+    const base = baseNameOf(name)
+    const all = this.#levels(base === name ? synonymsOf(name) : [name, base])
+    const first = all.findIndex((synonym) => synonym.name === name)
+    return first < 0 ? [] : all.slice(first)
+  }
+
+  #levels(names: readonly string[]): Synonym[] {
+    const found: Synonym[] = []
+    for (const [source, texts] of this.#layers)
+      for (const name of names)
+        if (texts.has(name)) found.push({ name, value: texts.get(name) ?? null, source })
+    for (const name of names) {
+      const setting = ALL_BROKER_SETTINGS.get(name)
+      const value = setting === undefined ? null : printSetting(setting)
+      if (value !== null) found.push({ name, value, source: SOURCE.default })
+    }
+    return found
+  }
 }
 
-export function describeBrokerConfig(cluster: ClusterState): ConfigEntry[] {
-  return Object.entries(BROKER_SETTINGS).map(([name, setting]) =>
-    entryOf(name, setting, brokerSynonyms(cluster, name as BrokerSettingName), true),
-  )
+function shown(
+  settings: ReadonlyMap<string, Setting>,
+  given: Pick<SettingTexts, 'has'>,
+): [string, Setting][] {
+  return [...settings].filter(([name, { internal }]) => !internal || given.has(name))
 }
 
-/** Throws `code` for a setting without a value. */
-export function overridesOf(
-  configs: readonly { name: string; value: string | null }[],
-  code: 'INVALID_CONFIG' | 'INVALID_REQUEST',
-): Map<string, string> {
-  return new Map(
-    configs.map(({ name, value }) => {
-      if (value === null) throw new KafkaError(code, `Topic config "${name}" needs a value`)
-      return [name, value]
-    }),
-  )
+function ownValue(setting: Setting, given: string | undefined): string | null {
+  if (given === undefined) return null
+  return setting.internal ? given : printSetting(setting, given)
 }
 
-/** The values that a setting has at each level, the one in force first. */
-function brokerSynonyms(cluster: ClusterState, name: BrokerSettingName): Synonym[] {
-  const setting: Setting = BROKER_SETTINGS[name]
-  const value = cluster.config[name]
-  const given = cluster.configured.has(name) || value !== setting.kafka
-  const own = given ? [{ name, value: formatSetting(value), source: SOURCE.staticBroker }] : []
-  return [...own, defaultOf(name, setting)]
-}
-
-function defaultOf(name: string, setting: Setting): Synonym {
-  return { name, value: formatSetting(setting.kafka), source: SOURCE.default }
-}
-
-function entryOf(name: string, setting: Setting, synonyms: Synonym[], readOnly: boolean): ConfigEntry {
-  const { value, source } = synonyms[0] as Synonym
-  const configType = TYPES[setting.type]
+function entry(
+  name: string,
+  setting: Setting | undefined,
+  value: string | null,
+  ownSource: number | null,
+  inherited: Synonym[],
+): ConfigEntry {
+  const synonyms = ownSource === null ? inherited : [{ name, value, source: ownSource }, ...inherited]
   return {
     name,
     value,
-    configSource: source,
-    readOnly,
+    configSource: synonyms[0]?.source ?? SOURCE.default,
+    readOnly: false,
     isSensitive: false,
     synonyms,
-    configType,
+    configType: setting === undefined ? 0 : TYPES[setting.type],
     documentation: null,
+  }
+}
+
+function brokerEntry(name: string, value: string | null, synonyms: Synonym[]): ConfigEntry {
+  const isSensitive = isSecret(name)
+  const shownSynonyms = isSensitive ? synonyms.map((synonym) => ({ ...synonym, value: null })) : synonyms
+  return {
+    ...entry(name, brokerSettingOf(name), isSensitive ? null : value, null, shownSynonyms),
+    readOnly: !isDynamic(name),
+    isSensitive,
   }
 }

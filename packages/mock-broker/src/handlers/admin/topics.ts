@@ -3,13 +3,14 @@ import type { ClusterState, TopicSpec } from '../../cluster/cluster-state.ts'
 import type { Topic } from '../../cluster/topic.ts'
 import { defineHandler, type Handler, topicNameOf } from '../handler.ts'
 import { invalidRequest, outcomeOf, repeated } from '../outcome.ts'
-import { describeTopicConfig, overridesOf } from './config-entries.ts'
+import { ConfigEntries } from './config-entries.ts'
 
 export function createTopicsHandler(cluster: ClusterState): Handler {
   return defineHandler({
     api: apis.CreateTopics,
     versions: [2, 7],
-    handle({ topics, validateOnly }) {
+    handle({ topics, validateOnly }, { nodeId }) {
+      const entries = new ConfigEntries(cluster, nodeId)
       const twice = repeated(topics.map(({ name }) => name))
       return {
         topics: [...new Map(topics.map((topic) => [topic.name, topic])).values()].map((wanted) => ({
@@ -21,7 +22,7 @@ export function createTopicsHandler(cluster: ClusterState): Handler {
               topicId: topic.id,
               numPartitions: topic.partitions.length,
               replicationFactor: topic.partitions[0]?.replicas.length,
-              configs: describeTopicConfig(cluster, topic),
+              configs: entries.newTopic(topic.overrides),
             }
           }),
         })),
@@ -112,7 +113,11 @@ function targetsOf(request: { topics: Target[]; topicNames: string[] }): Target[
 
 function specOf(wanted: CreateTopicsRequest['topics'][number]): TopicSpec {
   const { name, numPartitions, replicationFactor, assignments } = wanted
-  const overrides = overridesOf(wanted.configs, 'INVALID_CONFIG')
+  const overrides = new Map<string, string>()
+  for (const { name, value } of wanted.configs) {
+    if (value === null) throw new KafkaError('INVALID_CONFIG', `Topic config "${name}" needs a value`)
+    overrides.set(name, value)
+  }
   if (assignments.length === 0) {
     const orDefault = (count: number): number | undefined => (count === -1 ? undefined : count)
     return {

@@ -43,7 +43,7 @@ function refusal(partition: Partition | undefined, offset: bigint, nodeId: numbe
   if (isInternalTopic(partition.topic)) return ErrorCode.INVALID_TOPIC_EXCEPTION
   const errorCode = leadershipError(partition, nodeId)
   if (errorCode !== ErrorCode.NONE) return errorCode
-  const { compacts, deletes } = partition.parent.config
+  const { compacts, deletes } = partition.config
   if (compacts && !deletes) return ErrorCode.POLICY_VIOLATION
   return offset < HIGH_WATERMARK || offset > partition.log.endOffset
     ? ErrorCode.OFFSET_OUT_OF_RANGE

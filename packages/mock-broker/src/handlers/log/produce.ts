@@ -31,7 +31,7 @@ export function produceHandler(cluster: ClusterState, transactions: TransactionC
     request: ProduceRequest,
     context: RequestContext,
   ): Result {
-    const { log, topic, parent } = partition
+    const { log, topic, config } = partition
     if (isInternalTopic(topic) && context.clientId !== '__admin_client') {
       throw new KafkaError(
         'INVALID_TOPIC_EXCEPTION',
@@ -48,7 +48,7 @@ export function produceHandler(cluster: ClusterState, transactions: TransactionC
       if (idempotent) log.producers.check(batch, batch.transactional && mode === 'enrol')
       checkRoomLoudly(batch)
     }
-    const stamped = earlier !== undefined || parent.config['message.timestamp.type'] === 'LogAppendTime'
+    const stamped = earlier !== undefined || config['message.timestamp.type'] === 'LogAppendTime'
     return {
       baseOffset: earlier?.baseOffset ?? partition.append(batch),
       logAppendTimeMs: stamped ? BigInt(earlier?.timestampMs ?? batch.maxTimestampMs) : -1n,
@@ -150,7 +150,7 @@ function onlyBatchOf(records: Buffer | null, version: number): RecordBatch {
 }
 
 function checkReplicas(cluster: ClusterState, partition: Partition): void {
-  const needed = Math.min(partition.parent.config['min.insync.replicas'], partition.replicas.length)
+  const needed = Math.min(partition.config['min.insync.replicas'], partition.replicas.length)
   if (needed === 1 || cluster.inSyncReplicas(partition).length >= needed) return
   throw new KafkaError(
     'NOT_ENOUGH_REPLICAS',
