@@ -5,6 +5,8 @@ import {
   ConsumerProtocolSubscription,
   coordinatorRecordTypes,
   encodePrefixed,
+  ShareSnapshotRecord,
+  ShareUpdateRecord,
   seededRandom,
 } from '@tidemark/shared'
 import { expect, test } from 'vitest'
@@ -24,6 +26,9 @@ const javaClasses = [
   ...Object.values(coordinatorRecordTypes)
     .flatMap((type) => [type.key, type.value])
     .map((codec) => ({ codec, name: `${coordinator}.${codec.name}` })),
+  ...[ShareSnapshotRecord, ShareUpdateRecord]
+    .flatMap((type) => [type.key, type.value])
+    .map((codec) => ({ codec, name: `${coordinator.replace('group', 'share')}.${codec.name}` })),
 ]
 
 describeJava('generated codecs', () => {

@@ -20,7 +20,12 @@ const APIS = `Produce Fetch ListOffsets Metadata OffsetCommit OffsetFetch FindCo
 
 const COORDINATOR_RECORDS = `OffsetCommit GroupMetadata ConsumerGroupMetadata ConsumerGroupPartitionMetadata
   ConsumerGroupMemberMetadata ConsumerGroupTargetAssignmentMetadata ConsumerGroupTargetAssignmentMember
-  ConsumerGroupCurrentMemberAssignment ConsumerGroupRegularExpression`.split(/\s+/)
+  ConsumerGroupCurrentMemberAssignment ConsumerGroupRegularExpression ShareGroupMetadata
+  ShareGroupMemberMetadata ShareGroupTargetAssignmentMetadata ShareGroupTargetAssignmentMember
+  ShareGroupCurrentMemberAssignment ShareGroupStatePartitionMetadata`.split(/\s+/)
+
+/** The records of `__share_group_state`, whose types are numbered apart from those above. */
+const SHARE_STATE_RECORDS = ['ShareSnapshot', 'ShareUpdate']
 
 const DATA = ['ConsumerProtocolSubscription', 'ConsumerProtocolAssignment']
 
@@ -101,6 +106,8 @@ write(
     ${APIS.map((name) => `${schemaOf(`${name}Request`).apiKey}: '${name}'`).join(', ')} }`,
 )
 const imports = COORDINATOR_RECORDS.map(writeCoordinatorRecord)
+for (const name of SHARE_STATE_RECORDS)
+  exportLines.push(writeCoordinatorRecord(name).replace('import', 'export'))
 for (const name of DATA) {
   const file = writeModule(name, [new MessageSource(schemaOf(name))])
   exportLines.push(`export { ${name} } from './${file}'`)

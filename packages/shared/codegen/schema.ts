@@ -41,9 +41,13 @@ export function parseRange(text: string | undefined): VersionRange {
 }
 
 export function readSchemas(jarDirectory: string): Map<string, MessageSchema> {
-  const jars = readdirSync(jarDirectory).filter((name) => /^kafka-(clients|group-coordinator)-\d/.test(name))
-  if (jars.length !== 2) {
-    throw new Error(`${jarDirectory} must hold one kafka-clients jar and one kafka-group-coordinator jar`)
+  const jars = readdirSync(jarDirectory).filter((name) =>
+    /^kafka-(clients|(group|share)-coordinator)-\d/.test(name),
+  )
+  if (jars.length !== 3) {
+    throw new Error(
+      `${jarDirectory} must hold one jar each of kafka-clients, kafka-group-coordinator and kafka-share-coordinator`,
+    )
   }
   const schemas = new Map<string, MessageSchema>()
   for (const jar of jars) {

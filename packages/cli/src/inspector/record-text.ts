@@ -60,6 +60,7 @@ function valueText(record: CoordinatorRecord, nameOf: TopicNamer): string | null
       return `generation ${generation}, ${counted(members.length, 'member')}${protocol ? `, ${protocol}` : ''}`
     }
     case 'ConsumerGroupMetadata':
+    case 'ShareGroupMetadata':
       return `group epoch ${record.value.epoch}`
     case 'ConsumerGroupPartitionMetadata':
       return record.value.topics.map((each) => `${each.topicName} (${each.numPartitions})`).join(', ')
@@ -69,8 +70,10 @@ function valueText(record: CoordinatorRecord, nameOf: TopicNamer): string | null
       return `${clientId} subscribes to ${topics.join(', ') || 'nothing'}`
     }
     case 'ConsumerGroupTargetAssignmentMetadata':
+    case 'ShareGroupTargetAssignmentMetadata':
       return `assignment epoch ${record.value.assignmentEpoch}`
     case 'ConsumerGroupTargetAssignmentMember':
+    case 'ShareGroupTargetAssignmentMember':
       return `is to get ${listed(record.value.topicPartitions)}`
     case 'ConsumerGroupCurrentMemberAssignment': {
       const { memberEpoch, assignedPartitions, partitionsPendingRevocation: revoking } = record.value
@@ -79,6 +82,12 @@ function valueText(record: CoordinatorRecord, nameOf: TopicNamer): string | null
     }
     case 'ConsumerGroupRegularExpression':
       return `matches ${record.value.topics.join(', ') || 'nothing'}`
+    case 'ShareGroupMemberMetadata':
+      return `${record.value.clientId} subscribes to ${record.value.subscribedTopicNames.join(', ') || 'nothing'}`
+    case 'ShareGroupCurrentMemberAssignment':
+      return `epoch ${record.value.memberEpoch}, reads ${listed(record.value.assignedPartitions)}`
+    case 'ShareGroupStatePartitionMetadata':
+      return `has state for ${listed(record.value.initializedTopics)}`
   }
 }
 

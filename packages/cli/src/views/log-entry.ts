@@ -24,7 +24,7 @@ export function describeEntry(entry: LogEntry): string {
     return `group   generation ${generation}, ${counted(names.length, 'member')}${names.length > 0 ? `: ${names.join(', ')}` : ''}`
   }
   const subject = entry.type
-    .replace('ConsumerGroup', '')
+    .replace(/^(Consumer|Share)Group/, '')
     .replace(/\B[A-Z]/g, ' $&')
     .toLowerCase()
   const member = 'memberId' in entry.key ? ` of ${entry.key.memberId}` : ''

@@ -9,6 +9,12 @@ import { ConsumerGroupTargetAssignmentMemberRecord } from './consumer-group-targ
 import { ConsumerGroupTargetAssignmentMetadataRecord } from './consumer-group-target-assignment-metadata-record.ts'
 import { GroupMetadataRecord } from './group-metadata-record.ts'
 import { OffsetCommitRecord } from './offset-commit-record.ts'
+import { ShareGroupCurrentMemberAssignmentRecord } from './share-group-current-member-assignment-record.ts'
+import { ShareGroupMemberMetadataRecord } from './share-group-member-metadata-record.ts'
+import { ShareGroupMetadataRecord } from './share-group-metadata-record.ts'
+import { ShareGroupStatePartitionMetadataRecord } from './share-group-state-partition-metadata-record.ts'
+import { ShareGroupTargetAssignmentMemberRecord } from './share-group-target-assignment-member-record.ts'
+import { ShareGroupTargetAssignmentMetadataRecord } from './share-group-target-assignment-metadata-record.ts'
 
 export type * from './add-offsets-to-txn.ts'
 export type * from './add-partitions-to-txn.ts'
@@ -77,8 +83,18 @@ export type * from './sasl-authenticate.ts'
 export type * from './sasl-handshake.ts'
 export type * from './share-acknowledge.ts'
 export type * from './share-fetch.ts'
+export type * from './share-group-current-member-assignment-record.ts'
 export type * from './share-group-describe.ts'
 export type * from './share-group-heartbeat.ts'
+export type * from './share-group-member-metadata-record.ts'
+export type * from './share-group-metadata-record.ts'
+export type * from './share-group-state-partition-metadata-record.ts'
+export type * from './share-group-target-assignment-member-record.ts'
+export type * from './share-group-target-assignment-metadata-record.ts'
+export type * from './share-snapshot-record.ts'
+export { ShareSnapshotRecord } from './share-snapshot-record.ts'
+export type * from './share-update-record.ts'
+export { ShareUpdateRecord } from './share-update-record.ts'
 export type * from './sync-group.ts'
 export type * from './txn-offset-commit.ts'
 export type * from './update-features.ts'
@@ -160,4 +176,10 @@ export const coordinatorRecordTypes = {
   ConsumerGroupTargetAssignmentMember: ConsumerGroupTargetAssignmentMemberRecord,
   ConsumerGroupCurrentMemberAssignment: ConsumerGroupCurrentMemberAssignmentRecord,
   ConsumerGroupRegularExpression: ConsumerGroupRegularExpressionRecord,
+  ShareGroupMetadata: ShareGroupMetadataRecord,
+  ShareGroupMemberMetadata: ShareGroupMemberMetadataRecord,
+  ShareGroupTargetAssignmentMetadata: ShareGroupTargetAssignmentMetadataRecord,
+  ShareGroupTargetAssignmentMember: ShareGroupTargetAssignmentMemberRecord,
+  ShareGroupCurrentMemberAssignment: ShareGroupCurrentMemberAssignmentRecord,
+  ShareGroupStatePartitionMetadata: ShareGroupStatePartitionMetadataRecord,
 }
