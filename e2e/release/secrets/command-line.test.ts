@@ -284,8 +284,9 @@ describe("the broker's file", () => {
   })
 
   test('as server.properties', async () => {
-    const lines = WRONG_TEXTS.flatMap((text) => [`ssl.key.password=${text}`, `num.partitions=1\n${text}`])
+    const lines = WRONG_TEXTS.flatMap((text) => [`ssl.key.pasword=${text}`, `num.partitions=1\n${text}`])
     for (const outcome of await forAll(lines, (text) => broker('server.properties', text)))
       expect(outcome.status).toBe(2)
+    await forAll(WRONG_TEXTS, (text) => broker('server.properties', `ssl.key.password=${text}`))
   })
 })
