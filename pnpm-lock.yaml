@@ -315,6 +315,9 @@ importers:
       '@tidemark/client':
         specifier: workspace:*
         version: link:../packages/client
+      '@tidemark/kafkajs':
+        specifier: workspace:*
+        version: link:../packages/kafkajs
       '@tidemark/mock-broker':
         specifier: workspace:*
         version: link:../packages/mock-broker

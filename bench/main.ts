@@ -3,14 +3,16 @@ import { join } from 'node:path'
 import { canStartKafka, hasJava } from '../e2e/support/kafka/source.ts'
 import { installPeer } from '../e2e/support/peers.ts'
 import { node24 } from '../e2e/support/toolchains.ts'
-import { Broker } from './harness/broker.ts'
+import { Broker, ROUTES } from './harness/broker.ts'
 import type { Result, Series } from './harness/contest.ts'
+import { buildFranzGo } from './harness/franz-go.ts'
 import { buildPrograms, CACHE, prepareBaseline } from './harness/toolchain.ts'
 import type { Launcher } from './harness/worker-process.ts'
-import { leftOut, type Plan, readPlan, USAGE } from './plan.ts'
+import { leftOut, type Plan, PUBLISHED, readPlan, USAGE } from './plan.ts'
 import { baselineTable } from './report/baseline.ts'
 import { labelOf } from './report/figures.ts'
 import { publish } from './report/publish.ts'
+import { serviceTables } from './report/services.ts'
 import { describeSetting } from './report/setting.ts'
 import { scenarioTable, targetTable } from './report/tables.ts'
 import { judgeTargets } from './report/targets.ts'
@@ -22,6 +24,7 @@ async function prepare(plan: Plan): Promise<Launcher> {
   const execPath = plan.node24 ? await node24() : process.execPath
   for (const peer of ['platformatic', 'confluent'] as const)
     if (plan.entrants.has(peer)) installPeer(peer, execPath)
+  if (plan.entrants.has('franz-go')) await buildFranzGo()
   await buildPrograms()
   if (plan.baseline !== undefined) prepareBaseline(plan.baseline)
   return {
@@ -37,7 +40,6 @@ function secondsSince(startedAt: number): string {
 async function runOn(broker: Broker, plan: Plan, launcher: Launcher): Promise<Result[]> {
   const results: Result[] = []
   for (const scenario of plan.scenarios) {
-    if (scenario.only !== undefined && scenario.only !== broker.name) continue
     const startedAt = performance.now()
     const series = await scenario
       .run({ ...plan, broker, launcher })
@@ -61,19 +63,26 @@ async function main(plan: Plan): Promise<void> {
   const startedAt = performance.now()
   const results: Result[] = []
   for (const name of plan.brokers) {
-    const broker = await Broker.start(name, launcher)
-    results.push(...(await runOn(broker, plan, launcher).finally(() => broker.close())))
+    for (const route of ROUTES) {
+      const scenarios = plan.scenarios.filter(
+        (it) => (it.only ?? name) === name && (it.route ?? 'direct') === route,
+      )
+      if (scenarios.length === 0) continue
+      const broker = await Broker.start(name, launcher, route)
+      results.push(...(await runOn(broker, { ...plan, scenarios }, launcher).finally(() => broker.close())))
+    }
   }
   mkdirSync(CACHE, { recursive: true })
   writeFileSync(join(CACHE, 'results.json'), JSON.stringify({ setting, results }))
   const verdicts = judgeTargets(results)
   if (verdicts.length > 0) console.log(`\n${targetTable(verdicts)}`)
+  if (results.some(({ scenario }) => PUBLISHED.includes(scenario))) console.log(`\n${serviceTables(results)}`)
   if (plan.baseline !== undefined) console.log(`\n${baselineTable(plan.scenarios, results)}`)
   console.log(`\nThe run took ${secondsSince(startedAt)}. Every sample is in .cache/bench/results.json.`)
   const omissions = leftOut(plan)
   if (omissions !== null) console.log(omissions)
   const failed = results.filter(({ error }) => error !== undefined)
-  if (plan.full) publish(results, setting)
+  if (plan.publish) publish(results, setting)
   if (failed.length > 0)
     throw new Error(
       `Failed: ${failed.map((line) => `${labelOf(line)} in ${line.scenario} on ${line.broker}`).join('; ')}`,

@@ -4,8 +4,8 @@ import { leftOut, readPlan } from './plan.ts'
 
 it('needs only Node by default, and says what it leaves out', () => {
   const plan = readPlan([])
-  expect(plan).toMatchObject({ brokers: ['mock'], node24: false, full: false })
-  expect(leftOut(plan)).toContain('peers: platformatic, confluent, java')
+  expect(plan).toMatchObject({ brokers: ['mock'], node24: false, publish: false })
+  expect(leftOut(plan)).toContain('peers: platformatic, confluent, franz-go, floor, java')
 })
 
 it('leaves nothing out of a full run', () => {

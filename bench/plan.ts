@@ -4,6 +4,7 @@ import type { BrokerName } from './harness/broker.ts'
 import { type Entrant, PEERS } from './harness/contest.ts'
 import { SCENARIOS } from './scenarios/index.ts'
 import type { Scenario } from './scenarios/scenario.ts'
+import { serviceScenarios } from './scenarios/services.ts'
 
 export interface Plan {
   scenarios: Scenario[]
@@ -13,25 +14,28 @@ export interface Plan {
   baseline: string | undefined
   rounds: number
   size: number
-  full: boolean
+  publish: boolean
   node24: boolean
   profile: boolean
 }
 
 const BROKERS = ['kafka', 'mock'] as const
-const OTHERS = [...PEERS, 'floor', 'java'] as const
+const OTHERS = [...PEERS, 'franz-go', 'drop-in', 'floor', 'java'] as const
 const SCENARIO_IDS = SCENARIOS.map(({ id }) => id)
+/** The scenarios of docs/performance.md. */
+export const PUBLISHED: string[] = serviceScenarios.map(({ id }) => id)
 
 export const USAGE = `Usage: pnpm bench [options]
 
-Without options: the main scenarios on the mock, against kafkajs and the floor. A LIST has commas, or is "all".
+Without options: the main scenarios on the mock, against kafkajs. A LIST has commas, or is "all".
 
-  --full            everything, on Node 24; rewrites the figures in docs/performance.md
+  --publish         the rows of docs/performance.md with every client, on Node 24; rewrites that page's table
+  --full            every scenario with every client, on Node 24
   --scenarios LIST  ${SCENARIO_IDS.join(', ').replace(/(.{60,}?,) /g, `$1\n${' '.repeat(20)}`)}
   --peers LIST      ${OTHERS.join(', ')}; or "none"
   --brokers LIST    ${BROKERS.join(', ')}
   --baseline FOLDER also run the Tidemark of this built checkout, and compare
-  --rounds N        timed runs of each client (3; 7 with --full)
+  --rounds N        timed runs of each client (3)
   --size FACTOR     multiplies the number of records (1; at most 10)
   --node24          run on Node 24, as platformatic and confluent always do
   --profile         write a CPU profile of each process to .cache/bench/profiles`
@@ -64,25 +68,36 @@ export function readPlan(args: string[]): Plan | null {
       rounds: text,
       size: text,
       full: flag,
+      publish: flag,
       node24: flag,
       profile: flag,
       help: flag,
     },
   })
   if (values.help) return null
-  const { full = false, profile = false } = values
+  const { publish = false, profile = false } = values
+  const full = publish || values.full === true
   const narrowing = (['scenarios', 'peers', 'brokers', 'baseline', 'size', 'profile'] as const).find(
     (name) => name in values,
   )
   if (full && narrowing)
-    throw new Error(`--full publishes a whole, unchanged run, so it cannot have --${narrowing}`)
-  const [rounds, size] = [Number(values.rounds ?? (full ? 7 : 3)), Number(values.size ?? 1)]
+    throw new Error(
+      `--${publish ? 'publish' : 'full'} makes a whole, unchanged run, so it cannot have --${narrowing}`,
+    )
+  const [rounds, size] = [Number(values.rounds ?? 3), Number(values.size ?? 1)]
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds must be a whole number from 1')
   if (!(size > 0 && size <= 10)) throw new Error('--size must be above 0 and at most 10')
   const quick = SCENARIOS.filter((scenario) => scenario.quick).map(({ id }) => id)
-  const ids = choose('scenarios', values.scenarios, SCENARIO_IDS, full ? SCENARIO_IDS : quick)
+  const ids = choose(
+    'scenarios',
+    values.scenarios,
+    SCENARIO_IDS,
+    publish ? PUBLISHED : full ? SCENARIO_IDS : quick,
+  )
   const peers =
-    values.peers === 'none' ? [] : choose('peers', values.peers, OTHERS, full ? OTHERS : ['kafkajs', 'floor'])
+    values.peers === 'none'
+      ? []
+      : choose('peers', values.peers, OTHERS, full ? OTHERS : ['kafkajs', 'drop-in'])
   const brokers = choose('brokers', values.brokers, BROKERS, full ? BROKERS : ['mock'])
   const scenarios = SCENARIOS.filter(({ id }) => ids.includes(id))
   const stranded = scenarios.find(({ only }) => only !== undefined && !brokers.includes(only))
@@ -97,7 +112,7 @@ export function readPlan(args: string[]): Plan | null {
     baseline,
     rounds,
     size,
-    full,
+    publish,
     node24,
     profile,
   }

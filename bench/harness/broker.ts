@@ -1,12 +1,27 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { type Client, createClient } from '@tidemark/client'
+import { type KeyPair, selfSigned } from '../../e2e/support/certificates.ts'
 import { type KafkaCluster, type KafkaOptions, startKafka } from '../../e2e/support/kafka/cluster.ts'
+import { freePort } from '../../e2e/support/kafka/ports.ts'
 import type { Compression, Place } from '../programs/drivers/driver.ts'
 import type { Amount } from '../programs/jobs/throughput.ts'
+import type { LogShape } from '../programs/jobs/write-log.ts'
+import type { LinkSetting } from '../programs/link.ts'
 import type { Sample } from '../programs/meter.ts'
 import { type Launcher, Program, Worker } from './worker-process.ts'
 
 export type BrokerName = 'kafka' | 'mock'
+
+/** How clients reach the broker: straight, through a link that can delay, or straight with TLS. */
+export const ROUTES = ['direct', 'link', 'tls'] as const
+export type Route = (typeof ROUTES)[number]
+
+interface Server {
+  /** Where it listens for clients. */
+  address: string
+  pid: number | undefined
+  close(): Promise<void>
+}
 
 const MICROS_A_TICK = 10_000
 
@@ -23,36 +38,82 @@ export function startBenchKafka(options: KafkaOptions): Promise<KafkaCluster> {
   })
 }
 
+async function startServer(
+  name: BrokerName,
+  launcher: Launcher,
+  advertisedPort?: number,
+  tls?: KeyPair,
+): Promise<Server> {
+  if (name === 'mock') {
+    const mock = new Program(launcher, 'mock-server')
+    const port = await freePort()
+    await mock.hear({ port, advertisedPort, tls })
+    return { address: `127.0.0.1:${port}`, pid: mock.pid, close: () => mock.close() }
+  }
+  const kafka = await startBenchKafka({
+    jit: 'full',
+    heapMb: 1024,
+    listeners: { CLIENTS: tls ? 'SSL' : 'PLAINTEXT' },
+    nodeConfig: ({ ports }) => ({
+      'advertised.listeners': `PLAINTEXT://127.0.0.1:${ports.PLAINTEXT},CLIENTS://127.0.0.1:${advertisedPort ?? ports.CLIENTS}`,
+      ...(tls && {
+        'ssl.keystore.type': 'PEM',
+        'ssl.keystore.key': tls.key,
+        'ssl.keystore.certificate.chain': tls.cert,
+      }),
+    }),
+  })
+  return {
+    address: kafka.listener('CLIENTS')[0] as string,
+    pid: kafka.node(1).pid,
+    close: () => kafka.close(),
+  }
+}
+
 /** A broker in another process, with what it takes to prepare and check a run. None of this is timed. */
 export class Broker {
   readonly name: BrokerName
   readonly addresses: string[]
   readonly client: Client
-  readonly #process: { pid: number | undefined; close(): Promise<void> }
+  readonly #process: Server
+  readonly #link: Program | undefined
+  readonly #ca: string | undefined
   readonly #helper: Worker
   readonly #topics: string[] = []
   #topicCount = 0
 
-  private constructor(
-    name: BrokerName,
-    addresses: string[],
-    process: { pid: number | undefined; close(): Promise<void> },
-    launcher: Launcher,
-  ) {
+  private constructor(name: BrokerName, launcher: Launcher, process: Server, link?: Program, ca?: string) {
     this.name = name
-    this.addresses = addresses
-    this.client = createClient({ brokers: addresses })
+    this.addresses = [process.address]
+    this.client = createClient({ brokers: this.addresses, tls: ca === undefined ? undefined : { ca } })
     this.#process = process
+    this.#link = link
+    this.#ca = ca
     this.#helper = new Worker({ ...launcher, execArgv: [] }, 'tidemark')
   }
 
-  static async start(name: BrokerName, launcher: Launcher): Promise<Broker> {
-    if (name === 'mock') {
-      const mock = new Program(launcher, 'mock-server')
-      return new Broker(name, await mock.hear(), mock, launcher)
+  static async start(name: BrokerName, launcher: Launcher, route: Route): Promise<Broker> {
+    if (route !== 'link') {
+      const tls = route === 'tls' ? await selfSigned('broker') : undefined
+      return new Broker(
+        name,
+        launcher,
+        await startServer(name, launcher, undefined, tls),
+        undefined,
+        tls?.cert,
+      )
     }
-    const kafka = await startBenchKafka({ jit: 'full', heapMb: 1024 })
-    return new Broker(name, kafka.brokers, { pid: kafka.node(1).pid, close: () => kafka.close() }, launcher)
+    const link = new Program(launcher, 'link')
+    const port = await link.hear<number>()
+    const server = await startServer(name, launcher, port)
+    await link.hear({ targetPort: Number(server.address.split(':')[1]) } satisfies LinkSetting)
+    return new Broker(name, launcher, { ...server, address: `127.0.0.1:${port}` }, link)
+  }
+
+  /** Gives the link this round trip for as long as `run` takes. */
+  async across(roundTripMs: number | undefined, run: () => Promise<Sample>): Promise<Sample> {
+    await this.#link?.hear({ roundTripMs } satisfies LinkSetting)
+    return run().finally(() => this.#link?.hear({ roundTripMs: 0 } satisfies LinkSetting))
   }
 
   /** Adds the broker's processor time a record to a run's figures, where the system tells. */
@@ -77,12 +138,19 @@ export class Broker {
     this.#topics.push(topic)
     await this.client.admin.createTopics([{ topic, partitions }])
     await this.countRecords(topic)
-    return { brokers: this.addresses, topic }
+    return { brokers: this.addresses, topic, ca: this.#ca }
   }
 
   async filledTopic(amount: Amount, compression: Compression = 'none'): Promise<Place> {
     const place = await this.newTopic()
     await this.#helper.run({ kind: 'produce', ...place, ...amount, compression, method: 'sendBatches' })
+    return place
+  }
+
+  async topicWithLog(partitions: number, log: Amount & LogShape): Promise<Place> {
+    const place = await this.newTopic(partitions)
+    await this.#helper.run({ kind: 'writeLog', ...place, ...log })
+    await this.expectCount(place.topic, log.count)
     return place
   }
 
@@ -109,6 +177,6 @@ export class Broker {
 
   async close(): Promise<void> {
     await Promise.all([this.client.close(), this.#helper.close()])
-    await this.#process.close()
+    await Promise.all([this.#process.close(), this.#link?.close()])
   }
 }

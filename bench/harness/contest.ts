@@ -1,11 +1,12 @@
 import type { ClientName } from '../programs/drivers/driver.ts'
 import type { Sample } from '../programs/meter.ts'
 import type { Broker, BrokerName } from './broker.ts'
-import { type Launcher, Worker } from './worker-process.ts'
+import { franzGo } from './franz-go.ts'
+import { type Launcher, type Runner, Worker } from './worker-process.ts'
 
 export const PEERS = ['kafkajs', 'platformatic', 'confluent'] as const
 /** `'baseline'` is the Tidemark of another checkout. */
-export type Entrant = ClientName | 'java' | 'baseline'
+export type Entrant = ClientName | 'franz-go' | 'java' | 'baseline'
 
 /** What a scenario runs on. */
 export interface Stage {
@@ -36,9 +37,9 @@ export interface Result extends Series {
 
 /** The baseline does whatever Tidemark does, so one `run` may serve two workers. */
 export interface Contestant {
-  entrant: ClientName
+  entrant: ClientName | 'franz-go'
   variant?: string
-  run(worker: Worker): Promise<Sample>
+  run(worker: Runner): Promise<Sample>
 }
 
 export interface Rules {
@@ -57,13 +58,13 @@ export async function contest(stage: Stage, all: Contestant[], rules: Rules = {}
       run,
       entrant,
       series: { entrant, variant, samples: [] } as Series,
-      worker: null as Worker | null,
+      worker: null as Runner | null,
     }))
   for (let round = cold ? 1 : 0; round <= rounds; round++) {
     const first = round % Math.max(1, lanes.length)
     for (const lane of [...lanes.slice(first), ...lanes.slice(0, first)]) {
       if (lane.series.error !== undefined) continue
-      lane.worker ??= new Worker(stage.launcher, lane.entrant)
+      lane.worker ??= lane.entrant === 'franz-go' ? franzGo : new Worker(stage.launcher, lane.entrant)
       try {
         const sample = await lane.run(lane.worker)
         if (round > 0) lane.series.samples.push(sample)

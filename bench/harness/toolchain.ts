@@ -13,7 +13,7 @@ export const BASELINE_PROGRAMS: string = join(CACHE, 'baseline')
 export async function buildPrograms(): Promise<void> {
   rmSync(PROGRAMS, { recursive: true, force: true })
   await build({
-    entryPoints: ['worker', 'mock-server', 'hashing-handler'].map((name) =>
+    entryPoints: ['worker', 'mock-server', 'link', 'hashing-handler'].map((name) =>
       join(ROOT, `bench/programs/${name}.ts`),
     ),
     outdir: PROGRAMS,

@@ -6,7 +6,7 @@ import type { Sample } from '../programs/meter.ts'
 import type { Job, Reply } from '../programs/worker.ts'
 import { BASELINE_PROGRAMS, PROGRAMS } from './toolchain.ts'
 
-const REPLY_TIMEOUT_MS = 90_000
+export const REPLY_TIMEOUT_MS = 90_000
 const EXIT_TIMEOUT_MS = 3000
 
 /** The Node that runs the programs. */
@@ -61,7 +61,13 @@ export class Program {
   }
 }
 
-export class Worker extends Program {
+/** Something that runs jobs with one client. */
+export interface Runner {
+  run(job: Job): Promise<Sample>
+  close(): Promise<void>
+}
+
+export class Worker extends Program implements Runner {
   constructor(launcher: Launcher, client: ClientName | 'baseline') {
     const [driver, folder] = client === 'baseline' ? ['tidemark', BASELINE_PROGRAMS] : [client, PROGRAMS]
     super(launcher, 'worker', [driver], folder)

@@ -7,6 +7,7 @@ import type { Sample } from './meter.ts'
 
 const drivers: Record<ClientName, () => Promise<{ load(): Promise<Driver> }>> = {
   tidemark: () => import('./drivers/tidemark.ts'),
+  'drop-in': () => import('./drivers/drop-in.ts'),
   kafkajs: () => import('./drivers/kafkajs.ts'),
   platformatic: () => import('./drivers/platformatic.ts'),
   confluent: () => import('./drivers/confluent.ts'),
@@ -22,6 +23,7 @@ const jobs = {
   firstRecord: async () => firstRecord,
   rebalance: async () => (await import('./jobs/rebalance.ts')).rebalance,
   cycle: async () => (await import('./jobs/cycle.ts')).cycle,
+  writeLog: async () => (await import('./jobs/write-log.ts')).writeLog,
   flood: async () => (await import('./jobs/serving.ts')).flood,
   drain: async () => (await import('./jobs/serving.ts')).drain,
   onceToKafka: async () => (await import('./jobs/exactly-once.ts')).onceToKafka,

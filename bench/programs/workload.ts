@@ -52,6 +52,15 @@ export function stringWorkload(valueBytes: number): Workload<string> {
   return pooled(valueBytes, (text) => Buffer.from(text).toString())
 }
 
+/** The pools of keys and values, for a program in another language. */
+export function textsOf(valueBytes: number): { keys: string[]; values: string[] } {
+  const { key, value } = stringWorkload(valueBytes)
+  return {
+    keys: Array.from({ length: KEY_COUNT }, (_, index) => key(index)),
+    values: Array.from({ length: valueCount(valueBytes) }, (_, index) => value(index)),
+  }
+}
+
 function wordAt(bytes: Buffer, at: number): number {
   const low = (bytes[at] as number) | ((bytes[at + 1] as number) << 8)
   return low | ((bytes[at + 2] as number) << 16) | ((bytes[at + 3] as number) << 24)

@@ -20,6 +20,8 @@ export const HEADINGS: Record<Figure, string> = {
 export const NAMES: Record<Entrant, string> = {
   tidemark: 'Tidemark',
   baseline: 'baseline',
+  'drop-in': 'drop-in',
+  'franz-go': 'franz-go',
   kafkajs: 'kafkajs',
   platformatic: 'Platformatic',
   confluent: 'Confluent',

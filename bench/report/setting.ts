@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { availableParallelism, cpus, loadavg, machine, totalmem, type } from 'node:os'
 import { join } from 'node:path'
 import { KAFKA_VERSION } from '../../e2e/support/kafka/jars.ts'
 import { installedVersion, LIBRDKAFKA_VERSION, PEER_PACKAGES } from '../../e2e/support/peers.ts'
 import { ROOT } from '../../e2e/support/toolchains.ts'
+import { FRANZ_GO_SOURCE } from '../harness/franz-go.ts'
 import type { Plan } from '../plan.ts'
 
 function firstLine(command: string, ...words: string[]): string {
@@ -17,6 +19,8 @@ export function describeSetting({ entrants, baseline, brokers, rounds, size }: P
     `Node ${firstLine(node, '--version').slice(1)}`,
     brokers.includes('kafka') && `Apache Kafka ${KAFKA_VERSION}`,
     entrants.has('java') && firstLine('java', '--version').split(' ').slice(0, 2).join(' '),
+    entrants.has('franz-go') &&
+      `franz-go ${/franz-go v(\S+)/.exec(readFileSync(join(FRANZ_GO_SOURCE, 'go.mod'), 'utf8'))?.[1]}`,
     entrants.has('kafkajs') && `kafkajs ${installedVersion(join(ROOT, 'bench/node_modules/kafkajs'))}`,
     entrants.has('platformatic') && `${platformatic.name} ${platformatic.version}`,
     entrants.has('confluent') &&

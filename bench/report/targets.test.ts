@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
 import { SCENARIOS } from '../scenarios/index.ts'
-import { rateChart } from './chart.ts'
 import { replaceSection } from './publish.ts'
 import { scenarioTable, targetTable } from './tables.ts'
 import { judgeTargets } from './targets.ts'
@@ -41,16 +40,9 @@ it('shows half the range as the spread', () => {
   )
 })
 
-it('draws bars in proportion', () => {
-  const chart = rateChart('Rates', [produce], [line('tidemark', rate(700)), line('kafkajs', rate(100))])
-  const [ours, theirs] = [...chart.matchAll(/<rect x=.* width="(\d+)"/g)].map((match) => Number(match[1]))
-  expect(ours / theirs).toBe(7)
-})
-
 it('rewrites the sections of the page and nothing else', () => {
   const page = readFileSync(new URL('../../docs/performance.md', import.meta.url), 'utf8')
-  const blank = (text, content) =>
-    replaceSection(replaceSection(text, 'targets', content), 'figures', content)
+  const blank = (text, content) => replaceSection(text, 'targets', content)
   expect(blank(blank(page, 'old'), 'new')).toBe(blank(page, 'new'))
   expect(blank(page, 'new')).toContain('## Method')
   expect(() => replaceSection('text', 'targets', '')).toThrow('no section')

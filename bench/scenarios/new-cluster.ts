@@ -25,6 +25,5 @@ export const newClusterScenario: Scenario = {
   id: 'new-cluster',
   title: 'Start a cluster, produce, join, consume, commit and close',
   columns: ['ms'],
-  quick: true,
   run: (stage) => (stage.broker.name === 'mock' ? onNewMock(stage) : onNewKafka(stage)),
 }

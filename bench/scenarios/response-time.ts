@@ -1,5 +1,5 @@
 import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
-import type { Worker } from '../harness/worker-process.ts'
+import type { Runner } from '../harness/worker-process.ts'
 import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
 
@@ -68,7 +68,6 @@ const keyOrder: Scenario = {
   id: 'key-order',
   title: '2,000 records of 200 keys in one partition, with a 10 ms handler',
   columns: ['ms'],
-  quick: true,
   async run(stage) {
     const job = await keyedTopic(stage, 2000)
     const contestant = (entrant: ClientName): Contestant => ({
@@ -86,7 +85,6 @@ const startUp: Scenario = {
   id: 'start-up',
   title: 'Import, and from process start to the first record',
   columns: ['importMs', 'ms'],
-  quick: true,
   async run(stage) {
     const place = await stage.broker.filledTopic({ count: 2, valueBytes: 100 })
     return contest(

@@ -1,11 +1,11 @@
 import { contest, type Stage } from '../harness/contest.ts'
-import type { Worker } from '../harness/worker-process.ts'
+import type { Runner } from '../harness/worker-process.ts'
 import type { Sample } from '../programs/meter.ts'
 import { type Scenario, sized } from './scenario.ts'
 
 export const TENFOLD = 'ten times the work'
 
-type Run = (stage: Stage, worker: Worker, factor: number) => Promise<Sample>
+type Run = (stage: Stage, worker: Runner, factor: number) => Promise<Sample>
 
 function tenfold(about: Omit<Scenario, 'run'>, run: Run): Scenario {
   return {
@@ -18,7 +18,7 @@ function tenfold(about: Omit<Scenario, 'run'>, run: Run): Scenario {
   }
 }
 
-async function roundTrip(stage: Stage, worker: Worker, partitions: number, count: number): Promise<Sample> {
+async function roundTrip(stage: Stage, worker: Runner, partitions: number, count: number): Promise<Sample> {
   const place = await stage.broker.newTopic(partitions)
   const sample = await worker.run({ kind: 'roundTrip', ...place, count, valueBytes: 100 })
   await stage.broker.dropTopics()

@@ -1,4 +1,4 @@
-import type { BrokerName } from '../harness/broker.ts'
+import type { BrokerName, Route } from '../harness/broker.ts'
 import type { Series, Stage } from '../harness/contest.ts'
 import type { Sample } from '../programs/meter.ts'
 
@@ -11,6 +11,8 @@ export interface Scenario {
   quick?: boolean
   /** The one broker that it runs on, if not both. */
   only?: BrokerName
+  /** Default `'direct'`. */
+  route?: Route
   run(stage: Stage): Promise<Series[]>
 }
 

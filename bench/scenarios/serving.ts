@@ -47,7 +47,7 @@ function serving(id: string, title: string, load: Load): Scenario {
     columns: ['recordsPerSecond', 'brokerCpuMicros'],
     only: 'kafka',
     async run(stage) {
-      const mock = await Broker.start('mock', stage.launcher)
+      const mock = await Broker.start('mock', stage.launcher, 'direct')
       const brokers = [stage.broker, mock]
       const contestants = brokers.map((broker) => ({ entrant: 'floor' as const, run: load(stage, broker) }))
       const series = await contest({ ...stage, entrants: new Set(['floor']) }, contestants).finally(() =>

@@ -4,7 +4,7 @@ import type { Amount, ProduceJob } from '../programs/jobs/throughput.ts'
 import { javaConsumer, javaProducer } from './java.ts'
 import { type Scenario, sized } from './scenario.ts'
 
-interface Shape extends Amount, Pick<Scenario, 'quick' | 'only'> {
+interface Shape extends Amount, Pick<Scenario, 'only'> {
   compression?: Compression
   /** Adds the floor and Java. */
   references?: boolean
@@ -35,7 +35,7 @@ function clientsFor({ compression = 'none', references }: Shape): ClientName[] {
 }
 
 function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>): Scenario {
-  const { compression = 'none', method = 'sendBatches', strings, quick, only } = shape
+  const { compression = 'none', method = 'sendBatches', strings, only } = shape
   const contestant = (stage: Stage, entrant: ClientName): Contestant => ({
     entrant,
     async run(worker) {
@@ -55,7 +55,7 @@ function producing(id: string, title: string, shape: Shape & Partial<ProduceJob>
     )),
     ...(shape.references ? await javaProducer(stage, amountFor(stage, shape)) : []),
   ]
-  return { id, title, columns: COLUMNS, quick, only, run }
+  return { id, title, columns: COLUMNS, only, run }
 }
 
 function consuming(
@@ -85,7 +85,7 @@ function consuming(
     const series = await contest(stage, contestants, { cold: shape.cold })
     return shape.references ? [...series, ...(await javaConsumer(stage, amountFor(stage, shape)))] : series
   }
-  return { id, title, columns: COLUMNS, quick: shape.quick, only: shape.only, run }
+  return { id, title, columns: COLUMNS, only: shape.only, run }
 }
 
 function compressed(name: string, what: string, shape: Shape): Scenario[] {
@@ -96,12 +96,11 @@ function compressed(name: string, what: string, shape: Shape): Scenario[] {
 }
 
 export const throughputScenarios: Scenario[] = [
-  producing('produce', 'Produce in batches', { ...SMALL, quick: true, references: true }),
-  producing('send', 'Produce one record a call', { ...SMALL, quick: true, method: 'sendEach' }),
+  producing('produce', 'Produce in batches', { ...SMALL, references: true }),
+  producing('send', 'Produce one record a call', { ...SMALL, method: 'sendEach' }),
   producing('produce-strings', 'Produce strings in batches', { ...SMALL, strings: true, only: 'kafka' }),
   consuming('consume', 'Consume with a handler call a record', {
     ...SMALL,
-    quick: true,
     style: 'record',
   }),
   consuming('consume-async', 'Consume with an async handler, awaited for each record', {
@@ -111,7 +110,6 @@ export const throughputScenarios: Scenario[] = [
   }),
   consuming('consume-batches', 'Consume in batches', {
     ...SMALL,
-    quick: true,
     references: true,
     style: 'batch',
     variants: { onBatch: 'on-batch' },
@@ -119,7 +117,6 @@ export const throughputScenarios: Scenario[] = [
   consuming('memory', 'Consume a million records in a new process', {
     count: 1_000_000,
     valueBytes: 100,
-    quick: true,
     style: 'record',
     cold: true,
   }),

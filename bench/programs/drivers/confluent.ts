@@ -8,6 +8,7 @@ import {
   type Driver,
   fetchWaitMs,
   importPeer,
+  type Place,
   type Sink,
   type SinkOptions,
   type SourceOptions,
@@ -50,12 +51,18 @@ const MAX_BYTES_IN_FLIGHT = 8_000_000
 const RECORDS_A_POLL = 1000
 const ASSIGN_PARTITIONS = -175
 
+function access({ brokers, ca }: Place): object {
+  const tls = ca !== undefined && { 'security.protocol': 'ssl', 'ssl.ca.pem': ca }
+  return { 'bootstrap.servers': brokers.join(), ...tls }
+}
+
 async function sink(
   { Producer }: Library,
-  { brokers, topic, compression, prompt }: SinkOptions,
+  { compression, prompt, batching, ...place }: SinkOptions,
 ): Promise<Sink> {
+  const { topic } = place
   const producer = new Producer({
-    'bootstrap.servers': brokers.join(),
+    ...access(place),
     'compression.codec': compression,
     'linger.ms': prompt ? 0 : 5,
     'socket.nagle.disable': true,
@@ -81,9 +88,9 @@ async function sink(
     unacknowledged++
   }
   const sendEach = async (workload: Workload, from: number, to: number): Promise<void> => {
-    const most = MAX_BYTES_IN_FLIGHT / workload.valueBytes
+    const most = batching ? batching.records * batching.inFlight : MAX_BYTES_IN_FLIGHT / workload.valueBytes
     for (let index = from; index < to; index++) {
-      if (unacknowledged >= most) await drainTo(most / 2)
+      if (unacknowledged >= most) await drainTo(batching ? most - batching.records : most / 2)
       produce(workload.key(index), workload.value(index))
     }
     await drainTo(0)
@@ -102,7 +109,7 @@ async function sink(
 }
 
 async function consume({ KafkaConsumer }: Library, options: SourceOptions): Promise<() => Promise<void>> {
-  const { brokers, topic, groupId, style, onAssigned, onRecord, onError } = options
+  const { topic, groupId, style, onAssigned, onRecord, onError } = options
   const rebalance = ({ code }: { code: number }, partitions: object[]): void => {
     if (code !== ASSIGN_PARTITIONS) {
       consumer.unassign()
@@ -114,7 +121,7 @@ async function consume({ KafkaConsumer }: Library, options: SourceOptions): Prom
   }
   const consumer = new KafkaConsumer(
     {
-      'bootstrap.servers': brokers.join(),
+      ...access(options),
       'group.id': groupId,
       'fetch.queue.backoff.ms': 10,
       'fetch.wait.max.ms': fetchWaitMs(style),

@@ -3,16 +3,20 @@ import { pathToFileURL } from 'node:url'
 import { signal } from '../meter.ts'
 import type { Field, Workload } from '../workload.ts'
 
-export type ClientName = 'tidemark' | 'kafkajs' | 'platformatic' | 'confluent' | 'floor'
+export type ClientName = 'tidemark' | 'drop-in' | 'kafkajs' | 'platformatic' | 'confluent' | 'floor'
 export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd'
 
 export interface Place {
   brokers: string[]
   topic: string
+  /** The certificate to trust, if the broker speaks TLS. */
+  ca?: string
 }
 
 export interface SinkOptions extends Place {
   compression: Compression
+  /** The calls to make, in place of those that suit the client best. */
+  batching?: Batching
   /** Tunes for latency, not for throughput. */
   prompt?: boolean
 }

@@ -16,9 +16,9 @@ const BATCHING: Batching = { records: 2000, maxBytes: 900_000, inFlight: 5 }
 /** The last version that names a topic, not its id. */
 export const BY_NAME = { maxVersion: 12 }
 
-export function connectTo([broker = '']: string[]): Connection {
+export function connectTo([broker = '']: string[], ca?: string): Connection {
   const { hostname: host, port } = new URL(`kafka://${broker}`)
-  return new Connection({ host, port: Number(port) }, {})
+  return new Connection({ host, port: Number(port) }, { tls: ca === undefined ? undefined : { ca } })
 }
 
 export function checkCode(what: string, errorCode: number | undefined): void {
@@ -28,8 +28,9 @@ export function checkCode(what: string, errorCode: number | undefined): void {
 export async function open({
   brokers,
   topic,
+  ca,
 }: Place): Promise<{ connection: Connection; partitions: number }> {
-  const connection = connectTo(brokers)
+  const connection = connectTo(brokers, ca)
   const { topics } = await connection.request(apis.Metadata, { topics: [{ name: topic }] })
   return { connection, partitions: topics[0]?.partitions.length ?? 0 }
 }

@@ -1,13 +1,22 @@
 // kafkajs without idempotence, which would limit it to one request in flight.
-import { type Driver, fetchWaitMs, inBatches, oneByOne, PEER_BATCHING } from './driver.ts'
+import type * as Kafkajs from 'kafkajs'
+import { type Driver, fetchWaitMs, inBatches, oneByOne, PEER_BATCHING, type Place } from './driver.ts'
 
 const SENDS_IN_FLIGHT = 100
 
+export type Library = Pick<typeof Kafkajs, 'Kafka' | 'CompressionTypes' | 'Partitioners' | 'logLevel'>
+
 export async function load(): Promise<Driver> {
-  const { Kafka, CompressionTypes, Partitioners, logLevel } = (await import('kafkajs')).default
+  return driverOf((await import('kafkajs')).default)
+}
+
+export function driverOf({ Kafka, CompressionTypes, Partitioners, logLevel }: Library): Driver {
+  const connect = ({ brokers, ca }: Place): Kafkajs.Kafka =>
+    new Kafka({ brokers, ssl: ca !== undefined && { ca }, logLevel: logLevel.NOTHING })
   return {
-    async sink({ brokers, topic, compression: codec }) {
-      const producer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).producer({
+    async sink({ compression: codec, batching = PEER_BATCHING, ...place }) {
+      const { topic } = place
+      const producer = connect(place).producer({
         createPartitioner: Partitioners.DefaultPartitioner,
       })
       await producer.connect()
@@ -18,7 +27,7 @@ export async function load(): Promise<Driver> {
       return {
         send,
         sendBatches: (workload, from, to) =>
-          inBatches(workload, [from, to], PEER_BATCHING, (start, end) => {
+          inBatches(workload, [from, to], batching, (start, end) => {
             const messages = []
             for (let index = start; index < end; index++)
               messages.push({ key: workload.key(index), value: workload.value(index) })
@@ -30,8 +39,9 @@ export async function load(): Promise<Driver> {
       }
     },
 
-    async consume({ brokers, topic, groupId, style, onAssigned, onRecord, onError }) {
-      const consumer = new Kafka({ brokers, logLevel: logLevel.NOTHING }).consumer({
+    async consume({ groupId, style, onAssigned, onRecord, onError, ...place }) {
+      const { topic } = place
+      const consumer = connect(place).consumer({
         groupId,
         maxWaitTimeInMs: fetchWaitMs(style),
       })

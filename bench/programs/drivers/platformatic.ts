@@ -43,13 +43,18 @@ function message(topic: string, key: Field, value: Field): Message {
 
 export async function load(): Promise<Driver> {
   const { Producer, Consumer } = await importPeer<Library>('@platformatic/kafka')
+  const access = (brokers: string[], ca: string | undefined): object => ({
+    clientId: 'bench',
+    bootstrapBrokers: brokers,
+    ...(ca !== undefined && { tls: { ca } }),
+  })
   return {
-    async sink({ brokers, topic, compression }) {
-      const producer = new Producer({ clientId: 'bench', bootstrapBrokers: brokers, acks: -1, compression })
+    async sink({ brokers, topic, ca, compression, batching = PEER_BATCHING }) {
+      const producer = new Producer({ ...access(brokers, ca), acks: -1, compression })
       return {
         send: (key, value) => producer.send({ messages: [message(topic, key, value)] }),
         sendBatches: (workload, from, to) =>
-          inBatches(workload, [from, to], PEER_BATCHING, (start, end) => {
+          inBatches(workload, [from, to], batching, (start, end) => {
             const messages = []
             for (let index = start; index < end; index++)
               messages.push(message(topic, workload.key(index), workload.value(index)))
@@ -61,8 +66,8 @@ export async function load(): Promise<Driver> {
       }
     },
 
-    async consume({ brokers, topic, groupId, style, onAssigned, onRecord, onError }) {
-      const consumer = new Consumer({ clientId: 'bench', bootstrapBrokers: brokers, groupId })
+    async consume({ brokers, topic, ca, groupId, style, onAssigned, onRecord, onError }) {
+      const consumer = new Consumer({ ...access(brokers, ca), groupId })
       consumer.on('consumer:group:join', onAssigned)
       const stream = await consumer.consume({
         topics: [topic],

@@ -42,13 +42,13 @@ async function push(client: Client, options: SourceOptions): Promise<() => Promi
 export async function load(): Promise<Driver> {
   const { createClient } = await import('@tidemark/client')
   return {
-    async sink({ brokers, topic, compression }) {
-      const client = createClient({ brokers })
+    async sink({ brokers, topic, ca, compression, batching = BATCHING }) {
+      const client = createClient({ brokers, tls: ca === undefined ? undefined : { ca } })
       const producer = client.producer({ compression })
       return {
         send: (key, value) => producer.send({ topic, key, value }),
         sendBatches: (workload, from, to) =>
-          inBatches(workload, [from, to], BATCHING, (start, end) => {
+          inBatches(workload, [from, to], batching, (start, end) => {
             const records = []
             for (let index = start; index < end; index++)
               records.push({ topic, key: workload.key(index), value: workload.value(index) })
@@ -66,6 +66,7 @@ export async function load(): Promise<Driver> {
       // A baseline from before the option existed would refuse it, even without a value.
       const client = createClient({
         brokers: options.brokers,
+        tls: options.ca === undefined ? undefined : { ca: options.ca },
         ...(collection && { metrics: collection.recorder }),
       })
       const stop = await (options.style === 'batch' ? poll : push)(client, options)

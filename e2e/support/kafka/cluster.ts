@@ -15,6 +15,8 @@ export interface KafkaOptions extends JavaOptions {
   nodes?: number
   /** Kafka's own properties, over Kafka's own defaults. Spread `SHORT_TIMERS` in for quick groups. */
   config?: BrokerConfig
+  /** Properties that differ between the nodes, or depend on a node's ports. */
+  nodeConfig?(node: NodeAddresses): BrokerConfig
   /** Listeners beside `PLAINTEXT`, by name. Their key stores and JAAS entries go in `config`. */
   listeners?: Record<string, 'PLAINTEXT' | 'SSL' | 'SASL_PLAINTEXT' | 'SASL_SSL'>
   scramUsers?: { mechanism: 'SCRAM-SHA-256' | 'SCRAM-SHA-512'; username: string; password: string }[]
@@ -137,6 +139,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
       const config = {
         ...nodeSettings(node, addresses, options.listeners ?? {}, zooKeeper?.port),
         ...options.config,
+        ...options.nodeConfig?.(node),
       }
       const host = await (kind === 'jvm' || !kraft ? createJvmHost : createContainerHost)(
         { version, config, formatArgs: kraft ? formatArgs : null },
