@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs'
+
 /** What one run measured. Each kind of job fills in its own figures. */
 export interface Sample {
   ms?: number
@@ -14,8 +16,10 @@ export interface Sample {
   importMs?: number
 }
 
+/** On Linux, `maxRSS` starts at the size of the process that forked this one. */
 export function peakRssMb(): number {
-  return process.resourceUsage().maxRSS / 1024
+  if (process.platform !== 'linux') return process.resourceUsage().maxRSS / 1024
+  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]) / 1024
 }
 
 /** Measures from its creation. */

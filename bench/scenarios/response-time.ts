@@ -1,5 +1,4 @@
 import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
-import type { Runner } from '../harness/worker-process.ts'
 import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
 
