@@ -1,4 +1,5 @@
 import { type Contestant, contest, PEERS, type Stage } from '../harness/contest.ts'
+import type { Runner } from '../harness/worker-process.ts'
 import type { ClientName, Place } from '../programs/drivers/driver.ts'
 import { type Scenario, sized } from './scenario.ts'
 
@@ -15,7 +16,7 @@ const latency: Scenario = {
   columns: LATENCY_COLUMNS,
   run(stage) {
     const rounds = 2 * stage.rounds - 1
-    const lanes = new Map<Worker, { place: Place; runs: number }>()
+    const lanes = new Map<Runner, { place: Place; runs: number }>()
     const run: Contestant['run'] = async (worker) => {
       const lane = lanes.get(worker) ?? { place: await stage.broker.newTopic(), runs: 0 }
       lanes.set(worker, lane)
