@@ -82,7 +82,7 @@ export const BROKER_SETTINGS = {
   'group.consumer.assignors': nonEmpty(listOf('uniform,range', ['uniform', 'range'])),
   'group.consumer.migration.policy': anyCaseOf('bidirectional', 'upgrade', 'downgrade', 'disabled'),
 
-  'share.version': internal(int(1, { min: 0, max: 2 })),
+  'share.version': internal(int(2, { min: 0, max: 2 })),
   'group.share.assignment.interval.ms': int(1000, { min: 0, test: 0 }),
   'group.share.assignors': nonEmpty(listOf('simple', ['simple'])),
   'group.share.delivery.count.limit': int(5, { min: 2, max: 10 }),
@@ -108,6 +108,9 @@ export const BROKER_SETTINGS = {
   'share.coordinator.state.topic.replication.factor': short(3, { min: 1 }),
   'share.coordinator.state.topic.min.isr': short(2, { min: 1 }),
   'share.coordinator.state.topic.segment.bytes': int(100 * MIB, { min: 1 }),
+  'share.coordinator.state.topic.prune.interval.ms': internal(int(300_000, { min: 1 })),
+  'errors.deadletterqueue.auto.create.topics.enable': flag(false),
+  'errors.deadletterqueue.topic.name.prefix': text('dlq.'),
 
   'transaction.version': internal(int(2, { min: 0, max: 2 })),
   'transaction.max.timeout.ms': int(900_000, { min: 1 }),

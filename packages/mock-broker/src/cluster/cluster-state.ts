@@ -17,6 +17,7 @@ import type { BrokerConfig, BrokerConfigInput } from './broker-config.ts'
 import { ClusterClock } from './cluster-clock.ts'
 import { ClusterEvent } from './event.ts'
 import type { GroupConfig } from './group-config.ts'
+import { internalTopicSpec } from './internal-topics.ts'
 import { type ClusterNode, createNodes, type NodeLayout } from './node.ts'
 import { checkAssignment, spreadReplicas } from './placement.ts'
 import { SettingsStore } from './settings-store.ts'
@@ -157,20 +158,7 @@ export class ClusterState {
 
   /** Returns an internal topic, creating it if need be. Throws if there are too few nodes for its replicas. */
   internalTopic(name: InternalTopicName): Topic {
-    const existing = this.#topics.get(name)
-    if (existing !== undefined) return existing
-    const prefix = name === OFFSETS_TOPIC ? 'offsets.topic' : 'transaction.state.log'
-    const overrides = new Map([['cleanup.policy', 'compact']])
-    if (name === OFFSETS_TOPIC) {
-      overrides.set('compression.type', 'producer')
-      overrides.set('segment.bytes', String(this.config['offsets.topic.segment.bytes']))
-    } else overrides.set('min.insync.replicas', String(this.config['transaction.state.log.min.isr']))
-    return this.createTopic({
-      name,
-      partitions: this.config[`${prefix}.num.partitions`],
-      replicationFactor: this.config[`${prefix}.replication.factor`],
-      overrides,
-    })
+    return this.#topics.get(name) ?? this.createTopic(internalTopicSpec(name, this.config))
   }
 
   /** Throws Kafka's error for a topic that cannot be made. With `validateOnly` the result is not kept. */

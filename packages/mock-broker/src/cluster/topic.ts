@@ -5,11 +5,12 @@ import { ClusterEvent } from './event.ts'
 import type { TopicConfig, TopicOverrides } from './topic-config.ts'
 
 export const TRANSACTIONS_TOPIC = '__transaction_state'
+export const SHARE_STATE_TOPIC = '__share_group_state'
 
-export type InternalTopicName = typeof OFFSETS_TOPIC | typeof TRANSACTIONS_TOPIC
+export type InternalTopicName = typeof OFFSETS_TOPIC | typeof TRANSACTIONS_TOPIC | typeof SHARE_STATE_TOPIC
 
 export function isInternalTopic(name: string): name is InternalTopicName {
-  return name === OFFSETS_TOPIC || name === TRANSACTIONS_TOPIC
+  return name === OFFSETS_TOPIC || name === TRANSACTIONS_TOPIC || name === SHARE_STATE_TOPIC
 }
 
 /** Only `ClusterState` changes a topic. */

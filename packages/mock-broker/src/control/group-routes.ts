@@ -1,5 +1,6 @@
 import type { Position } from '@tidemark/shared'
 import { invalidArgument } from '@tidemark/shared'
+import type { MockTopicConfig } from '../cluster-options.ts'
 import type { MockGroup } from '../inspect/group.ts'
 import type { MockCluster } from '../mock-cluster.ts'
 import { type ControlCall, type Routes, required } from './control-call.ts'
@@ -14,6 +15,15 @@ export function groupRoutes(cluster: MockCluster): Routes {
     'GET /groups/:group/committed/:topic/:partition': (call) => ({
       nextOffset: group(call).committed(call.text('topic'), call.number('partition')),
     }),
+    'GET /groups/:group/deliveries/:topic/:partition': (call) =>
+      group(call).deliveries(call.text('topic'), call.number('partition')),
+    'POST /groups/:group/configure': (call) => {
+      const { config } = call.json<{ config: MockTopicConfig }>('config')
+      if (!isObject(config)) throw invalidArgument('The body needs the field "config", an object')
+      return group(call).configure(config)
+    },
+    'POST /groups/:group/expire-locks': (call) =>
+      group(call).expireLocks(call.json<{ memberId?: string }>('memberId').memberId),
     'POST /groups/:group/wait-for-commit': (call) => {
       const { positions, ...options } = call.wait<{ positions: unknown }>('positions')
       if (!Array.isArray(positions)) throw invalidArgument('The body needs the field "positions", an array')

@@ -26,6 +26,9 @@ export function remoteGroup(link: ControlLink, id: string): RemoteMockGroup {
         .nextOffset,
     assignments: async () =>
       Object.fromEntries((await members()).map(({ memberId, assignment }) => [memberId, assignment])),
+    deliveries: (topic, partition) => link.get(base + path`/deliveries/${topic}/${partition}`),
+    configure: (config) => link.post(`${base}/configure`, { config }),
+    expireLocks: (memberId) => link.post(`${base}/expire-locks`, { memberId }),
     log: () => link.get(`${base}/log`),
     findings: async () =>
       (await link.get<CommitFinding[]>('/findings')).filter(({ groupId }) => groupId === id),

@@ -8,6 +8,9 @@
 import { ErrorCode, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
+import { ShareLeaders } from '../share/share-leaders.ts'
+import { ShareSessions } from '../share/share-sessions.ts'
+import { ShareStateLog } from '../share/state-log.ts'
 import { failParkedRequests, renewSession } from './classic/rebalance.ts'
 import { startMemberTimers } from './consumer/membership.ts'
 import { CommitAudit } from './offsets/commit-audit.ts'
@@ -15,11 +18,15 @@ import { dropOffsetsOfTopic, dropOrphanedOffsets, expireOffsets } from './offset
 import { Refusal } from './refusal.ts'
 import { Shard } from './shard.ts'
 import type { Group } from './shard-state.ts'
+import { renewShareSession } from './share/share-heartbeat.ts'
 import { TopicCatalog } from './topic-catalog.ts'
 
-/** The group coordinators of all nodes. */
+/** The group coordinators of all nodes, and the parts that serve share groups' records. */
 export class GroupCoordinator {
   readonly audit: CommitAudit
+  readonly shareStates: ShareStateLog
+  readonly shareLeaders: ShareLeaders
+  readonly shareSessions: ShareSessions
   readonly #cluster: ClusterState
   readonly #topics: TopicCatalog
   readonly #shards = new Map<Partition, Shard>()
@@ -32,6 +39,9 @@ export class GroupCoordinator {
     this.#cluster = cluster
     this.#topics = new TopicCatalog(cluster)
     this.audit = new CommitAudit(cluster.logger)
+    this.shareStates = new ShareStateLog(cluster)
+    this.shareLeaders = new ShareLeaders(cluster, this.shareStates, (groupId) => this.#notify(groupId))
+    this.shareSessions = new ShareSessions(cluster, this.shareLeaders)
     const { events, config } = cluster
     const loadAll = (): void => {
       for (const partition of cluster.topics.get(OFFSETS_TOPIC)?.partitions ?? []) this.#load(partition, 0)
@@ -111,7 +121,8 @@ export class GroupCoordinator {
   #load(partition: Partition, loadingMs: number): void {
     const former = this.#shards.get(partition)
     if (former !== undefined) this.#unload(former)
-    const shard = new Shard(this.#cluster, this.#topics, partition, (groupId) => this.#notify(groupId))
+    const services = { topics: this.#topics, shareStates: this.shareStates }
+    const shard = new Shard(this.#cluster, services, partition, (groupId) => this.#notify(groupId))
     this.#shards.set(partition, shard)
     if (partition.leader === null) return
     if (loadingMs === 0) this.#startServing(shard)
@@ -128,6 +139,8 @@ export class GroupCoordinator {
     for (const group of shard.state.groups()) {
       dropOrphanedOffsets(shard, group)
       if (group.type === 'consumer') startMemberTimers(shard, group)
+      else if (group.type === 'share')
+        for (const id of group.members.keys()) renewShareSession(shard, group, id)
       else for (const member of group.members.values()) renewSession(shard, group, member)
       this.#notify(group.id)
     }

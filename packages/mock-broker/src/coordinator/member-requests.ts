@@ -11,16 +11,19 @@ import {
   leaveConsumerGroup,
   syncConsumerGroup,
 } from './consumer/classic-members.ts'
+import type { ConsumerGroup } from './consumer/consumer-group.ts'
 import { removeMembers } from './consumer/membership.ts'
 import { attempt, Refusal } from './refusal.ts'
 import type { Shard } from './shard.ts'
-import type { Group } from './shard-state.ts'
+import { removeShareMember } from './share/share-heartbeat.ts'
 
 export function joinGroup(shard: Shard, join: Join): void {
   const { groupId, memberId } = join.request
   const group = shard.state.group(groupId)
   if (group?.type === 'classic') {
     joinClassicGroup(shard, group, join)
+  } else if (group?.type === 'share') {
+    throw new Refusal('INCONSISTENT_GROUP_PROTOCOL')
   } else if (group !== undefined && !group.isEmpty) {
     // Only a classic group's refusal repeats the member's id.
     attempt(
@@ -55,6 +58,7 @@ export function heartbeat(shard: Shard, groupId: string, claim: MemberClaim): bo
 /** Returns an error code for each of `leavers`. */
 export function leaveGroup(shard: Shard, groupId: string, leavers: readonly MemberIdentity[]): number[] {
   const group = shard.state.group(groupId)
+  if (group?.type === 'share') throw new Refusal('UNKNOWN_MEMBER_ID')
   if (group === undefined) return leavers.map(() => ErrorCode.UNKNOWN_MEMBER_ID)
   return group.type === 'classic'
     ? leaveClassicGroup(shard, group, leavers)
@@ -63,9 +67,12 @@ export function leaveGroup(shard: Shard, groupId: string, leavers: readonly Memb
 
 /** Does what the end of the member's session would do. */
 export function expireMember(shard: Shard, groupId: string, memberId: string): void {
-  const group = groupOfMember(shard, groupId)
+  const group = shard.state.group(groupId)
   const identity = { memberId, groupInstanceId: null }
-  if (group.type === 'classic') {
+  if (group === undefined) throw new Refusal('UNKNOWN_MEMBER_ID')
+  if (group.type === 'share') {
+    removeShareMember(shard, group, memberId)
+  } else if (group.type === 'classic') {
     expireClassicMember(shard, group, group.identify(identity))
   } else {
     group.identify(identity)
@@ -73,8 +80,8 @@ export function expireMember(shard: Shard, groupId: string, memberId: string): v
   }
 }
 
-function groupOfMember(shard: Shard, groupId: string): Group {
+function groupOfMember(shard: Shard, groupId: string): ClassicGroup | ConsumerGroup {
   const group = shard.state.group(groupId)
-  if (group === undefined) throw new Refusal('UNKNOWN_MEMBER_ID')
+  if (group === undefined || group.type === 'share') throw new Refusal('UNKNOWN_MEMBER_ID')
   return group
 }

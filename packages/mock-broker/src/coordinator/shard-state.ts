@@ -2,8 +2,9 @@ import type { CoordinatorRecord, TransactionOutcome } from '@tidemark/shared'
 import { ClassicGroup } from './classic/classic-group.ts'
 import { ConsumerGroup } from './consumer/consumer-group.ts'
 import { OffsetTable } from './offsets/offset-table.ts'
+import { ShareGroup } from './share/share-group.ts'
 
-export type Group = ClassicGroup | ConsumerGroup
+export type Group = ClassicGroup | ConsumerGroup | ShareGroup
 
 /**
  * What one partition of `__consumer_offsets` says. `apply` and `endTransaction` are the only ways to
@@ -33,13 +34,15 @@ export class ShardState {
     } else if (record.type === 'GroupMetadata') {
       if (record.value === null) this.#remove(record.key.group, 'classic')
       else this.#classic(record.key.group).stored = record.value
-    } else if (record.value !== null) {
-      this.#consumer(record.key.groupId).apply(record)
-    } else if (record.type === 'ConsumerGroupMetadata') {
-      this.#remove(record.key.groupId, 'consumer')
     } else {
-      const group = this.#groups.get(record.key.groupId)
-      if (group?.type === 'consumer') group.apply(record)
+      const { groupId } = record.key
+      const type = record.type.startsWith('Share') ? 'share' : 'consumer'
+      const group = this.#groups.get(groupId)
+      if (record.value === null && ['ConsumerGroupMetadata', 'ShareGroupMetadata'].includes(record.type))
+        this.#remove(groupId, type)
+      else if (group?.type === type) group.apply(record)
+      else if (record.value !== null)
+        this.#add(type === 'share' ? new ShareGroup(groupId) : new ConsumerGroup(groupId)).apply(record)
     }
   }
 
@@ -51,11 +54,6 @@ export class ShardState {
   #classic(groupId: string): ClassicGroup {
     const known = this.#groups.get(groupId)
     return known?.type === 'classic' ? known : this.#add(new ClassicGroup(groupId))
-  }
-
-  #consumer(groupId: string): ConsumerGroup {
-    const known = this.#groups.get(groupId)
-    return known?.type === 'consumer' ? known : this.#add(new ConsumerGroup(groupId))
   }
 
   #add<T extends Group>(group: T): T {

@@ -9,7 +9,9 @@ import {
 } from '@tidemark/shared'
 import type { BrokerConfig } from '../cluster/broker-config.ts'
 import type { ClusterState } from '../cluster/cluster-state.ts'
+import type { GroupConfig } from '../cluster/group-config.ts'
 import type { Partition } from '../cluster/topic.ts'
+import type { ShareStateLog } from '../share/state-log.ts'
 import { GroupTimers } from './group-timers.ts'
 import { Refusal } from './refusal.ts'
 import { applyBatch, replay } from './replay.ts'
@@ -30,22 +32,25 @@ export class Shard {
   readonly state: ShardState
   readonly timers: GroupTimers
   readonly topics: TopicCatalog
+  readonly shareStates: ShareStateLog
   readonly config: BrokerConfig
   readonly random: Random
   /** False while it loads, and while the partition has no leader. */
   serving = false
   readonly #cluster: ClusterState
+  #lastWarning = ''
 
   /** `onTimer` is told of each group on which a timer has acted. */
   constructor(
     cluster: ClusterState,
-    topics: TopicCatalog,
+    { topics, shareStates }: Pick<Shard, 'topics' | 'shareStates'>,
     partition: Partition,
     onTimer: (groupId: string) => void,
   ) {
     this.#cluster = cluster
     this.partition = partition
     this.topics = topics
+    this.shareStates = shareStates
     this.config = cluster.config
     this.random = cluster.random
     this.timers = new GroupTimers(cluster.clock, onTimer)
@@ -60,6 +65,17 @@ export class Shard {
 
   now(): number {
     return this.#cluster.clock.now()
+  }
+
+  groupConfig(groupId: string): GroupConfig {
+    return this.#cluster.groupConfig(groupId)
+  }
+
+  /** For a trouble that every heartbeat meets again. */
+  warnOnce(message: string): void {
+    if (message !== this.#lastWarning)
+      this.#cluster.logger.warn({ partition: this.partition.partition }, message)
+    this.#lastWarning = message
   }
 
   /** Appends the records as one batch and replays it. After a refusal, neither has happened. */

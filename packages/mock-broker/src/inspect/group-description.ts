@@ -5,8 +5,13 @@ import { CONSUMER_PROTOCOL, readSubscription } from '../coordinator/classic/embe
 import type { ConsumerGroup } from '../coordinator/consumer/consumer-group.ts'
 import { toNames } from '../coordinator/consumer/partition-set.ts'
 import { assignorOf } from '../coordinator/consumer/target.ts'
+import type { GroupCoordinator } from '../coordinator/group-coordinator.ts'
 import type { StoredOffset } from '../coordinator/offsets/offset-table.ts'
 import type { Shard } from '../coordinator/shard.ts'
+import { SHARE_ASSIGNOR } from '../coordinator/share/share-assignor.ts'
+import type { ShareGroup } from '../coordinator/share/share-group.ts'
+import { isFullyAssigned } from '../coordinator/share/share-heartbeat.ts'
+import { startOffsets } from './deliveries.ts'
 
 /** Kafka's names for a group's states. `Assigning` and `Reconciling` belong to the consumer protocol. */
 export type MockGroupState =
@@ -18,24 +23,24 @@ export interface MockGroupMember {
   instanceId: string | null
   clientId: string
   clientHost: string
-  protocol: 'classic' | 'consumer'
-  /** The group's generation, or in a consumer group the member's own epoch. */
+  protocol: 'classic' | 'consumer' | 'share'
+  /** The group's generation, or in a consumer group or share group the member's own epoch. */
   generation: number
   /** Empty if the group does not consume topics, as with Kafka Connect. */
   topics: string[]
   assignment: TopicPartition[]
   /** What the group's next step depends on from this member, if anything. */
-  waitingFor: 'join' | 'sync' | 'revocation' | 'heartbeat' | null
+  waitingFor: 'join' | 'sync' | 'revocation' | 'heartbeat' | 'fetch' | null
 }
 
 /** A copy of a group's state at one moment. */
 export interface MockGroupDescription {
   groupId: string
-  protocol: 'classic' | 'consumer'
+  protocol: 'classic' | 'consumer' | 'share'
   state: MockGroupState
-  /** The generation of a classic group, or the epoch of a consumer group. */
+  /** The generation of a classic group, or the epoch of a consumer group or share group. */
   generation: number
-  /** `consumer` for consumers; null for a group that has only stored offsets. */
+  /** `consumer` for consumers and `share` for share groups; null for a group that has only stored offsets. */
   protocolType: string | null
   assignor: string | null
   /** Only a classic group has one. */
@@ -45,6 +50,7 @@ export interface MockGroupDescription {
   /** Whether the coordinator is in its loading phase. */
   loading: boolean
   members: MockGroupMember[]
+  /** The committed offsets, or a share group's start offsets. */
   offsets: Position[]
   /** Offsets in transactions that are still open. */
   pendingOffsets: Position[]
@@ -52,10 +58,15 @@ export interface MockGroupDescription {
 
 type Membership = Pick<MockGroupDescription, 'generation' | 'assignor' | 'leaderId' | 'members'>
 
-export function describeGroup(shard: Shard | undefined, groupId: string): MockGroupDescription | null {
+export function describeGroup(groups: GroupCoordinator, groupId: string): MockGroupDescription | null {
+  const shard = groups.shardOf(groupId)
   const group = shard?.state.group(groupId)
   if (shard === undefined || group === undefined) return null
   const coordinator = shard.partition.leader
+  const offsets =
+    group.type === 'share'
+      ? sorted(startOffsets(groups, shard, group))
+      : positionsOf(shard.state.offsets.committed(groupId))
   return {
     groupId,
     protocol: group.type,
@@ -63,8 +74,12 @@ export function describeGroup(shard: Shard | undefined, groupId: string): MockGr
     protocolType: group.protocolType || null,
     coordinator,
     loading: coordinator !== null && !shard.serving,
-    ...(group.type === 'classic' ? classicMembership(group) : consumerMembership(shard, group)),
-    offsets: positionsOf(shard.state.offsets.committed(groupId)),
+    ...(group.type === 'classic'
+      ? classicMembership(group)
+      : group.type === 'share'
+        ? shareMembership(shard, group, offsets)
+        : consumerMembership(shard, group)),
+    offsets,
     pendingOffsets: positionsOf(shard.state.offsets.pending(groupId)),
   }
 }
@@ -83,7 +98,7 @@ export function explainGroup(groupId: string, group: MockGroupDescription | null
     `Group "${groupId}" is ${state} (${protocol} protocol, generation ${generation}) and ${where}.`,
     `Members: ${members.length}`,
     ...members.map((member) => `  ${explainMember(member)}`),
-    `Committed offsets: ${positions(group.offsets)}`,
+    `${protocol === 'share' ? 'Start' : 'Committed'} offsets: ${positions(group.offsets)}`,
     ...(pendingOffsets.length === 0 ? [] : [`Offsets in open transactions: ${positions(pendingOffsets)}`]),
   ].join('\n')
 }
@@ -138,6 +153,29 @@ function consumerMembership(shard: Shard, group: ConsumerGroup): Membership {
     }
   })
   return { generation: group.epoch, assignor: assignorOf(group, shard.config), leaderId: null, members }
+}
+
+/** A partition's first fetch fixes its start offset, and until then `latest` passes over whatever is appended. */
+function shareMembership(shard: Shard, group: ShareGroup, starts: readonly Position[]): Membership {
+  const settled = group.epoch === group.targetEpoch && isFullyAssigned(shard, group)
+  const started = new Set(starts.map(partitionKey))
+  const members = Array.from(group.members, ([memberId, profile]): MockGroupMember => {
+    const { epoch, assigned } = group.progressOf(memberId)
+    const assignment = sorted(toNames(shard.topics, assigned))
+    const fetched = assignment.every((each) => started.has(partitionKey(each)))
+    return {
+      memberId,
+      instanceId: null,
+      clientId: profile.clientId,
+      clientHost: profile.clientHost,
+      protocol: 'share',
+      generation: epoch,
+      topics: [...profile.subscribedTopicNames],
+      assignment,
+      waitingFor: !settled || epoch !== group.epoch ? 'heartbeat' : fetched ? null : 'fetch',
+    }
+  })
+  return { generation: group.epoch, assignor: SHARE_ASSIGNOR, leaderId: null, members }
 }
 
 function positionsOf(offsets: readonly StoredOffset[]): Position[] {

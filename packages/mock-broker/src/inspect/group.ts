@@ -10,9 +10,13 @@ import {
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from '../cluster/cluster-state.ts'
+import { checkGroupOverrides } from '../cluster/group-config.ts'
+import { type MockTopicConfig, topicOverridesOf } from '../cluster-options.ts'
 import type { GroupCoordinator } from '../coordinator/group-coordinator.ts'
 import { expireMember } from '../coordinator/member-requests.ts'
 import type { CommitFinding } from '../coordinator/offsets/commit-audit.ts'
+import type { InFlight } from '../share/in-flight.ts'
+import { deliveriesIn, inFlightOf, type MockDelivery } from './deliveries.ts'
 import {
   describeGroup,
   explainGroup,
@@ -25,8 +29,10 @@ import { WAIT_OPTIONS, type WaitOptions, waitUntil } from './wait.ts'
 /** Reads and steers one group. The group need not exist yet. */
 export interface MockGroup {
   readonly id: string
-  /** The committed offset, which is the next record to read; null if there is none. */
+  /** The committed offset, which is the next record to read, or a share group's start offset; null if there is none. */
   committed(topic: string, partition: number): bigint | null
+  /** The records that a share group has begun in a partition, from its start offset on. */
+  deliveries(topic: string, partition: number): MockDelivery[]
   /** Null if the group does not exist. */
   describe(): MockGroupDescription | null
   members(): MockGroupMember[]
@@ -50,6 +56,10 @@ export interface MockGroup {
   moveCoordinator(nodeId: number, options?: { loadingMs?: number }): Promise<void>
   /** Removes a member as if its session had ended. Takes a member id, or a static member's instance id. */
   expireMember(memberId: string): void
+  /** Ends the locks of one member of a share group, or of all, as if their time had run out. */
+  expireLocks(memberId?: string): void
+  /** Gives the group settings of its own, such as `share.auto.offset.reset`. Its other settings stay. */
+  configure(config: MockTopicConfig): Promise<void>
 }
 
 export interface GroupHandleServices {
@@ -75,16 +85,23 @@ export function groupHandles(services: GroupHandleServices): MockGroup[] {
 export function groupHandle(services: GroupHandleServices, groupId: string): MockGroup {
   if (typeof groupId !== 'string') throw new KafkaError('INVALID_ARGUMENT', 'A group id must be a string')
   const { cluster, groups } = services
-  const describe = (): MockGroupDescription | null => describeGroup(groups.shardOf(groupId), groupId)
+  const describe = (): MockGroupDescription | null => describeGroup(groups, groupId)
   const members = (): MockGroupMember[] => describe()?.members ?? []
   const explain = (): string => explainGroup(groupId, describe())
 
-  function committed(topic: string, partition: number): bigint | null {
-    if (typeof topic !== 'string' || !Number.isInteger(partition))
+  function inFlight(caller: string, topic: string, index: number): InFlight | null {
+    if (typeof topic !== 'string' || !Number.isInteger(index))
       throw new KafkaError(
         'INVALID_ARGUMENT',
-        "committed takes a topic and a partition, such as ('orders', 0)",
+        `${caller} takes a topic and a partition, such as ('orders', 0)`,
       )
+    const partition = cluster.partition(topic, index)
+    return partition === undefined ? null : inFlightOf(groups, groupId, partition)
+  }
+
+  function committed(topic: string, partition: number): bigint | null {
+    const shared = inFlight('committed', topic, partition)
+    if (shared !== null) return shared.startOffset
     const offset = groups.shardOf(groupId)?.state.offsets.get(groupId, { topic, partition })?.offset ?? -1n
     return offset < 0n ? null : offset
   }
@@ -105,6 +122,7 @@ export function groupHandle(services: GroupHandleServices, groupId: string): Moc
   return {
     id: groupId,
     committed,
+    deliveries: (topic, partition) => deliveriesIn(inFlight('deliveries', topic, partition)),
     describe,
     members,
     assignments: () =>
@@ -163,6 +181,33 @@ export function groupHandle(services: GroupHandleServices, groupId: string): Moc
       if (group.coordinator === null || group.loading)
         throw new KafkaError('COORDINATOR_NOT_AVAILABLE', `No session can end now. ${explain()}`, { groupId })
       groups.serve(group.coordinator, groupId, (shard) => expireMember(shard, groupId, member.memberId))
+    },
+
+    expireLocks(memberId): void {
+      if (cluster.closed) throw closedError()
+      const group = describe()
+      if (group?.protocol !== 'share')
+        throw new KafkaError('GROUP_ID_NOT_FOUND', `Only a share group has locks. ${explain()}`, { groupId })
+      const held = groups.shareLeaders.ofGroup(groupId).filter((shared) => shared.release(memberId) > 0)
+      // A member that has been removed can still hold locks.
+      if (
+        memberId !== undefined &&
+        held.length === 0 &&
+        !group.members.some((each) => each.memberId === memberId)
+      )
+        throw new KafkaError('UNKNOWN_MEMBER_ID', `There is no member "${memberId}". ${explain()}`, {
+          groupId,
+        })
+    },
+
+    async configure(config): Promise<void> {
+      if (cluster.closed) throw closedError()
+      const texts = new Map([
+        ...cluster.settings.dynamic('group', groupId),
+        ...topicOverridesOf('configure', config),
+      ])
+      checkGroupOverrides(cluster.config, texts)
+      cluster.settings.store('group', groupId, texts)
     },
   }
 }

@@ -67,7 +67,7 @@ export function consumerHeartbeat(shard: Shard, request: Request, caller: Caller
   return {
     memberId,
     memberEpoch: epoch,
-    heartbeatIntervalMs: shard.config['group.consumer.heartbeat.interval.ms'],
+    heartbeatIntervalMs: shard.groupConfig(group.id)['consumer.heartbeat.interval.ms'],
     assignment: tellsAssignment ? { topicPartitions: nest(assigned.keys()) } : null,
   }
 }

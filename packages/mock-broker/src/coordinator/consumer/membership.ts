@@ -53,7 +53,7 @@ export function excuse(shard: Shard, group: ConsumerGroup, memberId: string, dut
 
 export function renewMemberSession(shard: Shard, group: ConsumerGroup, memberId: string): void {
   const classic = group.members.get(memberId)?.classicMemberMetadata
-  const timeoutMs = classic?.sessionTimeoutMs ?? shard.config['group.consumer.session.timeout.ms']
+  const timeoutMs = classic?.sessionTimeoutMs ?? shard.groupConfig(group.id)['consumer.session.timeout.ms']
   demand(shard, group, memberId, 'heartbeat', timeoutMs)
 }
 

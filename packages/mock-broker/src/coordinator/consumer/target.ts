@@ -39,7 +39,7 @@ export function refreshEpoch(shard: Shard, group: ConsumerGroup, membersChanged:
 /** Computes the target for the group's epoch, unless it exists or the last one is too recent. */
 export function refreshTarget(shard: Shard, group: ConsumerGroup): void {
   if (group.targetEpoch >= group.epoch) return
-  const intervalMs = shard.config['group.consumer.assignment.interval.ms']
+  const intervalMs = shard.groupConfig(group.id)['consumer.assignment.interval.ms']
   if (intervalMs > 0 && shard.now() < group.targetComputedAtMs + intervalMs) return
 
   const { topics } = shard

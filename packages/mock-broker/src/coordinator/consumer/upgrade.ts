@@ -4,6 +4,7 @@ import { CONSUMER_PROTOCOL, readAssignment, readSubscription } from '../classic/
 import { failParkedRequests } from '../classic/rebalance.ts'
 import { Refusal } from '../refusal.ts'
 import type { Shard } from '../shard.ts'
+import { notConsumerGroup } from '../share/share-group.ts'
 import { type ConsumerGroup, FIRST_EPOCH } from './consumer-group.ts'
 import {
   epochRecord,
@@ -20,6 +21,7 @@ import { hashTopics } from './target.ts'
 export function openConsumerGroup(shard: Shard, groupId: string): ConsumerGroup {
   const former = shard.state.group(groupId)
   if (former?.type === 'consumer') return former
+  if (former?.type === 'share') throw notConsumerGroup(former)
   const records =
     former === undefined || former.isEmpty ? [epochRecord(groupId, FIRST_EPOCH, 0n)] : convert(shard, former)
   shard.write(former === undefined ? records : [classicGroupRecord(groupId, null), ...records])

@@ -7,6 +7,7 @@ import { wrongEpoch } from '../consumer/membership.ts'
 import { refOf } from '../consumer/partition-set.ts'
 import { Refusal } from '../refusal.ts'
 import type { Shard, TransactionalWriter } from '../shard.ts'
+import { notConsumerGroup } from '../share/share-group.ts'
 import type { CommitAudit } from './commit-audit.ts'
 import { ownershipTest } from './ownership.ts'
 
@@ -64,6 +65,7 @@ export function commitOffsets(shard: Shard, commit: Commit, caller: Caller, audi
 /** Returns the id of the member that commits, or null for a commit that needs none. */
 function admit(shard: Shard, commit: Commit, version: number): string | null {
   const group = shard.state.group(commit.groupId)
+  if (group?.type === 'share') throw notConsumerGroup(group)
   if (group?.type === 'consumer') return admitConsumerCommit(group, commit, version)
   if (group !== undefined)
     return admitClassicCommit(shard, group, commit, commit.transaction !== undefined)?.id ?? null

@@ -12,7 +12,7 @@ export function ownershipTest(
   group: Group | undefined,
   memberId: string | null,
 ): (partition: Partition) => boolean {
-  if (group === undefined || memberId === null) return () => true
+  if (group === undefined || group.type === 'share' || memberId === null) return () => true
   if (group.type === 'consumer') {
     const { assigned, revoking } = group.progressOf(memberId)
     return ({ parent, partition }) =>

@@ -11,6 +11,7 @@ import { CONSUMER_PROTOCOL } from '../classic/embedded-protocol.ts'
 import { Refusal } from '../refusal.ts'
 import type { Shard } from '../shard.ts'
 import type { Group } from '../shard-state.ts'
+import { deleteStates } from '../share/share-offsets.ts'
 import type { StoredOffset } from './offset-table.ts'
 
 /** Returns an error code for each partition. */
@@ -21,7 +22,7 @@ export function deleteOffsets(
 ): number[] {
   const { offsets } = shard.state
   const group = shard.state.group(groupId)
-  if (group === undefined) throw new Refusal('GROUP_ID_NOT_FOUND')
+  if (group === undefined || group.type === 'share') throw new Refusal('GROUP_ID_NOT_FOUND')
   if (group.type === 'classic' && !group.isEmpty && group.protocolType !== CONSUMER_PROTOCOL)
     throw new Refusal('NON_EMPTY_GROUP')
   const isSubscribed = subscriptionTest(group)
@@ -38,6 +39,7 @@ export function deleteGroup(shard: Shard, groupId: string): void {
   const group = shard.state.group(groupId)
   if (group === undefined) throw new Refusal('GROUP_ID_NOT_FOUND', `There is no group ${groupId}.`)
   if (!group.isEmpty) throw new Refusal('NON_EMPTY_GROUP', `Group ${groupId} has members. Stop them first.`)
+  if (group.type === 'share') deleteStates(shard, group, group.knownTopics.values())
   shard.write([
     ...tombstonesFor(groupId, everyOffset(shard, groupId)),
     ...(group.type === 'classic' ? [classicGroupRecord(groupId, null)] : group.tombstones()),
@@ -79,6 +81,7 @@ export function expireOffsets(shard: Shard, group: Group): void {
 /** The time from which an offset ages, or null while none of the group's can expire. */
 function agingRule(group: Group): ((offset: StoredOffset) => number) | null {
   const sinceCommit = (offset: StoredOffset): number => Number(offset.commitTimestamp)
+  if (group.type === 'share') return null
   if (group.type === 'consumer' || group.protocolType === '') return sinceCommit
   if (group.isEmpty) return (offset) => group.stateSinceMs ?? sinceCommit(offset)
   return group.state === 'Stable' && group.subscribedTopics !== null ? sinceCommit : null

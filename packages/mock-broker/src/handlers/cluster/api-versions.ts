@@ -5,6 +5,7 @@ import { defineHandler, type Handler, type RequestContext } from '../handler.ts'
 const SOFTWARE_LABEL = /^[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?$/
 const FEATURES = [
   { name: 'group.version', maxVersion: 1 },
+  { name: 'share.version', maxVersion: 2 },
   { name: 'transaction.version', maxVersion: 2 },
 ] as const
 
