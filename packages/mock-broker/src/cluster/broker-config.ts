@@ -106,18 +106,22 @@ export function valueProblem(name: string, text: string): string | null {
 export function readBrokerSettings(input: BrokerConfigInput): Map<string, string> {
   const texts = new Map<string, string>()
   const problems: string[] = []
+  let strays = 0
   for (const [name, given] of Object.entries(input)) {
     const setting = brokerSettingOf(name)
     const plain = ['string', 'number', 'boolean', 'bigint'].includes(typeof given)
     let problem: string | null = null
     if (setting === undefined && !PASSED_OVER.some((pattern) => pattern.test(name))) {
-      problem = 'is not a setting of Kafka 4.4 or of the mock broker'
+      // A password that slipped onto a line of its own is read as a name. The caller can hide only the first problem.
+      if (problems.length > 0 && (!name.includes('.') || given === '')) strays++
+      else problem = 'is not a setting of Kafka 4.4 or of the mock broker'
     } else if (given !== undefined && plain) {
       texts.set(name, formatSetting(given))
       problem = valueProblem(name, formatSetting(given))
     } else if (given !== undefined) problem = `must be ${setting?.expected ?? 'text'}`
     if (problem !== null) problems.push(`config "${nameOnly(name)}" ${problem}`)
   }
+  if (strays > 0) problems.push(`${strays} more of the names are not settings`)
   if (problems.length > 0) throw invalidOption('startMockCluster', problems.join('; '))
   return texts
 }
