@@ -10,6 +10,8 @@ import {
 import { createPushConsumer } from './consumer/push/create-push-consumer.ts'
 import type { PushConsumer } from './consumer/push/push-consumer.ts'
 import type { ExactlyOnceOptions, LedgerOptions, PushConsumerOptions } from './consumer/push/push-options.ts'
+import type { ShareConsumer, SharePullConsumer } from './consumer/share/share-consumer.ts'
+import type { ShareConsumerOptions, ShareOptions } from './consumer/share/share-options.ts'
 import { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'
 import { createProducer, type Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
@@ -46,8 +48,18 @@ export interface Client extends AsyncDisposable {
   pushConsumer<K = Buffer, V = Buffer, Db = unknown>(options: LedgerOptions<K, V, Db>): Promise<PushConsumer>
   /** Starts a consumer that calls a handler. It resolves once joined, assigned and positioned. */
   pushConsumer<K = Buffer, V = Buffer>(options: PushConsumerOptions<K, V>): Promise<PushConsumer>
+  /** Starts a member of a share group that calls a handler. It needs Kafka 4.2, and resolves once joined and assigned. */
+  shareConsumer<K = Buffer, V = Buffer>(options: ShareConsumerOptions<K, V>): Promise<ShareConsumer>
+  /** Makes a member of a share group that the program polls or iterates, and whose records it acknowledges itself. */
+  sharePullConsumer<K = Buffer, V = Buffer>(
+    options: ShareOptions<K, V>,
+  ): Promise<SharePullConsumer<K | null, V | null>>
   /** Closes everything that this client made: consumers first, then producers, then connections. */
   close(): Promise<void>
+}
+
+function loadShare(): Promise<typeof import('./consumer/share/create-share-consumer.ts')> {
+  return import('./consumer/share/create-share-consumer.ts')
 }
 
 /** Makes a client, which connects on first use. */
@@ -67,6 +79,9 @@ export function createClient(options: ClientOptions): Client {
     exchange: (exchangeOptions) => createExchange(exchangeSink, exchangeOptions),
     pushConsumer: ((pushOptions: PushConsumerOptions) =>
       createPushConsumer(cluster, pushOptions)) as Client['pushConsumer'],
+    shareConsumer: async (shareOptions) => (await loadShare()).createShareConsumer(cluster, shareOptions),
+    sharePullConsumer: async (shareOptions) =>
+      (await loadShare()).createSharePullConsumer(cluster, shareOptions),
     close: () => cluster.close(),
     [Symbol.asyncDispose]: () => cluster.close(),
   }

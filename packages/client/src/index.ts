@@ -77,6 +77,16 @@ export type {
   RecordOptions,
 } from './consumer/push/push-options.ts'
 export type { WorkerOptions } from './consumer/push/workers/worker-pool.ts'
+export type {
+  ReturnedRecords,
+  ShareConsumer,
+  ShareConsumerEvents,
+  ShareConsumerMetrics,
+  ShareDelivery,
+  SharePollOptions,
+  SharePullConsumer,
+} from './consumer/share/share-consumer.ts'
+export type { ShareConsumerOptions, ShareOptions, ShareRetryOptions } from './consumer/share/share-options.ts'
 export type { MetricsRecorder } from './metrics/recorder.ts'
 export type { SaslOptions, TokenEndpointOptions } from './network/sasl-options.ts'
 export { tokenEndpointSasl } from './network/token-endpoint-sasl.ts'

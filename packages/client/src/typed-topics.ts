@@ -12,6 +12,8 @@ import type { Ledger } from './consumer/push/exactly-once/ledger.ts'
 import type { TransactionOptions } from './consumer/push/exactly-once/options.ts'
 import type { BatchContext, HandlerContext, PushConsumer } from './consumer/push/push-consumer.ts'
 import type { PushConsumerOptions, RecordOptions } from './consumer/push/push-options.ts'
+import type { ShareConsumer, SharePullConsumer } from './consumer/share/share-consumer.ts'
+import type { ShareConsumerOptions, ShareOptions } from './consumer/share/share-options.ts'
 import type { Producer } from './producer/producer.ts'
 import type { ProducerOptions } from './producer/producer-options.ts'
 import type { ProducerRecord } from './producer/producer-record.ts'
@@ -85,6 +87,15 @@ export interface TypedClient<Topics> {
   pushConsumer<Name extends keyof Topics>(
     options: TypedPushOptions<Topics, Name, unknown> & Pick<PushConsumerOptions, 'delivery'>,
   ): Promise<PushConsumer>
+  shareConsumer<Name extends keyof Topics>(
+    options: Omit<ShareConsumerOptions, Serdes | 'topics' | 'onRecord'> & {
+      topics: readonly Name[]
+      onRecord(record: TypedRecord<Topics, Name>, context: HandlerContext): unknown
+    },
+  ): Promise<ShareConsumer>
+  sharePullConsumer<Name extends keyof Topics>(
+    options: Omit<ShareOptions, Serdes | 'topics'> & { topics: readonly Name[] },
+  ): Promise<SharePullConsumer<never, never, TypedRecord<Topics, Name>>>
 }
 
 type Options = {
@@ -140,6 +151,9 @@ export function typedTopics<const Topics extends TopicSerdes>(
     transactionalProducer: (options: Options) =>
       client.transactionalProducer(withSerdes('transactionalProducer', options)),
     pullConsumer: async (options: Options) => client.pullConsumer(withSerdes('pullConsumer', options)),
+    shareConsumer: async (options: Options) => client.shareConsumer(withSerdes('shareConsumer', options)),
+    sharePullConsumer: async (options: Options) =>
+      client.sharePullConsumer(withSerdes('sharePullConsumer', options)),
     async pushConsumer(options: Options) {
       const outputs =
         options?.transactionalId === undefined

@@ -27,7 +27,7 @@ import {
   resetOffsets,
   setOffsets,
 } from './offsets.ts'
-import type { StoreOptions } from './store-access.ts'
+import type { StoreOptions, WriteOptions } from './store-access.ts'
 import {
   type ChangeOptions,
   createPartitions,
@@ -87,19 +87,19 @@ export interface Admin {
   /** A group's stored positions. */
   committed(groupId: string, options?: StoreOptions & { topics?: readonly string[] }): Promise<Position[]>
   /** Stores positions as given. The group must have no members. */
-  setOffsets(groupId: string, positions: readonly Position[], options?: StoreOptions): Promise<void>
+  setOffsets(groupId: string, positions: readonly Position[], options?: WriteOptions): Promise<void>
   /** Moves a group that has no members to a place within each log, and reports what that skips and repeats. */
   resetOffsets(
     groupId: string,
     partitions: PartitionSelection,
     to: ResetTarget,
-    options?: StoreOptions & { dryRun?: boolean },
+    options?: WriteOptions & { dryRun?: boolean },
   ): Promise<ResetOffset[]>
   /** Removes a group's offsets from the broker. No member may be subscribed to those topics. */
   deleteOffsets(groupId: string, partitions: PartitionSelection, options?: CallOptions): Promise<void>
   /** Copies a stopped group's positions between the broker and a store, or between stores, and reads them back. */
   migrateOffsets(groupId: string, options: MigrateOptions): Promise<CopiedOffset[]>
-  /** How far these groups, or all consumer groups, are behind on each partition. */
+  /** How far these groups, or all consumer and share groups, are behind on each partition. */
   lag(groups?: string | readonly string[], options?: LagOptions): Promise<PartitionLag[]>
   /** Reads a group's dead letters, by default those that were neither replayed nor discarded. */
   listDeadLetters(groupId: string, options?: ListDeadLettersOptions): Promise<DeadLetter[]>

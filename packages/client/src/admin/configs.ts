@@ -6,6 +6,7 @@ import {
   integer,
   invalidArgument,
   type KafkaError,
+  nonEmptyText,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import type { CallOptions } from '../async/signals.ts'
@@ -16,18 +17,18 @@ import { checkCall, flag } from './arguments.ts'
 import { controller } from './controller.ts'
 import { type ChangeOptions, configValue } from './topics.ts'
 
-/** What has configs: a topic, a broker by node id, or `'default'` for all brokers. */
-export type ConfigResource = { topic: string } | { broker: number | 'default' }
+/** What has configs: a topic, a group, a broker by node id, or `'default'` for all brokers. */
+export type ConfigResource = { topic: string } | { group: string } | { broker: number | 'default' }
 
-const SOURCES = ['unknown', 'topic', 'broker', 'cluster', 'static', 'default'] as const
+const SOURCES = { 1: 'topic', 2: 'broker', 3: 'cluster', 4: 'static', 5: 'default', 8: 'group' } as const
 
-/** One setting of a topic or a broker. */
+/** One setting of a topic, a group or a broker. */
 export interface ConfigEntry {
   name: string
   /** Null if it is unset or sensitive. */
   value: string | null
-  /** Where the value comes from: set on the topic, the broker or the whole cluster, in the broker's file, or built in. */
-  source: (typeof SOURCES)[number]
+  /** Where the value comes from: set on the topic, the group, the broker or the whole cluster, in the broker's file, or built in. */
+  source: (typeof SOURCES)[keyof typeof SOURCES] | 'unknown'
   readOnly: boolean
   sensitive: boolean
 }
@@ -35,9 +36,10 @@ export interface ConfigEntry {
 const resourceSchema = v.union(
   [
     v.strictObject({ topic: v.string() }),
+    v.strictObject({ group: nonEmptyText }),
     v.strictObject({ broker: v.union([integer(0), v.literal('default')]) }),
   ],
-  "must be { topic } or { broker }, with a node id or 'default'",
+  "must be { topic }, { group } or { broker }, with a node id or 'default'",
 )
 
 export async function describeConfigs(
@@ -51,24 +53,33 @@ export async function describeConfigs(
   const action = `describe the configs of ${nameOf(resource)}`
   if ('topic' in resource)
     await cluster.requireTopics([resource.topic], { signal: options.signal, fresh: true, autoCreate: false })
-  const request = { resources: [{ ...onWire(resource), configurationKeys: options.names ?? null }] }
-  const attempt = async (signal: AbortSignal): Promise<ConfigEntry[]> => {
-    const broker = await ownerOf(cluster, resource, signal)
-    const [result] = (
-      await cluster.general.request(broker, apis.DescribeConfigs, request, { maxVersion: 4, signal })
-    ).results
-    if (result?.errorCode !== ErrorCode.NONE) throw failure(result, action)
-    return result.configs
-      .map(({ name, value, configSource, readOnly, isSensitive }) => ({
-        name,
-        value,
-        source: SOURCES[configSource] ?? 'unknown',
-        readOnly,
-        sensitive: isSensitive,
-      }))
-      .sort((a, b) => compareText(a.name, b.name))
-  }
+  const attempt = async (signal: AbortSignal): Promise<ConfigEntry[]> =>
+    describeConfigsAt(cluster, await ownerOf(cluster, resource, signal), resource, { ...options, signal })
   return cluster.retry(action, attempt, options)
+}
+
+/** What one broker says, with no retry. */
+export async function describeConfigsAt(
+  cluster: Cluster,
+  broker: Broker,
+  resource: ConfigResource,
+  { names, signal }: CallOptions & { names?: readonly string[] },
+): Promise<ConfigEntry[]> {
+  const request = { resources: [{ ...onWire(resource), configurationKeys: names ?? null }] }
+  const [result] = (
+    await cluster.general.request(broker, apis.DescribeConfigs, request, { maxVersion: 4, signal })
+  ).results
+  if (result?.errorCode !== ErrorCode.NONE)
+    throw failure(result, `describe the configs of ${nameOf(resource)}`)
+  return result.configs
+    .map(({ name, value, configSource, readOnly, isSensitive }) => ({
+      name,
+      value,
+      source: SOURCES[configSource as keyof typeof SOURCES] ?? 'unknown',
+      readOnly,
+      sensitive: isSensitive,
+    }))
+    .sort((a, b) => compareText(a.name, b.name))
 }
 
 export async function alterConfigs(
@@ -115,17 +126,19 @@ function failure(
 
 function onWire(resource: ConfigResource): { resourceType: number; resourceName: string } {
   if ('topic' in resource) return { resourceType: 2, resourceName: resource.topic }
+  if ('group' in resource) return { resourceType: 32, resourceName: resource.group }
   return { resourceType: 4, resourceName: resource.broker === 'default' ? '' : String(resource.broker) }
 }
 
 function nameOf(resource: ConfigResource): string {
+  if ('group' in resource) return `group "${resource.group}"`
   return 'topic' in resource ? `topic "${resource.topic}"` : `broker ${resource.broker}`
 }
 
 /** Only a broker itself answers for its own configs. */
 async function ownerOf(cluster: Cluster, resource: ConfigResource, signal: AbortSignal): Promise<Broker> {
   const fallback = await controller(cluster, signal)
-  if ('topic' in resource || resource.broker === 'default') return fallback
+  if (!('broker' in resource) || resource.broker === 'default') return fallback
   const broker = cluster.metadata.broker(resource.broker)
   if (broker !== undefined) return broker
   const live = cluster.metadata.brokers().map(({ nodeId }) => nodeId)

@@ -8,6 +8,7 @@ import {
   ErrorCode,
   mapBounded,
   nonEmptyText,
+  type ShareGroupDescribeResponseDescribedGroup as ShareGroup,
   type TopicPartition,
 } from '@tidemark/shared'
 import * as v from 'valibot'
@@ -16,11 +17,13 @@ import { brokerError } from '../cluster/broker-error.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { Broker } from '../cluster/metadata-cache.ts'
 import { checkCall } from './arguments.ts'
+import { onCoordinator } from './on-coordinator.ts'
+import { describeShareGroupAt } from './share-groups.ts'
 
 /** A group as `listGroups` finds it. */
 export interface GroupListing {
   groupId: string
-  /** `'classic'`, `'consumer'` (KIP-848), or another kind that the broker knows, such as `'share'`. */
+  /** `'classic'`, `'consumer'` (KIP-848), `'share'`, or another kind that the broker knows. */
   protocol: string
   /** `'consumer'` for consumers, empty for a group that only stores offsets, and others such as `'connect'`. */
   protocolType: string
@@ -46,20 +49,6 @@ export interface GroupDescription extends GroupListing {
   /** The coordinator's node id. */
   coordinator: number
   members: GroupMemberDescription[]
-}
-
-export function onCoordinator<T>(
-  cluster: Cluster,
-  groupId: string,
-  action: string,
-  call: (broker: Broker, signal: AbortSignal) => Promise<T>,
-  { signal }: CallOptions,
-): Promise<T> {
-  return cluster.retry(
-    action,
-    (signal) => cluster.coordinators.use('group', groupId, (broker) => call(broker, signal), { signal }),
-    { signal },
-  )
 }
 
 export async function listGroups(cluster: Cluster, options: CallOptions = {}): Promise<GroupListing[]> {
@@ -121,11 +110,14 @@ export function describeGroup(
         )
       ).groups
       const errorCode = group?.errorCode ?? -1
-      if (group !== undefined && errorCode === ErrorCode.NONE) return fromConsumerGroup(group, broker)
+      if (group !== undefined && errorCode === ErrorCode.NONE)
+        return fromModernGroup(group, 'consumer', broker)
       if (errorCode !== ErrorCode.GROUP_ID_NOT_FOUND && errorCode !== ErrorCode.UNSUPPORTED_VERSION)
         throw brokerError(errorCode, action, { groupId })
     }
-    return fromClassicGroup(classic, broker)
+    const share =
+      classic.groupState === 'Dead' ? await describeShareGroupAt(cluster, broker, groupId, signal) : null
+    return share === null ? fromClassicGroup(classic, broker) : fromModernGroup(share, 'share', broker)
   }
   return onCoordinator(cluster, groupId, action, attempt, options)
 }
@@ -176,17 +168,21 @@ function fromClassicGroup(group: ClassicGroup, coordinator: Broker): GroupDescri
   }
 }
 
-function fromConsumerGroup(group: ConsumerGroup, coordinator: Broker): GroupDescription {
+function fromModernGroup(
+  group: ConsumerGroup | ShareGroup,
+  protocol: string,
+  coordinator: Broker,
+): GroupDescription {
   return {
     groupId: group.groupId,
-    protocol: 'consumer',
-    protocolType: 'consumer',
+    protocol,
+    protocolType: protocol,
     state: group.groupState,
     assignor: group.assignorName || null,
     coordinator: coordinator.nodeId,
-    members: group.members.map(({ memberId, instanceId, clientId, clientHost, assignment }) => ({
+    members: group.members.map(({ memberId, clientId, clientHost, assignment, ...rest }) => ({
       memberId,
-      instanceId,
+      instanceId: 'instanceId' in rest ? rest.instanceId : null,
       clientId,
       host: hostOf(clientHost),
       assignment: assignment.topicPartitions

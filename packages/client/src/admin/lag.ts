@@ -16,6 +16,7 @@ import { copyTopicNames, delayInName, retryTopicPattern } from '../retry/topic-n
 import type { StoredPosition } from '../stores/offset-store.ts'
 import { checkCall, flag, topicNames } from './arguments.ts'
 import { describeGroup, type GroupDescription, type GroupMemberDescription, listGroups } from './groups.ts'
+import { type SharePosition, shareOffsets } from './share-groups.ts'
 import { listStored, type StoreOptions, storeSchema } from './store-access.ts'
 import { type Measured, measureWork } from './work-left.ts'
 
@@ -31,7 +32,7 @@ export interface PartitionLag extends TopicPartition {
   logEnd: bigint | null
   /** `logEnd` less `committed`: a distance between offsets, not a count of records. Null if either is unknown, or the commit is past the end. */
   lag: bigint | null
-  /** The offsets whose work is left: `lag` less what the commit's skip map shows as finished. For dead letters, those that wait. Null if unknown. */
+  /** The offsets whose work is left: `lag` less what the commit's skip map, or a share group's broker, shows as finished. For dead letters, those that wait. Null if unknown. */
   remaining: bigint | null
   /** Where that work starts. Null if none is left, or if that is unknown. */
   oldestOffset: bigint | null
@@ -43,7 +44,10 @@ export interface PartitionLag extends TopicPartition {
   timeLagMs: number | null
   /** The commit is outside the log, so a consumer would apply `whenOutOfRange`. */
   outOfRange: boolean
+  /** Null in a share group, where a partition has no one owner. */
   owner: Omit<GroupMemberDescription, 'assignment' | 'raw'> | null
+  /** Only in a share group: how many members take records from the partition. */
+  sharedBy?: number
 }
 
 /** The options of `lag`. */
@@ -56,7 +60,7 @@ export interface LagOptions extends StoreOptions {
 
 interface GroupState {
   description: GroupDescription
-  positions: StoredPosition[]
+  positions: (StoredPosition & Partial<SharePosition>)[]
 }
 
 const KINDS = ['source', 'retry', 'dead-letter']
@@ -82,10 +86,10 @@ export async function lag(
     groups === undefined ? await consumerGroups(cluster, signal) : [...new Set([groups].flat())]
   // Commits are read before the logs' ends, so that a busy group's lag is never negative.
   const states = await mapBounded(groupIds, options, async (groupId, signal): Promise<GroupState> => {
-    const [description, positions] = await Promise.all([
-      describeGroup(cluster, groupId, { signal }),
-      listStored(cluster, groupId, { store, signal }),
-    ])
+    const description = await describeGroup(cluster, groupId, { signal })
+    const positions = await (description.protocol === 'share' && store === 'broker'
+      ? shareOffsets(cluster, groupId, { signal })
+      : listStored(cluster, groupId, { store, signal }))
     if (groups !== undefined && store === 'broker' && description.state === 'Dead')
       throw brokerError(ErrorCode.GROUP_ID_NOT_FOUND, `read the lag of group "${groupId}"`, { groupId })
     return { description, positions }
@@ -125,7 +129,7 @@ export async function lag(
 async function consumerGroups(cluster: Cluster, signal: AbortSignal | undefined): Promise<string[]> {
   const groups = await listGroups(cluster, { signal })
   return groups
-    .filter(({ protocolType }) => ['', 'consumer', 'streams'].includes(protocolType))
+    .filter(({ protocolType }) => ['', 'consumer', 'streams', 'share'].includes(protocolType))
     .map(({ groupId }) => groupId)
 }
 
@@ -136,17 +140,16 @@ function rowsOf(
   retryTopics: readonly string[],
   extraTopics: readonly string[] = [],
 ): Measured[] {
-  const { groupId, members } = description
+  const { groupId, members, protocol } = description
   const retryTopic = retryTopicPattern(groupId)
   const deadLetters = copyTopicNames(groupId, null).findLast((name) => cluster.metadata.topic(name)) ?? ''
   const commits = new Map(
     positions.filter(({ topicRecreated }) => !topicRecreated).map((each) => [partitionKey(each), each]),
   )
-  const owners = new Map(
-    members.flatMap(({ assignment, raw, ...owner }) =>
-      assignment.map((each) => [partitionKey(each), owner] as const),
-    ),
+  const assigned = members.flatMap(({ assignment, raw, ...owner }) =>
+    assignment.map((each) => [partitionKey(each), owner] as const),
   )
+  const owners = new Map(assigned)
   const touched = [...positions, ...members.flatMap((member) => member.assignment)]
   const own = [...retryTopics.filter((topic) => retryTopic.test(topic)), deadLetters]
   const topics = new Set([...touched.map(({ topic }) => topic), ...extraTopics, ...own])
@@ -170,7 +173,9 @@ function rowsOf(
       oldestTimestampMs: null,
       timeLagMs: null,
       outOfRange: false,
-      owner: owners.get(key) ?? null,
+      ...(protocol === 'share'
+        ? { owner: null, sharedBy: assigned.filter(([place]) => place === key).length }
+        : { owner: owners.get(key) ?? null }),
     }),
   )
   rows.sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) || comparePartitions(a, b))
@@ -179,6 +184,7 @@ function rowsOf(
     const commit = commits.get(partitionKey(row))
     return {
       row,
+      counted: commit?.remaining ?? undefined,
       finished: commit ? finishedAbove(commit, cluster.metadata.topic(row.topic)?.id ?? null) : [],
     }
   })

@@ -20,14 +20,17 @@ import { checkEach, positionProblem } from '../consumer/commit/position-checks.t
 import { type CopiedOffset, copyPositions } from '../stores/copy-offsets.ts'
 import type { OffsetStore } from '../stores/offset-store.ts'
 import { checkCall, flag, offsetSchema, topicNames } from './arguments.ts'
-import { describeGroup, onCoordinator } from './groups.ts'
+import { describeGroup } from './groups.ts'
 import { logPoints, type PartitionSelection, selectionSchema, selectPartitions } from './logs.ts'
+import { onCoordinator } from './on-coordinator.ts'
+import { deleteShareOffsets, isShareGroup } from './share-groups.ts'
 import {
   listStored,
   resolveStore,
   type StoreOptions,
   storeContext,
   storeSchema,
+  type WriteOptions,
   withStore,
 } from './store-access.ts'
 
@@ -73,9 +76,9 @@ export async function setOffsets(
   cluster: Cluster,
   groupId: string,
   positions: readonly Position[],
-  options: StoreOptions = {},
+  options: WriteOptions = {},
 ): Promise<void> {
-  checkCall('setOffsets', { groupId: [nonEmptyText, groupId] }, options, { store })
+  checkCall('setOffsets', { groupId: [nonEmptyText, groupId] }, options, { store, share: flag })
   checkEach('set offsets', positions, positionProblem)
   await selectPartitions(cluster, 'setOffsets', positions, options)
   if (positions.length > 0)
@@ -87,7 +90,7 @@ export async function resetOffsets(
   groupId: string,
   selection: PartitionSelection,
   to: ResetTarget,
-  options: StoreOptions & { dryRun?: boolean } = {},
+  options: WriteOptions & { dryRun?: boolean } = {},
 ): Promise<ResetOffset[]> {
   const target = v.union(
     [...logPoints, offsetSchema, v.strictObject({ shiftBy: v.bigint() })],
@@ -97,7 +100,7 @@ export async function resetOffsets(
     'resetOffsets',
     { groupId: [nonEmptyText, groupId], partitions: [selectionSchema, selection], to: [target, to] },
     options,
-    { store, dryRun: flag },
+    { store, share: flag, dryRun: flag },
   )
   const { dryRun = false, signal } = options
   const partitions = await selectPartitions(cluster, 'resetOffsets', selection, options)
@@ -161,12 +164,13 @@ export async function deleteOffsets(
     { groupId: [nonEmptyText, groupId], partitions: [selectionSchema, selection] },
     options,
   )
-  const topics = groupByTopic(await selectPartitions(cluster, 'deleteOffsets', selection, options)).map(
-    ([name, partitions]) => ({
-      name,
-      partitions: partitions.map(({ partition }) => ({ partitionIndex: partition })),
-    }),
-  )
+  const selected = await selectPartitions(cluster, 'deleteOffsets', selection, options)
+  if (await isShareGroup(cluster, groupId, options))
+    return deleteShareOffsets(cluster, groupId, selected, options)
+  const topics = groupByTopic(selected).map(([name, partitions]) => ({
+    name,
+    partitions: partitions.map(({ partition }) => ({ partitionIndex: partition })),
+  }))
   const action = `delete offsets of group "${groupId}"`
   async function attempt(broker: Broker, signal: AbortSignal): Promise<void> {
     const response = await cluster.general.request(

@@ -21,11 +21,18 @@ import type {
   StoredPosition,
 } from '../stores/offset-store.ts'
 import { openStore } from '../stores/open-store.ts'
+import { isShareGroup, setShareOffsets, shareOffsets } from './share-groups.ts'
 
 /** Says where a group's offsets are kept. */
 export interface StoreOptions extends CallOptions {
   /** Default `'broker'`. */
   store?: OffsetStore | 'broker'
+}
+
+/** Says where a group's offsets are written. */
+export interface WriteOptions extends StoreOptions {
+  /** Makes a group that does not exist yet a share group. One that exists is recognised without this. */
+  share?: boolean
 }
 
 export const storeSchema: v.GenericSchema = v.union(
@@ -37,22 +44,37 @@ export const storeSchema: v.GenericSchema = v.union(
 export function resolveStore(
   cluster: Cluster,
   store: OffsetStore | 'broker',
-  options: CallOptions & { requireStable: boolean },
+  options: CallOptions & { requireStable: boolean; share?: boolean },
 ): OffsetStore {
+  const { signal, requireStable, share } = options
+  if (store !== 'broker' && share)
+    throw invalidArgument('A share group keeps its offsets on the broker, not in a store')
   if (store !== 'broker') return store
-  const { signal, requireStable } = options
   return builtIn({
     open({ groupId }): OpenOffsetStore {
-      const read = (partitions: readonly TopicPartition[] | null): Promise<Position[]> =>
+      const readCommits = (partitions: readonly TopicPartition[] | null): Promise<Position[]> =>
         cluster.retry(
           `read the offsets of group "${groupId}"`,
           (signal) => fetchGroupOffsets(cluster, groupId, partitions, { signal, requireStable }),
           { signal },
         )
+      // To a request for commits, a share group looks like a group that has none.
+      const read = async (partitions: readonly TopicPartition[] | null): Promise<Position[]> => {
+        const commits = await readCommits(partitions)
+        if (commits.length > 0 || !(await isShareGroup(cluster, groupId, { signal }))) return commits
+        const wanted = partitions && new Set(partitions.map(partitionKey))
+        return (await shareOffsets(cluster, groupId, { signal }))
+          .filter((position) => wanted?.has(partitionKey(position)) ?? true)
+          .map(({ remaining, ...position }) => position)
+      }
+      const save = async (positions: readonly Position[]): Promise<void> => {
+        const isShare = share || (await isShareGroup(cluster, groupId, { signal }))
+        await (isShare ? setShareOffsets : commitFromOutside)(cluster, groupId, positions, { signal })
+      }
       return {
         load: read,
         list: () => read(null),
-        save: (positions) => commitFromOutside(cluster, groupId, positions, { signal }),
+        save,
       }
     },
   })
@@ -71,14 +93,14 @@ export async function storeContext(
 export async function withStore<T>(
   cluster: Cluster,
   groupId: string,
-  options: StoreOptions & { readOnly: boolean },
+  options: WriteOptions & { readOnly: boolean },
   use: (open: OpenOffsetStore) => T | Promise<T>,
 ): Promise<T> {
-  const { store = 'broker', readOnly, signal } = options
+  const { store = 'broker', readOnly, signal, share } = options
   const context =
     store === 'broker' ? knownContext(cluster, groupId) : await storeContext(cluster, groupId, options)
   const work = async (): Promise<T> => {
-    const resolved = resolveStore(cluster, store, { signal, requireStable: !readOnly })
+    const resolved = resolveStore(cluster, store, { signal, share, requireStable: !readOnly })
     // The broker drops a deleted topic's offsets itself.
     const open = await (store === 'broker'
       ? resolved.open({ ...context, readOnly })

@@ -131,7 +131,13 @@ async function ownerOf(
   place: Place,
   { signal }: UnblockOptions,
 ): Promise<UnblockResult['owner']> {
-  const { members } = await describeGroup(cluster, groupId, { signal })
+  const { members, protocol } = await describeGroup(cluster, groupId, { signal })
+  if (protocol === 'share')
+    throw refusal(
+      groupId,
+      place,
+      'it is a share group, whose records become dead letters once their deliveries are used up',
+    )
   for (const { assignment, raw, ...owner } of members)
     if (assignment.some((each) => partitionKey(each) === partitionKey(place))) return owner
   const why =

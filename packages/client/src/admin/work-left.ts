@@ -24,6 +24,8 @@ export interface Measured {
   readonly row: PartitionLag
   /** Null while that is unknown. */
   finished: readonly OffsetRange[] | null
+  /** A share group's broker tells how many offsets are unfinished, but not which. They are taken to be the last. */
+  readonly counted?: bigint
 }
 
 /** Fills in `remaining`, `blockedBy` and the times of each row. */
@@ -57,7 +59,7 @@ export async function measureWork(
 }
 
 /** From the first offset that may hold unfinished work to the end of the log. Null if that is unknown. */
-function unfinishedPart({ row, finished }: Measured): RecordSearch | null {
+function unfinishedPart({ row, finished, counted }: Measured): RecordSearch | null {
   const { topic, partition, kind, committed, logStart, logEnd } = row
   if (logStart === null || logEnd === null) return null
   const empty = logStart === logEnd
@@ -65,7 +67,8 @@ function unfinishedPart({ row, finished }: Measured): RecordSearch | null {
   const start =
     kind === 'dead-letter' ? logStart : (committed ?? (kind === 'retry' || empty ? logStart : null))
   if (start === null || start > logEnd || (finished === null && !empty)) return null
-  const from = firstUnfinished(finished ?? [], higherOffset(start, logStart))
+  const first = firstUnfinished(finished ?? [], higherOffset(start, logStart))
+  const from = counted === undefined ? first : higherOffset(first, logEnd - counted)
   return { topic, partition, from, to: logEnd, timestampMs: null }
 }
 

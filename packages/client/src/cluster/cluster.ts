@@ -118,9 +118,14 @@ export class Cluster {
   }
 
   /** Connections of the caller's own, such as for fetching or joining. They close with the client at the latest. */
-  openPool(): ConnectionPool {
+  openPool(onDisconnect?: (reason: KafkaError) => void): ConnectionPool {
     if (this.signal.aborted) throw closedError()
-    const pool: ConnectionPool = new ConnectionPool(this.#connectionOptions, () => this.#pools.delete(pool))
+    const common = this.#connectionOptions
+    const onClose = (reason: KafkaError): void => {
+      common.onClose?.(reason)
+      onDisconnect?.(reason)
+    }
+    const pool: ConnectionPool = new ConnectionPool({ ...common, onClose }, () => this.#pools.delete(pool))
     this.#pools.add(pool)
     return pool
   }

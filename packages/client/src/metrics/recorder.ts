@@ -6,7 +6,12 @@ import type { ProducerMetrics } from '../producer/ledger.ts'
 /** What `prometheusMetrics` and `openTelemetryMetrics` return. Only the client calls its methods, which may change. */
 export interface MetricsRecorder {
   /** Reads the consumer at every collection, until `finished` resolves. */
-  watchConsumer(client: MeasuredClient, groupId: string, consumer: Consumer, finished: Promise<void>): void
+  watchConsumer(
+    client: MeasuredClient,
+    groupId: string,
+    consumer: Pick<Consumer, 'metrics' | 'health'>,
+    finished: Promise<void>,
+  ): void
   /** Reads the producer at every collection, until `stopped` aborts. */
   watchProducer(client: MeasuredClient, read: () => ProducerMetrics, stopped: AbortSignal): BatchListener
   timeHandlers(client: MeasuredClient, groupId: string): HandlerTimer

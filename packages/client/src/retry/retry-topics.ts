@@ -1,6 +1,6 @@
 import { type Compression, type ConsumerRecord, ErrorCode, type TopicPartition } from '@tidemark/shared'
 import type { Cluster } from '../cluster/cluster.ts'
-import { type ConsumerSettings, joinsGroup } from '../consumer/api/consumer-options.ts'
+import { type ConsumerOptions, joinsGroup } from '../consumer/api/consumer-options.ts'
 import { matches, type OwnTopics } from '../consumer/group/subscription.ts'
 import { createProducer, type Producer } from '../producer/producer.ts'
 import { COPY_PRODUCER, type CopySender, copyOf, type Failure, sendToFit, sizeOf } from './copies.ts'
@@ -19,9 +19,9 @@ import {
 import { TopicSurvey } from './topic-survey.ts'
 import { UnblockRequests } from './unblock-requests.ts'
 
-/** What of a push consumer's settings concerns its retry topics. */
+/** What of a consumer's settings concerns its retry topics. */
 interface RetrySettings {
-  readonly consumer: ConsumerSettings
+  readonly consumer: Pick<ConsumerOptions, 'groupId' | 'topics' | 'partitions' | 'mode' | 'signal'>
   readonly retry: RetryPolicy
   /** Whether the policy writes copies. */
   readonly copies: boolean
@@ -68,7 +68,11 @@ export class RetryTopics implements OwnTopics {
   #onChange: (() => void) | undefined
   #stopReading: (() => void) | undefined
 
-  constructor(cluster: Cluster, { consumer, retry }: RetrySettings, options: RetryOptions) {
+  constructor(
+    cluster: Cluster,
+    { consumer, retry }: Pick<RetrySettings, 'consumer' | 'retry'>,
+    options: RetryOptions,
+  ) {
     const sources = [consumer.topics ?? consumer.partitions?.map(({ topic }) => topic) ?? []].flat()
     const delaysMs = [REPLAY_DELAY_MS, ...(retry.via === 'topic' ? retry.delaysMs : [])]
     this.groupId = consumer.groupId

@@ -8,6 +8,7 @@ import type { ConfigAdmin, ConfigEntries, ConfigResource, ResourceOutcome } from
 const SOURCES: Record<ConfigEntry['source'], ConfigSource> = {
   unknown: ConfigSource.UNKNOWN,
   topic: ConfigSource.TOPIC_CONFIG,
+  group: ConfigSource.UNKNOWN,
   broker: ConfigSource.DYNAMIC_BROKER_CONFIG,
   cluster: ConfigSource.DYNAMIC_DEFAULT_BROKER_CONFIG,
   static: ConfigSource.STATIC_BROKER_CONFIG,

@@ -119,13 +119,13 @@ export type ConsumerSettings = Readonly<
 >
 
 /** With the last commit and leaving, a close then ends within the 30 seconds that Kubernetes gives a pod. */
-const CLOSE_DRAIN_MS = 15_000
+export const CLOSE_DRAIN_MS = 15_000
 
 const name = v.pipe(nonEmptyText, v.maxBytes(32_767))
 const pattern = havingMethod('exec', 'a topic name or a RegExp')
 const deserializer = v.optional(havingMethod('deserialize', 'a serde, with a deserialize method'))
 
-const entries: v.ObjectEntries = {
+export const CONSUMER_ENTRIES: v.ObjectEntries = {
   groupId: name,
   topics: v.optional(
     v.lazy((input) =>
@@ -189,7 +189,7 @@ export function consumerSettings(
   options: AnyOptions,
   ownEntries: v.ObjectEntries = {},
 ): ConsumerSettings {
-  checkOptions(owner, v.strictObject({ ...entries, ...ownEntries }), options)
+  checkOptions(owner, v.strictObject({ ...CONSUMER_ENTRIES, ...ownEntries }), options)
   const { sessionTimeoutMs = 45_000, rebalanceTimeoutMs = 60_000 } = options
   const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined))
   const settings: ConsumerSettings = {
@@ -222,7 +222,7 @@ export function consumerSettings(
 }
 
 /** Whether the consumer is a member of its group, rather than assigning partitions to itself. */
-export function joinsGroup({ mode, partitions }: AnyOptions): boolean {
+export function joinsGroup({ mode, partitions }: Pick<AnyOptions, 'mode' | 'partitions'>): boolean {
   return mode !== 'broadcast' && partitions === undefined
 }
 

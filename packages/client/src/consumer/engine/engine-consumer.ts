@@ -34,14 +34,8 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
 
   /** `toldOfFailure` is for a kind of consumer whose program gets a failure from its next call. */
   constructor(engine: ConsumerEngine, toldOfFailure: boolean) {
-    const { lifecycle } = engine
     this.#engine = engine
-    this.closed = lifecycle.finished.then(() => {
-      if (lifecycle.failure === null) return
-      // With nobody to hear of it, this is an unhandled rejection, so that the process does not pass for healthy.
-      if (toldOfFailure || lifecycle.failureHeard) this.closed.catch(() => undefined)
-      throw lifecycle.failure
-    })
+    this.closed = engine.lifecycle.outcome(toldOfFailure)
   }
 
   assignment(): TopicPartition[] {

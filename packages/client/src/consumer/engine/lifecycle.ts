@@ -20,10 +20,11 @@ import type { ConsumerContext } from '../api/context.ts'
 /** What a close has after its drain, for the last commit and `onRevoked`. Leaving the group follows. */
 const HANDOVER_MS = 8000
 
-export class Lifecycle implements ConsumerContext {
+type Limits = Pick<ConsumerSettings, 'groupId' | 'closeDrainMs'>
+
+export class BaseLifecycle<Events extends { error: KafkaError }> {
   readonly cluster: Cluster
-  readonly settings: ConsumerSettings
-  readonly events: Emitter<ConsumerEvents>
+  readonly events: Emitter<Events>
   readonly changed: Condition = new Condition()
   /** Resolves when the consumer has closed, for whatever reason. */
   readonly finished: Promise<void>
@@ -31,16 +32,17 @@ export class Lifecycle implements ConsumerContext {
   failure: KafkaError | null = null
   /** Whether the failure reached the program, by a rejected creation or by a listener. */
   failureHeard = false
+  readonly #limits: Limits
   readonly #closing = new AbortController()
   readonly #drainOver = new AbortController()
   readonly #handoverOver = new AbortController()
   readonly #hurry = new AbortController()
   readonly #releases: (() => unknown)[] = []
 
-  constructor(cluster: Cluster, settings: ConsumerSettings) {
+  constructor(cluster: Cluster, limits: Limits, events: readonly (keyof Events & string)[]) {
     this.cluster = cluster
-    this.settings = settings
-    this.events = new Emitter(cluster.logger, CONSUMER_EVENTS)
+    this.#limits = limits
+    this.events = new Emitter(cluster.logger, events)
     this.finished = this.changed.until(() => this.state === 'closed')
     follow(this.#drainOver, this.hurry)
     follow(this.#handoverOver, this.hurry)
@@ -66,6 +68,17 @@ export class Lifecycle implements ConsumerContext {
     return this.#hurry.signal
   }
 
+  /** A consumer's `closed`. `toldOfFailure` is for a kind whose program gets a failure from its next call. */
+  outcome(toldOfFailure: boolean): Promise<void> {
+    const closed = this.finished.then(() => {
+      if (this.failure === null) return
+      // With nobody to hear of it, this is an unhandled rejection, so that the process does not pass for healthy.
+      if (toldOfFailure || this.failureHeard) closed.catch(() => undefined)
+      throw this.failure
+    })
+    return closed
+  }
+
   /** Adds a step of closing. The latest one runs first, as soon as closing begins. */
   onClose(release: () => unknown): void {
     this.#releases.unshift(release)
@@ -78,7 +91,7 @@ export class Lifecycle implements ConsumerContext {
     this.failureHeard = !wasRunning || this.events.isHeard('error')
     void this.#shutDown()
     if (!wasRunning) return
-    const { groupId } = this.settings
+    const { groupId } = this.#limits
     this.cluster.logger.error(
       { err: error, groupId },
       `The consumer of group "${groupId}" has stopped. ${error.message}`,
@@ -95,7 +108,7 @@ export class Lifecycle implements ConsumerContext {
   async #shutDown(): Promise<void> {
     if (this.closing.aborted) return
     const { clock } = this.cluster
-    const { closeDrainMs } = this.settings
+    const { closeDrainMs } = this.#limits
     this.state = 'closing'
     this.#closing.abort(this.failure ?? closedError('consumer'))
     const deadlines = [
@@ -115,5 +128,14 @@ export class Lifecycle implements ConsumerContext {
     } catch (err) {
       this.cluster.logger.warn({ err }, `A step of closing the consumer failed: ${messageOf(err)}`)
     }
+  }
+}
+
+export class Lifecycle extends BaseLifecycle<ConsumerEvents> implements ConsumerContext {
+  readonly settings: ConsumerSettings
+
+  constructor(cluster: Cluster, settings: ConsumerSettings) {
+    super(cluster, settings, CONSUMER_EVENTS)
+    this.settings = settings
   }
 }

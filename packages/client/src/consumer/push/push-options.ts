@@ -133,6 +133,18 @@ export interface PushSettings {
 const OWNER = 'pushConsumer'
 const tags = v.pipe(v.array(v.string()), v.minLength(1, 'must list at least one tag'))
 
+export const RETRY_ENTRIES: Record<keyof RetryOptions, v.GenericSchema> = {
+  via: v.optional(v.picklist(['in-place', 'topic'])),
+  delaysMs: v.optional(v.array(integer(0, Number.MAX_SAFE_INTEGER))),
+  forever: v.optional(v.boolean()),
+  outageMs: optionalInteger(0, Number.MAX_SAFE_INTEGER),
+  whenExhausted: v.optional(v.picklist(['stop', 'skip', 'dead-letter'])),
+  deadLetterTopic: v.optional(topicNameSchema),
+  partitions: optionalInteger(1),
+  replicationFactor: optionalInteger(1, 32_767),
+  retentionMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
+}
+
 const entries: v.ObjectEntries = {
   onRecord: v.optional(v.function()),
   onBatch: v.optional(v.function()),
@@ -148,19 +160,7 @@ const entries: v.ObjectEntries = {
   handlerTimeoutMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
   maxUnfinishedRecords: optionalInteger(1),
   maxSpan: optionalInteger(1, Number.MAX_SAFE_INTEGER),
-  retry: v.optional(
-    v.strictObject({
-      via: v.optional(v.picklist(['in-place', 'topic'])),
-      delaysMs: v.optional(v.array(integer(0, Number.MAX_SAFE_INTEGER))),
-      forever: v.optional(v.boolean()),
-      outageMs: optionalInteger(0, Number.MAX_SAFE_INTEGER),
-      whenExhausted: v.optional(v.picklist(['stop', 'skip', 'dead-letter'])),
-      deadLetterTopic: v.optional(topicNameSchema),
-      partitions: optionalInteger(1),
-      replicationFactor: optionalInteger(1, 32_767),
-      retentionMs: optionalInteger(1, Number.MAX_SAFE_INTEGER),
-    }),
-  ),
+  retry: v.optional(v.strictObject(RETRY_ENTRIES)),
   filter: v.optional(
     v.lazy((input) => {
       if (Array.isArray(input)) return tags
@@ -224,7 +224,7 @@ function handlerConflict({
 }
 
 function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: Ordering): string | null {
-  const { retry, topics, groupId } = options
+  const { retry } = options
   if (retry === undefined) return null
   if (options.delivery === 'at-most-once') {
     return `option "retry" contradicts delivery 'at-most-once', which never delivers a record twice`
@@ -241,6 +241,15 @@ function retryConflict(options: AnyPushOptions, policy: RetryPolicy, ordering: O
   if (policy.via === 'topic' && ordering !== 'none') {
     return `option "retry.via" can be 'topic' only with ordering: 'none', since later records overtake a retry`
   }
+  return copyConflict({ ...options, retry }, policy)
+}
+
+/** What is wrong with the options for retry and dead-letter topics, if anything. */
+export function copyConflict(
+  options: Pick<AnyPushOptions, 'groupId' | 'topics' | 'partitions'> & { retry: RetryOptions },
+  policy: RetryPolicy,
+): string | null {
+  const { retry, topics, groupId } = options
   if (policy.via === 'in-place' && policy.whenExhausted !== 'dead-letter') {
     const idle = (['deadLetterTopic', 'partitions', 'replicationFactor', 'retentionMs'] as const).find(
       (name) => retry[name] !== undefined,

@@ -22,10 +22,14 @@ const PATIENCE_MS = 120_000
 const UNREACHABLE_PATIENCE_MS = 3_600_000
 const UNREACHABLE = new Set(['ECONNREFUSED', 'EHOSTUNREACH', 'ENETUNREACH', 'EAI_AGAIN'])
 
+type Port = Pick<EnginePort, 'clock' | 'logger' | 'closing'> & {
+  readonly settings: { readonly groupId: string }
+}
+
 export class Outage {
   /** Set while the consumer holds back. */
   holdUp: HoldUp | null = null
-  readonly #port: EnginePort
+  readonly #port: Port
   readonly #dispatcher: Dispatcher
   readonly #patienceMs: number | null
   /** When the latest calls began that failed at a record's first attempt, in order. */
@@ -34,7 +38,7 @@ export class Outage {
   #sinceMs: number | null = null
   #timer: Timer | undefined
 
-  constructor(port: EnginePort, dispatcher: Dispatcher, patienceMs: number | null) {
+  constructor(port: Port, dispatcher: Dispatcher, patienceMs: number | null) {
     this.#port = port
     this.#dispatcher = dispatcher
     this.#patienceMs = patienceMs
