@@ -61,7 +61,7 @@ describeEachBroker('share consumers', (target) => {
     expect(members[0]?.metrics().acknowledged).toBe(0)
     expect((await client.admin.lag(groupId))[0]).toMatchObject({
       topic,
-      sharedBy: 8,
+      sharedBy: { length: 8 },
       owner: null,
     })
     const [group] = await client.admin.describeGroups([groupId])

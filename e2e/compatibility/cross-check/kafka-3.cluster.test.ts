@@ -1,4 +1,5 @@
-import { afterAll, beforeAll } from 'vitest'
+import { afterAll, beforeAll, expect, test } from 'vitest'
+import { clientFor, newTopic } from '../../support/clients.ts'
 import {
   describeOwnKafka,
   KAFKA_3_VERSION,
@@ -16,4 +17,10 @@ describeOwnKafka(`Tidemark (Kafka ${KAFKA_3_VERSION})`, () => {
   })
   afterAll(() => kafka?.close())
   testScenarios(() => tidemarkDriver(kafka.brokers))
+
+  test('a share consumer says which release it needs', async () => {
+    const client = clientFor(kafka.brokers)
+    const options = { groupId: 'queue', topics: [await newTopic(client)], onRecord() {} }
+    await expect(client.shareConsumer(options)).rejects.toThrow('share groups need Kafka 4.2 or later')
+  })
 })

@@ -58,8 +58,12 @@ export interface Client extends AsyncDisposable {
   close(): Promise<void>
 }
 
-function loadShare(): Promise<typeof import('./consumer/share/create-share-consumer.ts')> {
-  return import('./consumer/share/create-share-consumer.ts')
+type ShareModule = typeof import('./consumer/share/create-share-consumer.ts')
+let share: Promise<ShareModule> | undefined
+
+function loadShare(): Promise<ShareModule> {
+  share ??= import('./consumer/share/create-share-consumer.ts')
+  return share
 }
 
 /** Makes a client, which connects on first use. */

@@ -30,7 +30,7 @@ const DEFAULT_INTERVAL_MS = 2000
 export function addLag(program: Command, terminal: Terminal): void {
   const command = program
     .command('lag')
-    .summary('show how far consumer groups are behind')
+    .summary('show how far consumer and share groups are behind')
     .description(
       'Shows the lag of each partition, the work that is left, its age, and any record that blocks it. It joins no group.',
     )

@@ -32,7 +32,7 @@ const OF_GROUP: readonly Gauge<Group>[] = [
   [
     'group_active_members',
     'Members that own a partition',
-    ({ rows }) => new Set(rows.flatMap(({ owner }) => owner?.memberId ?? [])).size,
+    ({ rows }) => new Set(rows.flatMap(({ owner, sharedBy }) => sharedBy ?? owner?.memberId ?? [])).size,
   ],
   ['group_unknown_partitions', 'Partitions whose lag is unknown', ({ total }) => total.unknownPartitions],
   ['group_waiting_retries', "Records in the group's retry topics, due or not", ({ total }) => total.retries],

@@ -12,7 +12,7 @@ import {
 } from '@tidemark/shared'
 import { groupLag, isCopyTopic, type Logs, type MeasuredLag } from './group-lag.ts'
 import { type LogEnds, partitionView } from './partition-view.ts'
-import type { GroupLag, GroupStatus, TopicsView } from './view.ts'
+import type { GroupLag, GroupStatus, PartitionView, TopicsView } from './view.ts'
 import { numberRuns } from './wording.ts'
 
 const MAX_OVERVIEW_PARTITIONS = 5000
@@ -90,16 +90,20 @@ function statusOf(
   )
   const whole = [...logs.keys()].flatMap((topic) => partitionsOf(topics, topic))
   const places = distinct([...whole, ...stored, ...members.flatMap(({ assignment }) => assignment)])
-  const partitions = places.sort(comparePartitions).map((place) =>
-    partitionView({
+  const partitions = places.sort(comparePartitions).map((place): PartitionView => {
+    const key = partitionKey(place)
+    const view = partitionView({
       ...place,
       topicId: topics.get(place.topic)?.topicId ?? null,
       log: logs.get(place.topic)?.[place.partition],
-      commit: commits.get(partitionKey(place)),
-      owner: owners.get(partitionKey(place)),
+      commit: commits.get(key),
+      owner: owners.get(key),
       isCopy: isCopyTopic(groupId, place.topic),
-    }),
-  )
+    })
+    if (protocol !== 'share') return view
+    const sharing = members.filter(({ assignment }) => assignment.some((each) => partitionKey(each) === key))
+    return { ...view, owner: null, sharedBy: sharing.length }
+  })
   return {
     state,
     protocol,

@@ -109,6 +109,8 @@ export interface PartitionView {
   metadata: string
   /** A member id. */
   owner: string | null
+  /** In a share group, how many members have the partition. It then has no owner. */
+  sharedBy?: number
 }
 
 export interface LagPoint {

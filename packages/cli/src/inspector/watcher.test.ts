@@ -273,3 +273,24 @@ test('a partition without a leader does not hide the others', async () => {
   await mock.node(mock.topic('orders').partitions[1].leader).stop()
   expect((await look('g')).subject.status.partitions).toMatchObject([{ lag: '6' }, { logEnd: null }])
 })
+
+test('it shows who shares a partition, and the work that a share group has left', async () => {
+  const { user, run, look } = await world()
+  // The first call loads the code, which takes real time that a virtual clock would not wait for.
+  await user.shareConsumer({}).catch(() => {})
+  const options = { groupId: 'jobs', topics: ['orders'], drainTimeoutMs: 0 }
+  const member = await run(user.sharePullConsumer(options))
+  await run(member.poll({ maxRecords: 1 }))
+  for (const delivery of await run(member.poll({ maxRecords: 3 }))) delivery.accept()
+  await run(member.flush())
+  const { subject, groups } = await look('jobs')
+  expect(groups).toMatchObject([{ groupId: 'jobs', state: 'Stable', lag: '10' }])
+  expect(subject.status).toMatchObject({ protocol: 'share', members: [{ assignment: ['orders 0-1'] }] })
+  expect(subject.status.partitions[0]).toMatchObject({
+    committed: '0',
+    lag: '10',
+    left: '7',
+    owner: null,
+    sharedBy: 1,
+  })
+})

@@ -234,8 +234,8 @@ export class Watcher {
   }
 }
 
-/** A share or streams group is described as dead, so only the listing has its state. */
+/** A streams group is described as dead, so only the listing has its state. */
 function asListed(status: GroupStatus, listing: GroupListing | undefined): GroupStatus {
-  if (listing === undefined || ['classic', 'consumer'].includes(listing.protocol)) return status
+  if (listing === undefined || ['classic', 'consumer', 'share'].includes(listing.protocol)) return status
   return { ...status, protocol: listing.protocol, state: listing.state ?? status.state }
 }

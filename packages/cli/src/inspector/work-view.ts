@@ -27,6 +27,9 @@ function timed(view: PartitionView, row: PartitionLag | undefined): PartitionVie
   if (view.left === null) return view
   if (view.left === '0') return { ...view, ageMs: 0 }
   if (row === undefined) return view
+  // Only the broker knows how much a share group has finished above its start offset.
+  if (row.sharedBy && row.remaining !== null && row.remaining < BigInt(view.left))
+    return { ...view, left: String(row.remaining), ageMs: row.timeLagMs }
   // What is left can be a transaction's marker, which is no work.
   const unchanged = String(row.committed) === view.committed && String(row.logEnd) === view.logEnd
   if (unchanged && row.remaining === 0n) return { ...view, left: '0', blockedBy: null, ageMs: 0 }

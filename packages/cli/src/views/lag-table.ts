@@ -31,7 +31,11 @@ const OFFSETS: Column<LagRow>[] = [
   { title: 'LOG-END', cell: (row) => row.logEnd, numeric: true },
   { title: 'LAG', cell: (row) => row.lag, numeric: true },
 ]
-const OWNER: Column<LagRow> = { title: 'OWNER', cell: ({ owner }) => owner && memberName(owner) }
+const OWNER: Column<LagRow> = {
+  title: 'OWNER',
+  cell: ({ owner, sharedBy }) =>
+    sharedBy?.length ? `shared by ${sharedBy.length}` : owner && memberName(owner),
+}
 const NOTE: Column<LagRow> = { title: 'NOTE', cell: noteOn, optional: true, style: 'yellow' }
 
 const SECTIONS = [
@@ -99,6 +103,11 @@ export function nextSteps(rows: readonly LagRow[]): string[] {
   ]
 }
 
+/** Where the row stays while it is stuck. A share group's oldest offset is an estimate, which moves as the log grows. */
+export function heldAt({ oldestOffset, sharedBy, committed }: PartitionLag): bigint | null {
+  return sharedBy && oldestOffset !== null ? committed : oldestOffset
+}
+
 /** Where an offset stands if it is outside its log. */
 export function rangeNote(offset: bigint, logStart: bigint, logEnd: bigint): string {
   if (offset < logStart) return `before the log start, ${logStart}`
@@ -109,11 +118,13 @@ function noteOn(row: LagRow): string {
   const { committed, logStart, logEnd, kind } = row
   if (logStart === null || logEnd === null) return 'deleted, without a leader, or hidden from you'
   if (kind === 'dead-letter') return ''
-  const unknown = row.remaining === null ? 'nothing committed' : ''
+  const unknown = row.remaining === null ? `nothing ${row.sharedBy ? 'acknowledged' : 'committed'}` : ''
   return (committed === null ? unknown : rangeNote(committed, logStart, logEnd)) || holdUpNote(row, logEnd)
 }
 
-function holdUpNote({ oldestOffset, remaining, blocked, stuckMs }: LagRow, logEnd: bigint): string {
+function holdUpNote(row: LagRow, logEnd: bigint): string {
+  const { remaining, blocked, stuckMs } = row
+  const oldestOffset = heldAt(row)
   if (oldestOffset === null || remaining === null) return ''
   const finished = blocked ? `; ${logEnd - oldestOffset - remaining} after it finished` : ''
   if (stuckMs) return `at offset ${oldestOffset} for ${formatDuration(stuckMs)}${finished}`

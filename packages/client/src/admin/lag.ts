@@ -46,8 +46,8 @@ export interface PartitionLag extends TopicPartition {
   outOfRange: boolean
   /** Null in a share group, where a partition has no one owner. */
   owner: Omit<GroupMemberDescription, 'assignment' | 'raw'> | null
-  /** Only in a share group: how many members take records from the partition. */
-  sharedBy?: number
+  /** Only in a share group: the ids of the members that take records from the partition. */
+  sharedBy?: string[]
 }
 
 /** The options of `lag`. */
@@ -174,7 +174,10 @@ function rowsOf(
       timeLagMs: null,
       outOfRange: false,
       ...(protocol === 'share'
-        ? { owner: null, sharedBy: assigned.filter(([place]) => place === key).length }
+        ? {
+            owner: null,
+            sharedBy: assigned.flatMap(([place, { memberId }]) => (place === key ? memberId : [])),
+          }
         : { owner: owners.get(key) ?? null }),
     }),
   )

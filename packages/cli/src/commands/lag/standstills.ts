@@ -1,6 +1,6 @@
 import type { PartitionLag } from '@tidemark/client'
 import { partitionKey } from '@tidemark/shared'
-import type { LagRow } from '../../views/lag-table.ts'
+import { heldAt, type LagRow } from '../../views/lag-table.ts'
 
 /** Tells a stuck partition from a backlog, which a single look cannot: its oldest unfinished record stays the same. */
 export class Standstills {
@@ -17,8 +17,8 @@ export class Standstills {
     this.#sinceMs = new Map()
     return rows.map((row) => {
       const notDue = row.kind === 'retry' && !row.timeLagMs
-      if (row.owner === null || row.oldestOffset === null || notDue) return row
-      const key = `${partitionKey(row)}@${row.oldestOffset} ${row.groupId}`
+      if ((row.owner === null && !row.sharedBy?.length) || row.oldestOffset === null || notDue) return row
+      const key = `${partitionKey(row)}@${heldAt(row)} ${row.groupId}`
       const sinceMs = before.get(key) ?? nowMs
       this.#sinceMs.set(key, sinceMs)
       return nowMs - sinceMs >= this.#leastMs ? { ...row, stuckMs: Math.round(nowMs - sinceMs) } : row

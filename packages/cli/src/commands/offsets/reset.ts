@@ -31,6 +31,7 @@ interface Flags extends ConnectionFlags, StoreFlags, PlanFlags {
   byDuration?: number
   shiftBy?: bigint
   export?: boolean
+  share?: boolean
 }
 
 export function addReset(offsets: Command, terminal: Terminal): void {
@@ -60,6 +61,7 @@ export function addReset(offsets: Command, terminal: Terminal): void {
     )
     .option('--by-duration <duration>', 'to the first record of the last 90m, 2d, PT1H…', ago)
     .option('--shift-by <n>', 'forwards, or back if negative', distance)
+    .addOption(new Option('--share', 'make a group that does not exist yet a share group').conflicts('store'))
     .addOption(new Option('--export', 'print the plan as CSV, for offsets import').conflicts('json'))
   addConnectionFlags(addStoreFlags(addPlanFlags(command)))
     .addHelpText(
@@ -117,6 +119,7 @@ async function reset(flags: Flags, terminal: Terminal): Promise<void> {
     const partitions = chosen ?? (await withoutRetries(client.admin, groupId, stored, store, terminal))
     const changes = await client.admin.resetOffsets(groupId, partitions, target, {
       store,
+      share: flags.share,
       dryRun: !execute,
       signal: execute ? undefined : signal,
     })

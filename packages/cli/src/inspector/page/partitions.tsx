@@ -38,7 +38,8 @@ export function Partitions(props: {
   const body = useRef<HTMLTableSectionElement>(null)
   const [limit, setLimit] = useState(PAGE_ROWS)
   const owners = members && memberLabels(members)
-  const ownerOf = ({ owner }: PartitionView): string => (owner === null ? '' : (owners?.get(owner) ?? ''))
+  const ownerOf = ({ owner, sharedBy }: PartitionView): string =>
+    sharedBy ? `shared by ${sharedBy}` : (owners?.get(owner ?? '') ?? '')
   const found = partitions.filter((each) => contains(`${nameOf(each)} ${ownerOf(each)}`, search))
   if (order === 'By lag') found.sort(byLag)
   if (order === 'By age') found.sort((a, b) => (b.ageMs ?? -1) - (a.ageMs ?? -1))
