@@ -7,12 +7,14 @@ import {
   invalidOption,
   type Logger,
   MAX_INT32,
+  type NewAcl,
+  newAclSchema,
   optionalInteger,
   type Runtime,
 } from '@tidemark/shared'
 import * as v from 'valibot'
-import type { BrokerConfigInput } from './cluster/broker-config.ts'
-import type { TopicSpec } from './cluster/cluster-state.ts'
+import { type BrokerConfigInput, readBrokerSettings } from './cluster/broker-config.ts'
+import type { ClusterStateOptions, TopicSpec } from './cluster/cluster-state.ts'
 import { MAIN_LISTENER } from './cluster/node.ts'
 import { formatSetting } from './cluster/setting.ts'
 import type { TopicOverrides } from './cluster/topic-config.ts'
@@ -25,6 +27,7 @@ import {
 } from './server/listener-options.ts'
 
 const MAX_NODES = 100
+const STANDARD_AUTHORIZER = 'org.apache.kafka.metadata.authorizer.StandardAuthorizer'
 
 /** Topic settings under Kafka's names, such as `{ 'cleanup.policy': 'compact' }`. */
 export type MockTopicConfig = Readonly<Record<string, string | number | boolean>>
@@ -52,6 +55,8 @@ export interface MockClusterOptions extends MockListenerOptions {
   strict?: boolean
   /** Further listeners by name, each with its own addresses and security. */
   listeners?: Readonly<Record<string, MockListenerOptions>>
+  /** ACLs to start with. Giving any list, even an empty one, turns the authorizer on. */
+  acls?: readonly NewAcl[]
   /** Random by default. */
   clusterId?: string
   /** Also serves the controls over HTTP, for other processes. Off by default. */
@@ -94,6 +99,7 @@ const clusterSchema = v.strictObject({
       v.pipe(v.string(), v.regex(/^[\w-]{1,255}$/, 'must be named with letters, digits, "_" and "-"')),
     ),
   ),
+  acls: v.optional(v.array(newAclSchema())),
   clusterId: v.optional(shortText),
   control: v.optional(controlSchema),
   restore: v.optional(
@@ -107,13 +113,30 @@ const clusterSchema = v.strictObject({
 
 export function checkClusterOptions(options: MockClusterOptions): void {
   checkOptions('startMockCluster', clusterSchema, options)
-  const { nodes = 1, racks, restore } = options
-  for (const [name, listener] of listenersOf(options)) checkListener(name, listener, nodes)
-  if (racks !== undefined && racks.length !== nodes && (restore === undefined || options.nodes !== undefined))
+  for (const [name, listener] of listenersOf(options)) checkListener(name, listener, options.nodes ?? 1)
+}
+
+/** Joins the options that Kafka has as settings with those settings. An option wins. */
+export function withSettings(
+  options: MockClusterOptions,
+): Pick<ClusterStateOptions, 'config' | 'firstNodeId'> {
+  const given = readBrokerSettings(options.config ?? {})
+  const nodeId = Number(given.get('node.id') ?? given.get('broker.id') ?? -1)
+  const enables = options.acls !== undefined && !given.get('authorizer.class.name')
+  return {
+    firstNodeId: options.firstNodeId ?? (nodeId < 0 ? undefined : nodeId),
+    config: enables ? { ...options.config, 'authorizer.class.name': STANDARD_AUTHORIZER } : options.config,
+  }
+}
+
+export function racksOf({ racks, config }: MockClusterOptions, nodes: number): readonly string[] | undefined {
+  if (racks !== undefined && racks.length !== nodes)
     throw invalidOption(
       'startMockCluster',
       `option "racks" must name one rack for each of the ${nodes} nodes`,
     )
+  const shared = String(config?.['broker.rack'] ?? '').trim()
+  return racks ?? (shared === '' ? undefined : Array.from({ length: nodes }, () => shared))
 }
 
 export function listenersOf(options: MockClusterOptions): [name: string, options: MockListenerOptions][] {

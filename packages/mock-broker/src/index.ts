@@ -1,6 +1,6 @@
-export type { ApiName, ConsumerRecord, KafkaErrorCode, Logger } from '@tidemark/shared'
+export type { ApiName, ConsumerRecord, KafkaErrorCode, Logger, NewAcl } from '@tidemark/shared'
 export { KafkaError } from '@tidemark/shared'
-export type { BrokerConfigInput } from './cluster/broker-config.ts'
+export { type BrokerConfigInput, isBrokerSetting } from './cluster/broker-config.ts'
 export type { MockClusterOptions, MockTopicConfig, MockTopicOptions } from './cluster-options.ts'
 export type { MockControlOptions } from './control/control-options.ts'
 export type {

@@ -26,6 +26,7 @@ import type { CommitFinding } from './coordinator/offsets/commit-audit.ts'
 import type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
 import type { JournalEntry } from './faults/journal.ts'
 import type { RequestMatch } from './faults/request-match.ts'
+import type { OperatorServices } from './handlers/operator-handlers.ts'
 import { groupHandle, groupHandles, type MockGroup } from './inspect/group.ts'
 import {
   type ReadOptions,
@@ -47,16 +48,14 @@ import type { BrokerServices } from './server/broker-services.ts'
 import type { NodeServer } from './server/node-server.ts'
 import { writeSnapshotFile } from './snapshot/snapshot-file.ts'
 import { takeSnapshot } from './snapshot/take-snapshot.ts'
-import type { TransactionCoordinator } from './transaction/transaction-coordinator.ts'
 
 /** A hundred years, which keeps every timestamp exact and within what clients can represent. */
 const MAX_JUMP_MS = 100 * 365.25 * 86_400_000
 
 /** What a running cluster is made of. */
-export interface ClusterParts extends BrokerServices {
+export interface ClusterParts extends BrokerServices, OperatorServices {
   readonly servers: readonly NodeServer[]
   readonly groups: GroupCoordinator
-  readonly transactions: TransactionCoordinator
   /** The injected clock, which `advanceTime` does not move. */
   readonly realClock: Clock
   /** The control port, if it is open. */
@@ -276,7 +275,7 @@ export class RunningCluster implements MockCluster {
   }
 
   snapshot(): Promise<Buffer> {
-    return takeSnapshot(this.#parts.cluster, this.#parts.transactions)
+    return takeSnapshot(this.#parts)
   }
 
   saveSnapshot(path: string | URL): Promise<void> {

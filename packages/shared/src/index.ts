@@ -1,5 +1,6 @@
 import './runtime/async-dispose.ts'
 
+export * from './acls/acl.ts'
 export * from './assignment/index.ts'
 export * from './compression/index.ts'
 export * from './connection/index.ts'

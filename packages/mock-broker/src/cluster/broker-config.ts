@@ -63,6 +63,11 @@ export function brokerSettingOf(name: string): Setting | undefined {
   return ALL_BROKER_SETTINGS.get(baseNameOf(name))
 }
 
+/** Whether Kafka 4.4 or the mock has a broker setting of this name. */
+export function isBrokerSetting(name: string): boolean {
+  return brokerSettingOf(name) !== undefined
+}
+
 /** All the names of one setting, the one that wins first. */
 export function synonymsOf(name: string): string[] {
   for (const [finest, coarser] of Object.entries(COARSER_UNITS)) {

@@ -80,6 +80,7 @@ export const BROKER_SETTINGS = {
   'group.consumer.max.assignment.interval.ms': int(15_000, { min: 0 }),
   'group.consumer.max.size': int(MAX_INT32, { min: 1 }),
   'group.consumer.assignors': nonEmpty(listOf('uniform,range', ['uniform', 'range'])),
+  'group.consumer.regex.refresh.interval.ms': internal(int(600_000, { min: 10_000 })),
   'group.consumer.migration.policy': anyCaseOf('bidirectional', 'upgrade', 'downgrade', 'disabled'),
 
   'share.version': internal(int(2, { min: 0, max: 2 })),

@@ -66,6 +66,7 @@ export class ClusterState {
     /** A new leader epoch began. The leader may be the same node, or null; the log may have been truncated. */
     leaderChanged: new ClusterEvent<[partition: Partition, previousLeader: number | null]>(),
     markerWritten: new ClusterEvent<[partition: Partition, marker: TransactionMarker]>(),
+    nodeStarted: new ClusterEvent<[node: ClusterNode]>(),
     nodeStopped: new ClusterEvent<[node: ClusterNode]>(),
     /** The cluster is closing, so whatever waits on it must end. */
     closed: new ClusterEvent<[]>(),
@@ -253,7 +254,7 @@ export class ClusterState {
       const leader = this.inSyncReplicas(partition)[0] ?? null
       if (leader !== partition.leader) this.#elect(partition, leader)
     }
-    if (!running) this.events.nodeStopped.emit(node)
+    this.events[running ? 'nodeStarted' : 'nodeStopped'].emit(node)
   }
 
   writeMarker(partition: Partition, marker: TransactionMarker): void {

@@ -67,7 +67,6 @@ export const INERT_BROKER_SETTINGS = {
   'fetch.purgatory.purge.interval.requests': int(1000),
   'follower.fetch.last.tiered.offset.enable': flag(false),
   'group.consumer.assignor.offload.enable': internal(flag(true)),
-  'group.consumer.regex.refresh.interval.ms': internal(int(600_000, { min: 10_000 })),
   'group.coordinator.append.linger.ms': int(-1, { min: -1 }),
   'group.coordinator.background.threads': int(2, { min: 1 }),
   'group.coordinator.cached.buffer.max.bytes': int(1_048_588, { min: 524_288 }),

@@ -6,6 +6,8 @@ export interface Caller {
   readonly clientHost: string
   /** `host:port` */
   readonly address: string
+  /** Only under an authorizer. */
+  readonly mayDescribe?: (topic: string) => boolean
 }
 
 /** Who a request claims to be. */

@@ -12,6 +12,11 @@ export interface RequestContext {
   readonly listener: string
   /** Who the client has shown itself to be, such as `User:ann` or `User:ANONYMOUS`. */
   readonly principal: string
+  /** Whether its listener is exempt from ACLs and quotas. */
+  readonly trusted?: boolean
+  /** Under an authorizer, for a handler that acts on topics which the request does not name. */
+  readonly mayRead?: (topic: string) => boolean
+  readonly mayDescribe?: (topic: string) => boolean
   /** Aborts when the connection closes. One signal serves all its requests, so remove listeners when done. */
   readonly closed: AbortSignal
 }

@@ -11,6 +11,7 @@ import {
   messageOf,
   NO_BYTES,
   type RequestHeader,
+  type Timer,
   Writer,
 } from '@tidemark/shared'
 import type { Handler } from '../handlers/handler.ts'
@@ -46,6 +47,8 @@ export class ServerConnection implements ChannelEvents {
   #busy = false
   /** The client has not yet read the last response. */
   #congested = false
+  /** Runs while the client is over a quota, and is not served. */
+  #throttle: Timer | null = null
   #paused = false
 
   constructor(
@@ -82,13 +85,14 @@ export class ServerConnection implements ChannelEvents {
   close(): void {
     if (this.#closed.signal.aborted) return
     this.#waiting.length = 0
+    this.#throttle?.cancel()
     this.#channel.close()
     this.#closed.abort('closed')
     this.#onClosed()
   }
 
   #serveWaiting(): void {
-    while (!this.#busy && !this.#congested && this.#waiting.length > 0) {
+    while (!this.#busy && !this.#congested && this.#throttle === null && this.#waiting.length > 0) {
       const frame = this.#waiting.shift() as Buffer
       this.#waitingBytes -= frame.length
       this.#busy = true
@@ -152,6 +156,7 @@ export class ServerConnection implements ChannelEvents {
       remote: this.#channel.remote,
       listener: this.#listener.name,
       principal: this.#principal(),
+      trusted: this.#listener.trusted,
       closed: this.#closed.signal,
     }
     const reply = exchange({ services: this.#services, handler, request, context })
@@ -162,8 +167,13 @@ export class ServerConnection implements ChannelEvents {
 
   /** As in Kafka, a certificate names the client only on a listener without SASL. */
   #principal(): string {
-    const name = this.#listener.sasl === null ? this.#channel.peerName : this.#authentication.user
-    return `User:${name ?? 'ANONYMOUS'}`
+    const { peerName } = this.#channel
+    if (this.#listener.sasl !== null || peerName === undefined)
+      return `User:${this.#authentication.user ?? 'ANONYMOUS'}`
+    const user = this.#listener.userOf(peerName)
+    if (user === null)
+      throw new Error(`no rule of "ssl.principal.mapping.rules" fits its certificate, ${peerName}`)
+    return `User:${user}`
   }
 
   async #serveBareSasl(message: Buffer): Promise<void> {
@@ -176,8 +186,14 @@ export class ServerConnection implements ChannelEvents {
 
   #deliver(handler: Handler, header: RequestHeader, { delivery, response = {} }: Reply): void {
     if (delivery === 'disconnect') this.close()
-    if (delivery !== 'reply' || this.#closed.signal.aborted) return
-    this.#write(encodeResponse(handler.api, header, response))
+    if (this.#closed.signal.aborted) return
+    if (delivery === 'reply') this.#write(encodeResponse(handler.api, header, response))
+    const { throttleTimeMs } = response as { throttleTimeMs?: number }
+    if (!throttleTimeMs) return
+    this.#throttle = this.#services.cluster.clock.setTimer(throttleTimeMs, () => {
+      this.#throttle = null
+      this.#serveWaiting()
+    })
   }
 
   #write(chunks: readonly Buffer[]): void {

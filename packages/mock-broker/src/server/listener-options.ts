@@ -18,6 +18,8 @@ export interface MockListenerOptions {
   /** Options of Node's TLS server, at least `key` and `cert`. Add `ca` and `requestCert: true` for mutual TLS. */
   tls?: TlsOptions
   sasl?: MockSaslOptions
+  /** Exempts its clients from ACLs and quotas, which suits the set-up of a test. Off by default. */
+  trusted?: boolean
 }
 
 export const shortText: v.GenericSchema<string> = v.pipe(nonEmptyText, v.maxLength(255))
@@ -29,6 +31,7 @@ export const LISTENER_ENTRIES: v.ObjectEntries = {
   advertisedPort: optionalInteger(1, MAX_PORT),
   tls: v.optional(tlsSchema),
   sasl: v.optional(saslSchema),
+  trusted: v.optional(v.boolean()),
 }
 
 /** The path of a listener's option, such as `listeners.INNER.tls`. */

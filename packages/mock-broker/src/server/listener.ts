@@ -1,6 +1,7 @@
 import type { TlsOptions } from 'node:tls'
 import { type Address, reachableHost } from '@tidemark/shared'
-import type { ClusterState } from '../cluster/cluster-state.ts'
+import { principalMapping } from '../access/principal-mapping.ts'
+import type { BrokerServices } from './broker-services.ts'
 import type { MockListenerOptions } from './listener-options.ts'
 import { SaslMechanisms } from './sasl/mechanisms.ts'
 
@@ -9,10 +10,13 @@ export class ClusterListener {
   readonly name: string
   readonly tls: TlsOptions | undefined
   readonly sasl: SaslMechanisms | null
+  readonly trusted: boolean
+  /** The user that a client's certificate stands for, or null if no rule fits its subject. */
+  readonly userOf: (subject: string) => string | null
   readonly #bind: Address
   readonly #advertised: Address
 
-  constructor(cluster: ClusterState, name: string, options: MockListenerOptions) {
+  constructor({ cluster, access }: BrokerServices, name: string, options: MockListenerOptions) {
     const {
       host = '127.0.0.1',
       port = 0,
@@ -21,7 +25,9 @@ export class ClusterListener {
     } = options
     this.name = name
     this.tls = options.tls
-    this.sasl = options.sasl === undefined ? null : new SaslMechanisms(cluster, options.sasl)
+    this.sasl = options.sasl === undefined ? null : new SaslMechanisms(cluster, access.scram, options.sasl)
+    this.trusted = options.trusted ?? false
+    this.userOf = principalMapping(cluster.config['ssl.principal.mapping.rules'])
     this.#bind = { host, port }
     this.#advertised = { host: advertisedHost, port: advertisedPort }
   }

@@ -1,26 +1,30 @@
 import { byteLengthOf, nextOffsetAfter, partitionKey, readBatches, verifyChecksum } from '@tidemark/shared'
 import { readBrokerSettings } from '../cluster/broker-config.ts'
 import type { ClusterState, ClusterStateOptions } from '../cluster/cluster-state.ts'
+import { checkAssignment } from '../cluster/placement.ts'
 import type { Partition } from '../cluster/topic.ts'
 import type { LogData } from '../log/partition-log.ts'
 import type { TransactionData } from '../transaction/transaction-coordinator.ts'
 import { restoreError, type Snapshot } from './snapshot-format.ts'
 import type { SavedPartition } from './snapshot-state.ts'
 
-type Identity = Pick<ClusterStateOptions, 'nodes' | 'strict' | 'savedConfig' | 'clusterId'>
+type Identity = Pick<ClusterStateOptions, 'nodes' | 'firstNodeId' | 'strict' | 'savedConfig' | 'clusterId'>
 
 /** The snapshot's options, except where the caller gave its own. */
 export function restoredOptions({ name, state }: Snapshot, given: Identity): Identity {
   const { nodes = state.nodes, strict = state.strict, clusterId = state.clusterId } = given
   if (nodes < state.nodes)
     throw restoreError(name, `it has ${state.nodes} nodes, and option "nodes" asks for ${nodes}`)
+  const { firstNodeId = state.firstNodeId } = given
+  if (firstNodeId !== state.firstNodeId)
+    throw restoreError(name, `its node ids start at ${state.firstNodeId}, and not at ${firstNodeId}`)
   const saved = Object.fromEntries(state.config)
   try {
     readBrokerSettings(saved)
   } catch (cause) {
     throw restoreError(name, cause, cause)
   }
-  return { nodes, strict, clusterId, savedConfig: saved }
+  return { nodes, firstNodeId, strict, clusterId, savedConfig: saved }
 }
 
 /** Fills a new cluster before its coordinators exist, and returns what the transaction coordinator starts from. */
@@ -50,7 +54,8 @@ function restoreTopics(cluster: ClusterState, { state, batches }: Snapshot): voi
   }
   for (const { name, id, config, partitions } of state.topics) {
     if (cluster.topicById(id) !== undefined) throw damaged(`two topics have the id ${id}`)
-    const assignment = partitions.map(({ replicas }) => replicas)
+    // A new topic has one replication factor, and a reassignment may have given each partition its own.
+    const assignment = partitions.map(({ replicas }) => replicas.slice(0, 1))
     const topic = cluster.createTopic({ name, id, overrides: new Map(config), assignment })
     for (const partition of topic.partitions)
       restorePartition(cluster, partition, partitions[partition.partition] as SavedPartition, take)
@@ -69,6 +74,8 @@ function restorePartition(
   take: (sizeBytes: number) => Buffer,
 ): void {
   const { leader, replicas } = saved
+  checkAssignment(cluster.nodes, [replicas], 1, replicas.length)
+  partition.replicas = replicas
   if (leader !== null && !replicas.includes(leader))
     throw damaged(`the leader of ${partitionKey(partition)} is not one of its replicas`)
   partition.log.restore({ ...saved, segments: readSegments(partition, saved, take) })

@@ -9,10 +9,10 @@
 // | …     | record batches, just as the logs have them |
 import { byteLengthOf, crc32c, KafkaError, messageOf } from '@tidemark/shared'
 import * as v from 'valibot'
-import { type SnapshotState, stateSchema } from './snapshot-state.ts'
+import { type SnapshotState, stateSchema, version1Schema } from './snapshot-state.ts'
 
 const MAGIC = 'TDMKSNAP'
-const VERSION = 1
+const VERSION = 2
 const AT = { version: 8, crc: 12, stateBytes: 16, batchBytes: 20, state: 24 } as const
 /** The most that Node reads from a file at once. */
 const MAX_SNAPSHOT_BYTES = 2 ** 31 - 1
@@ -56,7 +56,8 @@ export async function decodeSnapshot(name: string, bytes: Buffer): Promise<Snaps
   } catch (cause) {
     throw restoreError(name, 'it is damaged: its state is not MessagePack', cause)
   }
-  const result = v.safeParse(stateSchema, unpacked, { abortEarly: true })
+  const schema = bytes.readUInt32BE(AT.version) === 1 ? version1Schema : stateSchema
+  const result = v.safeParse(schema, unpacked, { abortEarly: true })
   if (result.success) return { name, state: result.output, batches: bytes.subarray(batchesAt) }
   const field = v.getDotPath(result.issues[0])?.slice(0, 200) ?? 'its state'
   throw restoreError(name, `it is damaged: ${field} is not valid`)
@@ -75,7 +76,7 @@ function headerProblem(bytes: Buffer): string | null {
   if (bytes.length < AT.state) return `it is damaged: it ends after ${bytes.length} bytes`
   const version = bytes.readUInt32BE(AT.version)
   if (version > VERSION)
-    return `it has version ${version}, and this release reads version ${VERSION}. Use a newer Tidemark`
+    return `it has version ${version}, and this release reads up to version ${VERSION}. Use a newer Tidemark`
   if (version < 1) return 'it is damaged: it has no version'
   const sizeBytes = AT.state + bytes.readUInt32BE(AT.stateBytes) + bytes.readUInt32BE(AT.batchBytes)
   if (bytes.length !== sizeBytes)

@@ -1,5 +1,5 @@
-// What version 1 of a snapshot holds. The schema is the stored format: a change to it needs a new version.
-import { integer, MAX_OFFSET } from '@tidemark/shared'
+// What a snapshot holds. The schema is the stored format: a change to it needs a new version.
+import { integer, MAX_OFFSET, newAclSchema } from '@tidemark/shared'
 import * as v from 'valibot'
 
 /** Offsets and producer ids, which are -1 where there is none. */
@@ -21,8 +21,8 @@ const producer = v.strictObject({
 })
 
 const partition = v.strictObject({
-  replicas: v.array(integer(1)),
-  leader: v.nullable(integer(1)),
+  replicas: v.array(integer(0)),
+  leader: v.nullable(integer(0)),
   startOffset: long,
   endOffset: long,
   cleanedOffset: long,
@@ -54,7 +54,7 @@ const transaction = v.strictObject({
   partitions: v.array(v.strictTuple([v.string(), v.array(integer(0))])),
 })
 
-export const stateSchema = v.strictObject({
+const version1 = v.strictObject({
   clusterId: v.string(),
   nodes: integer(1, 100),
   strict: v.boolean(),
@@ -74,5 +74,57 @@ export const stateSchema = v.strictObject({
   transactions: v.array(transaction),
 })
 
+const bytes = v.pipe(
+  v.custom<Uint8Array>((input) => ArrayBuffer.isView(input)),
+  v.transform((view): Buffer => Buffer.from(view)),
+)
+const entityName = v.optional(v.nullable(v.string()))
+const place = { topic: v.string(), partition: integer(0) }
+
+const operator = v.strictObject({
+  acls: v.array(newAclSchema()),
+  quotas: v.array(
+    v.strictObject({
+      entity: v.strictObject({ user: entityName, 'client-id': entityName, ip: entityName }),
+      values: v.array(v.strictTuple([v.string(), v.number()])),
+    }),
+  ),
+  /** Only what requests set or deleted, and not the users of the options. */
+  scram: v.array(
+    v.strictObject({
+      user: v.string(),
+      mechanism: v.picklist(['SCRAM-SHA-256', 'SCRAM-SHA-512']),
+      credential: v.nullable(
+        v.strictObject({ salt: bytes, iterations: integer(1), storedKey: bytes, serverKey: bytes }),
+      ),
+    }),
+  ),
+  /** The settings that were changed at run time, by the kind and name of their owner. */
+  settings: v.array(v.strictTuple([v.picklist(['broker', 'group', 'clientMetrics']), v.string(), settings])),
+  reassignments: v.array(
+    v.strictObject({ ...place, adding: v.array(integer(0)), removing: v.array(integer(0)) }),
+  ),
+  logDirs: v.array(v.strictObject({ ...place, nodeId: integer(0), path: v.string() })),
+})
+
+export const stateSchema = v.strictObject({
+  ...version1.entries,
+  firstNodeId: integer(0),
+  racks: v.array(v.nullable(v.string())),
+  operator,
+})
+
+/** Reads version 1 as version 2. */
+export const version1Schema: v.GenericSchema<unknown, SnapshotState> = v.pipe(
+  version1,
+  v.transform((state) => ({
+    ...state,
+    firstNodeId: 1,
+    racks: [],
+    operator: { acls: [], quotas: [], scram: [], settings: [], reassignments: [], logDirs: [] },
+  })),
+)
+
+export type SavedOperatorState = v.InferOutput<typeof operator>
 export type SnapshotState = v.InferOutput<typeof stateSchema>
 export type SavedPartition = v.InferOutput<typeof partition>

@@ -146,7 +146,7 @@ describe('saving', () => {
 })
 
 describe('a bad snapshot', () => {
-  const newer = Buffer.from(fixture).fill(2, 11, 12)
+  const newer = Buffer.from(fixture).fill(3, 11, 12)
 
   test.each([
     ['there is no such file', new URL('missing', FIXTURE)],
@@ -154,7 +154,7 @@ describe('a bad snapshot', () => {
     ['it is empty', Buffer.alloc(0)],
     ['it is not a snapshot', Buffer.from('{"topics":{}}')],
     ['compressed with gzip', gzipSync(fixture)],
-    ['it has version 2, and this release reads version 1', newer],
+    ['it has version 3, and this release reads up to version 2', newer],
     ['it ends after 10 bytes', fixture.subarray(0, 10)],
     ['cut short, or copied as text', fixture.subarray(0, -1)],
     ['checksum does not match', Buffer.from(fixture).fill(1, 100, 104)],

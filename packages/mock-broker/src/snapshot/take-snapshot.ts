@@ -1,17 +1,21 @@
 import { byteLengthOf } from '@tidemark/shared'
-import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
-import type { TransactionCoordinator } from '../transaction/transaction-coordinator.ts'
+import type { OperatorServices } from '../handlers/operator-handlers.ts'
+import { saveOperatorState } from './operator-state.ts'
 import { encodeSnapshot } from './snapshot-format.ts'
 import type { SavedPartition, SnapshotState } from './snapshot-state.ts'
 
 /** Captures the state in one step, before anything else can run. Groups are in `__consumer_offsets`. */
-export function takeSnapshot(cluster: ClusterState, coordinator: TransactionCoordinator): Promise<Buffer> {
+export function takeSnapshot(services: OperatorServices): Promise<Buffer> {
+  const { cluster, transactions: coordinator } = services
   const batches: Buffer[] = []
   const { nextProducerId, transactions } = coordinator.toData()
   const state: SnapshotState = {
     clusterId: cluster.clusterId,
     nodes: cluster.nodes.length,
+    firstNodeId: cluster.nodes[0]?.id ?? 1,
+    racks: cluster.nodes.map(({ rack }) => rack),
+    operator: saveOperatorState(services),
     strict: cluster.strict,
     config: cluster.settings.givenToData(),
     nowMs: cluster.clock.now(),

@@ -21,7 +21,11 @@ function crypto(): typeof import('node:crypto') {
 /** Like Kafka, this takes the password's UTF-8 bytes as they are, without SASLprep. */
 export function scramKeys(name: ScramName, password: string, salt: Buffer, iterations: number): ScramKeys {
   const { algorithm, bytes } = DIGESTS[name]
-  const salted = crypto().pbkdf2Sync(password, salt, iterations, bytes, algorithm)
+  return scramKeysOf(name, crypto().pbkdf2Sync(password, salt, iterations, bytes, algorithm))
+}
+
+/** The keys of a password that is salted already. */
+export function scramKeysOf(name: ScramName, salted: Buffer): ScramKeys {
   const clientKey = hmac(name, salted, 'Client Key')
   return { clientKey, storedKey: hash(name, clientKey), serverKey: hmac(name, salted, 'Server Key') }
 }

@@ -34,6 +34,9 @@ export class ConsumerGroup {
   readonly patterns: Map<string, readonly string[]> = new Map()
   /** The version of the topic catalog that `metadataHash` was last compared with. Not stored. */
   checkedCatalogVersion = -1
+  /** Patterns match only topics that the latest member to be heard from may describe. Not stored. */
+  mayDescribe: ((topic: string) => boolean) | undefined
+  patternsResolvedAtMs = 0
 
   readonly #targets = new Map<string, ReadonlySet<PartitionRef>>()
   readonly #progress = new Map<string, Progress>()

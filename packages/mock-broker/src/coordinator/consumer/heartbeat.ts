@@ -60,6 +60,7 @@ export function consumerHeartbeat(shard: Shard, request: Request, caller: Caller
     checkHeartbeatEpoch(group.progressOf(memberId), request.memberEpoch, owned)
   }
 
+  group.mayDescribe = caller.mayDescribe
   const before = group.progressOf(memberId)
   const profile = updatedProfile(group.members.get(memberId) ?? BLANK_PROFILE, request, caller)
   const { epoch, assigned } = advanceMember(shard, group, memberId, profile, owned)

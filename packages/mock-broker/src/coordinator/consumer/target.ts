@@ -27,7 +27,12 @@ export function assignorOf(group: ConsumerGroup, config: BrokerConfig): string {
 
 /** Raises the group's epoch if its members changed, or the topics that they subscribe to did. */
 export function refreshEpoch(shard: Shard, group: ConsumerGroup, membersChanged: boolean): void {
-  if (!membersChanged && group.checkedCatalogVersion === shard.topics.version) return
+  // An ACL can change what a pattern matches while no topic changes.
+  const rightsAreOld =
+    group.mayDescribe !== undefined &&
+    shard.now() - group.patternsResolvedAtMs >= shard.config['group.consumer.regex.refresh.interval.ms']
+  if (!membersChanged && !rightsAreOld && group.checkedCatalogVersion === shard.topics.version) return
+  group.patternsResolvedAtMs = shard.now()
   const patternRecords = resolvePatterns(shard, group)
   shard.write(patternRecords)
   const metadataHash = hashTopics(shard, group.subscribedTopics())
@@ -72,7 +77,8 @@ function resolvePatterns(shard: Shard, group: ConsumerGroup): CoordinatorRecordD
   const unused = [...group.patterns.keys()].filter((source) => !inUse.has(source))
   const records = unused.map((source) => patternRecord(group.id, source, null))
   for (const source of inUse) {
-    const topics = shard.topics.names().filter(compileTopicPattern(source)).sort()
+    const matching = shard.topics.names().filter(compileTopicPattern(source))
+    const topics = matching.filter((topic) => group.mayDescribe?.(topic) ?? true).sort()
     if (topics.join() === group.patterns.get(source)?.join()) continue
     const stamp = { version: BigInt(shard.topics.version), timestamp: BigInt(shard.now()) }
     records.push(patternRecord(group.id, source, { topics, ...stamp }))

@@ -3,7 +3,7 @@ import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { defineHandler, type Handler, type RequestContext } from '../handler.ts'
 
 const SOFTWARE_LABEL = /^[a-zA-Z0-9](?:[a-zA-Z0-9.-]*[a-zA-Z0-9])?$/
-const FEATURES = [
+export const FEATURES = [
   { name: 'group.version', maxVersion: 1 },
   { name: 'share.version', maxVersion: 2 },
   { name: 'transaction.version', maxVersion: 2 },
@@ -23,11 +23,15 @@ export function apiVersionsHandler(
       maxVersion,
     }))
     .sort((a, b) => a.apiKey - b.apiKey)
-  const finalizedFeatures = FEATURES.filter(({ name }) => cluster.config[name] > 0).map(({ name }) => ({
-    name,
-    minVersionLevel: cluster.config[name],
-    maxVersionLevel: cluster.config[name],
-  }))
+  const levels = (): { name: string; minVersionLevel: number; maxVersionLevel: number }[] =>
+    FEATURES.filter(({ name }) => cluster.config[name] > 0).map(({ name }) => ({
+      name,
+      minVersionLevel: cluster.config[name],
+      maxVersionLevel: cluster.config[name],
+    }))
+  // Clients take up new levels only with a higher epoch.
+  let finalizedFeaturesEpoch = 0n
+  cluster.settings.brokersChanged.on(() => finalizedFeaturesEpoch++)
 
   return defineHandler({
     api: apis.ApiVersions,
@@ -37,7 +41,7 @@ export function apiVersionsHandler(
       if (errorCode !== ErrorCode.NONE) return { errorCode }
       // Before v4 a client cannot read a feature whose lowest version is 0.
       const supportedFeatures = context.version >= 4 ? FEATURES : []
-      return { apiKeys, supportedFeatures, finalizedFeatures, finalizedFeaturesEpoch: 0n }
+      return { apiKeys, supportedFeatures, finalizedFeatures: levels(), finalizedFeaturesEpoch }
     },
     errorResponse: (_request, errorCode) => ({
       errorCode,

@@ -3,7 +3,7 @@ import { ErrorCode, topicNameProblem } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { isInternalTopic, type Topic } from '../../cluster/topic.ts'
 
-// There are no ACLs, so everyone may do everything. Each bit is one operation's code.
+// Each bit is one operation's code. Under an authorizer, those that the client lacks are taken out afterwards.
 export const ALL_TOPIC_OPERATIONS = 0b1101_1111_1000
 export const ALL_CLUSTER_OPERATIONS = 0b1_1111_1010_0000
 

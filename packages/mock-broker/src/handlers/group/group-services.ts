@@ -11,8 +11,8 @@ export interface GroupServices {
   readonly groups: GroupCoordinator
 }
 
-export function callerOf({ version, clientId, remote }: RequestContext): Caller {
-  return { version, clientId, clientHost: `/${remote.host}`, address: formatAddress(remote) }
+export function callerOf({ version, clientId, remote, mayDescribe }: RequestContext): Caller {
+  return { version, clientId, clientHost: `/${remote.host}`, address: formatAddress(remote), mayDescribe }
 }
 
 /** Kafka lets a few old APIs use the empty group id; the others call this. */

@@ -59,6 +59,8 @@ export class FetchRead {
     const topic =
       version >= 13 ? this.#cluster.topicById(entry.topicId) : this.#cluster.topics.get(entry.topic)
     if (topic === undefined && version >= 13) return failed(entry, ErrorCode.UNKNOWN_TOPIC_ID)
+    if (this.#context.mayRead?.(topic?.name ?? entry.topic) === false)
+      return failed(entry, ErrorCode.TOPIC_AUTHORIZATION_FAILED)
     const partition = topic?.partitions[index]
     if (partition === undefined) return failed(entry, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
     // From version 11 a consumer may read from any replica (KIP-392).
@@ -113,13 +115,15 @@ export class FetchRead {
 }
 
 export function failedPartition(partitionIndex: number, errorCode: number): PartitionData {
-  const unknown =
-    errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION || errorCode === ErrorCode.UNKNOWN_TOPIC_ID
+  const unread =
+    errorCode === ErrorCode.TOPIC_AUTHORIZATION_FAILED ||
+    errorCode === ErrorCode.UNKNOWN_TOPIC_OR_PARTITION ||
+    errorCode === ErrorCode.UNKNOWN_TOPIC_ID
   return {
     partitionIndex,
     errorCode,
     highWatermark: -1n,
-    abortedTransactions: unknown ? [] : null,
+    abortedTransactions: unread ? [] : null,
     records: NO_BYTES,
   }
 }

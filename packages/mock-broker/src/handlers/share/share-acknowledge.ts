@@ -23,7 +23,7 @@ export function shareAcknowledgeHandler(services: GroupServices): Handler {
         const owner = ownerOf(cluster, request, context)
         const session = groups.shareSessions.resume(owner, request.shareSessionEpoch)
         const hints = new LeaderHints()
-        const outcomes = applyAcknowledgements(services, owner, request)
+        const outcomes = applyAcknowledgements(services, owner, request, context)
         if (request.shareSessionEpoch === CLOSING_EPOCH) groups.shareSessions.close(session)
         return {
           acquisitionLockTimeoutMs: cluster.groupConfig(owner.groupId)['share.record.lock.duration.ms'],

@@ -61,7 +61,7 @@ function shareFetch(
   const acknowledges = placesIn(request).some(({ ranges }) => ranges.length > 0)
   const session = enterSession(services, request, context, acknowledges)
   const { owner, epoch } = session
-  const outcomes = acknowledges ? applyAcknowledgements(services, owner, request) : []
+  const outcomes = acknowledges ? applyAcknowledgements(services, owner, request, context) : []
   const finish = (answers: PartitionAnswer[]): Response =>
     // Another request of the member came while this one waited. What this one acquired stays locked.
     session.epoch !== epoch && request.shareSessionEpoch !== OPENING_EPOCH
@@ -70,7 +70,7 @@ function shareFetch(
 
   if (request.shareSessionEpoch === CLOSING_EPOCH) services.groups.shareSessions.close(session)
   if (request.shareSessionEpoch === CLOSING_EPOCH || request.isRenewAck) return finish([])
-  const read = new ShareRead(services, owner, request, [...session.partitions.values()])
+  const read = new ShareRead(services, owner, request, [...session.partitions.values()], context)
   if (context.closed.aborted) return finish([])
   return read.isReady || request.maxWaitMs <= 0
     ? finish(read.acquire())

@@ -9,6 +9,7 @@ import {
 import type { SharePartition } from '../../share/share-partition.ts'
 import type { SessionOwner } from '../../share/share-sessions.ts'
 import type { GroupServices } from '../group/group-services.ts'
+import type { RequestContext } from '../handler.ts'
 import { failureOf } from '../outcome.ts'
 import { type Place, partitionAt } from './share-request.ts'
 
@@ -30,6 +31,7 @@ export class ShareRead {
     owner: SessionOwner,
     request: ShareFetchRequest,
     places: readonly Place[],
+    context: RequestContext,
   ) {
     this.#services = services
     this.#owner = owner
@@ -39,7 +41,7 @@ export class ShareRead {
     const first = Math.max(0, request.shareSessionEpoch) % places.length
     for (const place of [...places.slice(first), ...places.slice(0, first)]) {
       this.#attempt(place, () => {
-        const partition = partitionAt(services.cluster, place)
+        const partition = partitionAt(services.cluster, place, context)
         if (request.maxRecords === 0 || request.maxBytes === 0) return
         this.#loaded.push(services.groups.shareLeaders.load(owner.nodeId, owner.groupId, partition))
       })

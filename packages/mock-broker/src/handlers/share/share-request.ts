@@ -68,9 +68,15 @@ export function placesIn({ topics }: ShareRequest): (Place & { ranges: Acknowled
   return [...new Map(places.map((place) => [placeKey(place), place])).values()]
 }
 
-export function partitionAt(cluster: ClusterState, { topicId, partitionIndex }: Place): Partition {
+export function partitionAt(
+  cluster: ClusterState,
+  { topicId, partitionIndex }: Place,
+  { mayRead }: Pick<RequestContext, 'mayRead'> = {},
+): Partition {
   const topic = cluster.topicById(topicId)
   if (topic === undefined) throw new KafkaError('UNKNOWN_TOPIC_ID', `No topic has the id ${topicId}.`)
+  if (mayRead?.(topic.name) === false)
+    throw new KafkaError('TOPIC_AUTHORIZATION_FAILED', 'Authorization failed')
   return cluster.requirePartition(topic.name, partitionIndex)
 }
 
@@ -78,12 +84,13 @@ export function applyAcknowledgements(
   { cluster, groups }: GroupServices,
   owner: SessionOwner,
   request: ShareRequest,
+  context: RequestContext,
 ): Outcome[] {
   return placesIn(request).map(({ ranges, ...place }) => ({
     ...place,
     ...outcomeOf(() => {
       if (cluster.topicById(place.topicId) !== undefined) checkRanges(ranges, request.isRenewAck)
-      const partition = partitionAt(cluster, place)
+      const partition = partitionAt(cluster, place, context)
       if (ranges.length > 0) groups.shareLeaders.acknowledge(owner, partition, ranges)
       return {}
     }),

@@ -1,6 +1,5 @@
 // The server's side of each SASL mechanism.
 import {
-  type ScramKeys,
   type ScramName,
   sameSecret,
   scramAttributes,
@@ -9,6 +8,7 @@ import {
   scramServerSignature,
   unescapeScramName,
 } from '@tidemark/shared'
+import { DEFAULT_SCRAM_ITERATIONS, type ScramCredential, type ScramStore } from '../../access/scram-store.ts'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import {
   enabledMechanisms,
@@ -17,7 +17,6 @@ import {
   type TokenVerdict,
 } from './sasl-options.ts'
 
-const SCRAM_ITERATIONS = 4096
 const INVALID_TOKEN = '{"status":"invalid_token"}'
 
 /** The answer to one of the client's messages. A refusal never says which part of a credential was wrong. */
@@ -28,20 +27,26 @@ export type SaslStep =
 
 export type SaslExchange = (message: string) => SaslStep | Promise<SaslStep>
 
-/** A cluster's credentials, and the exchanges that check a client against them. */
+/** A listener's credentials, and the exchanges that check a client against them. */
 export class SaslMechanisms {
   readonly names: readonly SaslMechanismName[]
   readonly #cluster: ClusterState
+  readonly #store: ScramStore
   readonly #passwords: ReadonlyMap<string, string>
   readonly #tokens: MockSaslOptions['tokens']
   /** Derived on first use, since that takes milliseconds. */
-  readonly #scramCredentials = new Map<string, ScramKeys & { salt: Buffer }>()
+  readonly #scramCredentials = new Map<string, ScramCredential>()
 
-  constructor(cluster: ClusterState, options: MockSaslOptions) {
+  constructor(cluster: ClusterState, store: ScramStore, options: MockSaslOptions) {
     this.names = enabledMechanisms(options)
     this.#cluster = cluster
     this.#passwords = new Map(Object.entries(options.users ?? {}))
     this.#tokens = options.tokens
+    this.#store = store
+    for (const name of this.names) {
+      if (name === 'PLAIN' || name === 'OAUTHBEARER') continue
+      for (const user of this.#passwords.keys()) store.addConfigured(user, name)
+    }
   }
 
   /** Null for a mechanism that is not enabled. */
@@ -73,7 +78,7 @@ export class SaslMechanisms {
     const credentials = this.#scramCredentialsOf(name, user)
     if (credentials === undefined || !clientNonce) return refused
     const nonce = clientNonce + this.#cluster.random.bytes(18).toString('hex')
-    const challenge = `r=${nonce},s=${credentials.salt.toString('base64')},i=${SCRAM_ITERATIONS}`
+    const challenge = `r=${nonce},s=${credentials.salt.toString('base64')},i=${credentials.iterations}`
     const next: SaslExchange = (final) => {
       const { c: binding, r: echoed, p: proof = '' } = Object.fromEntries(scramAttributes(final))
       const transcript = `${bare},${challenge},${final.slice(0, final.lastIndexOf(',p='))}`
@@ -87,12 +92,15 @@ export class SaslMechanisms {
     return { kind: 'challenge', reply: challenge, next }
   }
 
-  #scramCredentialsOf(name: ScramName, user: string): (ScramKeys & { salt: Buffer }) | undefined {
+  #scramCredentialsOf(name: ScramName, user: string): ScramCredential | undefined {
+    const change = this.#store.changeOf(user, name)
+    if (change !== undefined) return change.credential ?? undefined
     const password = this.#passwords.get(user)
     const key = `${name} ${user}`
     if (password !== undefined && !this.#scramCredentials.has(key)) {
       const salt = this.#cluster.random.bytes(16)
-      this.#scramCredentials.set(key, { salt, ...scramKeys(name, password, salt, SCRAM_ITERATIONS) })
+      const iterations = DEFAULT_SCRAM_ITERATIONS
+      this.#scramCredentials.set(key, { salt, iterations, ...scramKeys(name, password, salt, iterations) })
     }
     return this.#scramCredentials.get(key)
   }

@@ -1,0 +1,107 @@
+import {
+  type Acl,
+  type AclFilter,
+  aclFilterFromWire,
+  aclFromWire,
+  aclToWire,
+  apis,
+  type DeleteAclsRequestDeleteAclsFilter,
+  ErrorCode,
+  KafkaError,
+  type WireAcl,
+} from '@tidemark/shared'
+import type { Access } from '../../access/access.ts'
+import { defineHandler, type Handler } from '../handler.ts'
+import { invalidRequest, outcomeOf } from '../outcome.ts'
+
+/** Every filter is held against every ACL. */
+const MAX_FILTERS = 1000
+const DISABLED =
+  'The cluster has no authorizer. Start it with the option "acls" or the setting "authorizer.class.name"'
+
+export function aclHandlers({ acls, authorizer }: Access): Handler[] {
+  function checkEnabled(): void {
+    if (authorizer === null) throw new KafkaError('SECURITY_DISABLED', DISABLED)
+  }
+
+  const describeAcls = defineHandler({
+    api: apis.DescribeAcls,
+    versions: [1, 3],
+    handle(request) {
+      checkEnabled()
+      const resources = new Map<string, WireAcl & { acls: WireAcl[] }>()
+      for (const acl of acls.select(filterOf(request)).map((each) => aclToWire(each))) {
+        const key = `${acl.resourceType} ${acl.patternType} ${acl.resourceName}`
+        const resource = resources.get(key) ?? { ...acl, acls: [] }
+        resources.set(key, resource)
+        resource.acls.push(acl)
+      }
+      return { resources: [...resources.values()] }
+    },
+    errorResponse: (_request, errorCode) => failure(errorCode),
+  })
+
+  const createAcls = defineHandler({
+    api: apis.CreateAcls,
+    versions: [1, 3],
+    handle({ creations }) {
+      checkEnabled()
+      return {
+        results: creations.map((creation) =>
+          outcomeOf(() => {
+            const acl = aclFromWire({ ...creation, patternType: creation.resourcePatternType })
+            if (acl === null)
+              throw invalidRequest('An ACL needs a definite resource type, pattern, operation and permission')
+            acls.add(acl)
+            return {}
+          }),
+        ),
+      }
+    },
+    errorResponse: ({ creations }, errorCode) => ({ results: creations.map(() => failure(errorCode)) }),
+  })
+
+  const deleteAcls = defineHandler({
+    api: apis.DeleteAcls,
+    versions: [1, 3],
+    checkCost({ filters }) {
+      if (filters.length > MAX_FILTERS) throw invalidRequest(`A request takes at most ${MAX_FILTERS} filters`)
+    },
+    handle({ filters }) {
+      checkEnabled()
+      // All filters are applied first, so an ACL that two of them select is reported by both.
+      const selected = new Set<Acl>()
+      const filterResults = filters.map((filter) =>
+        outcomeOf(() => {
+          const found = acls.select(filterOf(filter))
+          for (const acl of found) selected.add(acl)
+          return { matchingAcls: found.map((acl) => ({ ...aclToWire(acl), errorMessage: null })) }
+        }),
+      )
+      for (const acl of selected) acls.remove(acl)
+      return { filterResults }
+    },
+    errorResponse: ({ filters }, errorCode) => ({ filterResults: filters.map(() => failure(errorCode)) }),
+  })
+
+  return [describeAcls, createAcls, deleteAcls]
+}
+
+function failure(errorCode: number): { errorCode: number; errorMessage: string | null } {
+  return { errorCode, errorMessage: errorCode === ErrorCode.SECURITY_DISABLED ? DISABLED : null }
+}
+
+function filterOf(asked: DeleteAclsRequestDeleteAclsFilter): AclFilter {
+  const filter = aclFilterFromWire({
+    resourceType: asked.resourceTypeFilter,
+    resourceName: asked.resourceNameFilter,
+    patternType: asked.patternTypeFilter,
+    principal: asked.principalFilter,
+    host: asked.hostFilter,
+    operation: asked.operation,
+    permissionType: asked.permissionType,
+  })
+  if (filter === null)
+    throw invalidRequest('The filter has an unknown resource type, pattern, operation or permission')
+  return filter
+}
