@@ -255,15 +255,6 @@ test('what is not supported throws by name', async () => {
     BROKER_LOGGER: () => admin.describeConfigs({ resources: [{ type: 8, name: '1' }] }),
     'cluster.findBroker': () => consumer({ partitionAssigners: [({ cluster }) => cluster.findBroker()] }),
   }
-  for (const method of [
-    'createAcls',
-    'describeAcls',
-    'deleteAcls',
-    'alterPartitionReassignments',
-    'listPartitionReassignments',
-  ]) {
-    calls[method] = () => admin[method]({})
-  }
   for (const [name, call] of Object.entries(calls)) {
     const error = await (async () => call())().catch((thrown) => thrown)
     expect(error, name).toBeInstanceOf(KafkaJSNotImplemented)

@@ -1,4 +1,8 @@
 export type {
+  Acl,
+  AclFilter,
+  AclOperation,
+  AclResourceType,
   Assignment,
   AssignmentInput,
   Assignor,
@@ -8,6 +12,7 @@ export type {
   JoiningMember,
   KafkaErrorCode,
   Logger,
+  NewAcl,
   Position,
   RecordHeader,
   SaslMechanism,
@@ -29,6 +34,7 @@ export type { GroupDescription, GroupListing, GroupMemberDescription } from './a
 export type { LagOptions, PartitionLag } from './admin/lag.ts'
 export { type LagTotal, totalLag } from './admin/lag-total.ts'
 export type { ResetOffset, ResetTarget } from './admin/offsets.ts'
+export type { NewReassignment, Reassignment } from './admin/reassignments.ts'
 export type { NewPartitions, NewTopic, TopicDescription } from './admin/topics.ts'
 export type { UnblockOptions, UnblockResult } from './admin/unblock.ts'
 export type { CallOptions } from './async/signals.ts'

@@ -1,3 +1,4 @@
+export type * from './admin/acl-shapes.ts'
 export * from './admin/constants.ts'
 export type * from './admin/shapes.ts'
 export type {

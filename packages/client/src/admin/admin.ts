@@ -1,10 +1,11 @@
-import type { Position, TopicPartition } from '@tidemark/shared'
+import type { Acl, AclFilter, NewAcl, Position, TopicPartition } from '@tidemark/shared'
 import type { CallOptions } from '../async/signals.ts'
 import type { Cluster } from '../cluster/cluster.ts'
 import type { ListedOffset, LogPoint } from '../cluster/list-offsets.ts'
 import type { DeadLetter, ListDeadLettersOptions } from '../retry/dead-letters.ts'
 import type { ReplayDeadLettersOptions } from '../retry/replay.ts'
 import type { CopiedOffset } from '../stores/copy-offsets.ts'
+import { createAcls, deleteAcls, describeAcls } from './acls.ts'
 import { alterConfigs, type ConfigEntry, type ConfigResource, describeConfigs } from './configs.ts'
 import { discardDeadLetters, listDeadLetters, replayDeadLetters } from './dead-letters.ts'
 import { type ClusterDescription, describeCluster } from './describe-cluster.ts'
@@ -27,6 +28,12 @@ import {
   resetOffsets,
   setOffsets,
 } from './offsets.ts'
+import {
+  listReassignments,
+  type NewReassignment,
+  type Reassignment,
+  reassignPartitions,
+} from './reassignments.ts'
 import type { StoreOptions, WriteOptions } from './store-access.ts'
 import {
   type ChangeOptions,
@@ -69,6 +76,15 @@ export interface Admin {
     changes: Readonly<Record<string, string | number | boolean | null>>,
     options?: ChangeOptions,
   ): Promise<void>
+  /** Starts to move replicas between brokers, or cancels a move. It does not wait for the copying. */
+  reassignPartitions(moves: readonly NewReassignment[], options?: CallOptions): Promise<void>
+  /** The moves that are under way, of these partitions or of all. */
+  listReassignments(partitions?: readonly TopicPartition[], options?: CallOptions): Promise<Reassignment[]>
+  /** Creating an ACL that exists changes nothing. Brokers apply new ones a moment later. */
+  createAcls(acls: readonly NewAcl[], options?: CallOptions): Promise<void>
+  describeAcls(filter?: AclFilter, options?: CallOptions): Promise<Acl[]>
+  /** Gives for each filter the ACLs that it deleted. An empty filter is refused. */
+  deleteAcls(filters: readonly AclFilter[], options?: CallOptions): Promise<Acl[][]>
   /** Finds the start or end of logs, or their first record at or after a time. */
   listOffsets(
     partitions: PartitionSelection,
@@ -125,6 +141,11 @@ export function createAdmin(cluster: Cluster): Admin {
     describeTopics: describeTopics.bind(null, cluster),
     describeConfigs: describeConfigs.bind(null, cluster),
     alterConfigs: alterConfigs.bind(null, cluster),
+    reassignPartitions: reassignPartitions.bind(null, cluster),
+    listReassignments: listReassignments.bind(null, cluster),
+    createAcls: createAcls.bind(null, cluster),
+    describeAcls: describeAcls.bind(null, cluster),
+    deleteAcls: deleteAcls.bind(null, cluster),
     listOffsets: listLogOffsets.bind(null, cluster),
     deleteRecords: deleteRecords.bind(null, cluster),
     listGroups: listGroups.bind(null, cluster),

@@ -33,6 +33,11 @@ export async function controller(cluster: Cluster, signal: AbortSignal): Promise
   return metadata.broker(metadata.controllerId ?? -1) ?? (metadata.brokers()[0] as Broker)
 }
 
+/** How long the controller may take, so that its own time-out arrives before the client's. */
+export function controllerTimeoutMs({ settings }: Cluster): number {
+  return Math.ceil(0.8 * Math.min(settings.requestTimeoutMs, settings.retryTimeoutMs))
+}
+
 /** Has the controller change each topic, retrying what may pass. Returns the topics that it changed. */
 export async function changeTopics<Item extends { topic: string }>(
   cluster: Cluster,
@@ -41,8 +46,7 @@ export async function changeTopics<Item extends { topic: string }>(
 ): Promise<string[]> {
   const open = new Map(change.items.map((item) => [item.topic, item]))
   const changed: string[] = []
-  const { requestTimeoutMs, retryTimeoutMs } = cluster.settings
-  const timeoutMs = Math.ceil(0.8 * Math.min(requestTimeoutMs, retryTimeoutMs))
+  const timeoutMs = controllerTimeoutMs(cluster)
   let mayHaveApplied = false
 
   async function attempt(signal: AbortSignal): Promise<void> {

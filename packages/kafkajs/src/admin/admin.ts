@@ -1,15 +1,12 @@
 import { type ConnectionPayloads, Instrumentation } from '../connection/instrumentation.ts'
 import { type KafkaConfig, Link } from '../connection/link.ts'
 import type { Logger } from '../connection/logger.ts'
-import { unsupported } from '../errors/translate.ts'
+import { aclAdmin } from './acls.ts'
 import { configAdmin } from './configs.ts'
 import { groupAdmin } from './groups.ts'
+import { reassignmentAdmin } from './reassignments.ts'
 import type { Admin, AdminConfig } from './shapes.ts'
 import { topicAdmin } from './topics.ts'
-
-function refusing(method: string): () => Promise<never> {
-  return () => Promise.reject(unsupported(`admin.${method}`))
-}
 
 export function createAdmin(kafka: KafkaConfig, config: AdminConfig, root: Logger): Admin {
   const logger = root.namespace('Admin')
@@ -19,11 +16,8 @@ export function createAdmin(kafka: KafkaConfig, config: AdminConfig, root: Logge
     ...topicAdmin(link),
     ...groupAdmin(link),
     ...configAdmin(link),
-    createAcls: refusing('createAcls'),
-    describeAcls: refusing('describeAcls'),
-    deleteAcls: refusing('deleteAcls'),
-    alterPartitionReassignments: refusing('alterPartitionReassignments'),
-    listPartitionReassignments: refusing('listPartitionReassignments'),
+    ...aclAdmin(link),
+    ...reassignmentAdmin(link),
     events: instrumentation.events,
     on: instrumentation.on,
     logger: () => logger,

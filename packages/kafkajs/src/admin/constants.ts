@@ -17,7 +17,7 @@ export const ConfigSource = {
 } as const
 export type ConfigSource = ValueOf<typeof ConfigSource>
 
-/** What an ACL protects. The ACL calls themselves are not supported. */
+/** What an ACL protects. */
 export const AclResourceTypes = {
   UNKNOWN: 0,
   ANY: 1,

@@ -2,6 +2,7 @@ import type { ConnectionPayloads, EventNames, Instrumented } from '../connection
 import type { RetryOptions } from '../connection/retry.ts'
 import type { PartitionOffset } from '../consumer/shapes.ts'
 import type { DeleteGroupsResult } from '../errors/classes.ts'
+import type { AclAdmin } from './acl-shapes.ts'
 import type { ConfigResourceTypes, ConfigSource } from './constants.ts'
 
 /** The options of `kafka.admin`. */
@@ -177,11 +178,40 @@ export interface ConfigAdmin {
   }): Promise<{ resources: ResourceOutcome[] }>
 }
 
-/** Each of these rejects with `KafkaJSNotImplemented`. */
-export type UnsupportedAdmin = Record<
-  'createAcls' | 'describeAcls' | 'deleteAcls' | 'alterPartitionReassignments' | 'listPartitionReassignments',
-  (request?: unknown) => Promise<never>
->
+/** Where the replicas of a topic's partitions are to be. */
+export interface PartitionReassignment {
+  topic: string
+  partitionAssignment: ReplicaAssignment[]
+}
+
+/** kafkajs declares `partitionIndex` and gives `partition`, so both are here. */
+export interface OngoingPartitionReassignment {
+  partition: number
+  partitionIndex: number
+  replicas: number[]
+  addingReplicas?: number[]
+  removingReplicas?: number[]
+}
+
+/** kafkajs declares `topic` and gives `name`, so both are here. */
+export interface OngoingTopicReassignment {
+  name: string
+  topic: string
+  partitions: OngoingPartitionReassignment[]
+}
+
+export interface ListPartitionReassignmentsResponse {
+  topics: OngoingTopicReassignment[]
+}
+
+/** Moves of replicas between brokers. `timeout` is accepted, and `requestTimeout` limits each request. */
+export interface ReassignmentAdmin {
+  alterPartitionReassignments(request: { topics: PartitionReassignment[]; timeout?: number }): Promise<void>
+  listPartitionReassignments(request: {
+    topics?: { topic: string; partitions: number[] }[] | null
+    timeout?: number
+  }): Promise<ListPartitionReassignmentsResponse>
+}
 
 export type AdminEvents = EventNames<'admin', ConnectionPayloads>
 
@@ -190,5 +220,6 @@ export interface Admin
   extends TopicAdmin,
     GroupAdmin,
     ConfigAdmin,
-    UnsupportedAdmin,
+    AclAdmin,
+    ReassignmentAdmin,
     Instrumented<'admin', ConnectionPayloads> {}

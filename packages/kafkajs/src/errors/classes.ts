@@ -60,6 +60,19 @@ export class KafkaJSCreateTopicError extends KafkaJSProtocolError {
   }
 }
 
+/** A reassignment was refused: for one partition, or as a whole. */
+export class KafkaJSAlterPartitionReassignmentsError extends KafkaJSProtocolError {
+  override name = 'KafkaJSAlterPartitionReassignmentsError'
+  readonly topic: string | undefined
+  readonly partition: number | undefined
+
+  constructor(source: ProtocolFailure | string, topic?: string, partition?: number) {
+    super(source)
+    this.topic = topic
+    this.partition = partition
+  }
+}
+
 /** A position lies outside the log. */
 export class KafkaJSOffsetOutOfRange extends KafkaJSProtocolError {
   override name = 'KafkaJSOffsetOutOfRange'

@@ -7,10 +7,6 @@ import {
   KafkaJSProtocolError,
 } from './classes.ts'
 
-export class KafkaJSAlterPartitionReassignmentsError extends KafkaJSProtocolError {
-  override name = 'KafkaJSAlterPartitionReassignmentsError'
-}
-
 export class KafkaJSBrokerNotFound extends KafkaJSError {
   override name = 'KafkaJSBrokerNotFound'
 }
