@@ -18,6 +18,7 @@ const SUBJECTS: Record<string, string> = {
   NEXT: 'KIP-848 groups',
   TXN: 'Transactions',
   LIST: 'Log positions and leader epochs',
+  AUTH: 'Authorization',
   WIRE: 'The wire protocol',
   CLIENT: 'Clients: a correct consumer',
   F: 'Clients: faults met in the field',

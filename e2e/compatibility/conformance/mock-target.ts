@@ -9,13 +9,14 @@ export async function startMockTarget(
   const cluster = await startMockCluster({
     nodes: 3,
     strict: true,
-    config: CONFORMANCE_BROKER_CONFIG,
+    acls: [],
     // The cases commit odd offsets on purpose, which the mock would warn of.
     logger: silentLogger,
     ...more,
+    config: { ...CONFORMANCE_BROKER_CONFIG, 'allow.everyone.if.no.acl.found': true, ...more.config },
   })
   return {
-    options: { name: 'Tidemark mock', brokers: cluster.brokers, controls: mockControls(cluster) },
+    options: { name: 'Tidemark mock', brokers: cluster.brokers, acls: true, controls: mockControls(cluster) },
     [Symbol.asyncDispose]: () => cluster.close(),
   }
 }

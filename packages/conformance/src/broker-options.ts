@@ -24,6 +24,8 @@ export interface ConformanceOptions extends RunOptions {
   /** `['a:9092', 'b:9092']` or `'a:9092,b:9092'`. There is no default. */
   brokers: string | readonly string[]
   controls?: BrokerControls
+  /** Runs the AUTH cases, which create ACLs on their own topics and groups. The login must not be a super user. */
+  acls?: boolean
   /** `true`, or the options of Node's `tls.connect`. */
   tls?: boolean | ConnectionOptions
   sasl?: ConformanceSasl
@@ -61,6 +63,7 @@ export const CLUSTER_OPTIONS: v.ObjectEntries = {
 
 const SCHEMA = v.strictObject({
   ...CLUSTER_OPTIONS,
+  acls: v.optional(v.boolean()),
   controls: v.optional(
     v.strictObject({
       advanceTime: control,
@@ -86,6 +89,6 @@ function mechanismFor(sasl: ConformanceSasl): SaslMechanism {
   return passwordMechanism(sasl)
 }
 
-export function accessFor({ tls, sasl }: ConformanceOptions): Access {
-  return { tls: tls === true ? {} : tls || undefined, sasl: sasl && mechanismFor(sasl) }
+export function accessFor({ tls, sasl, acls = false }: ConformanceOptions): Access {
+  return { tls: tls === true ? {} : tls || undefined, sasl: sasl && mechanismFor(sasl), acls }
 }

@@ -13,6 +13,7 @@ test('every published id has exactly one case, in order', () => {
     NEXT: 11,
     TXN: 14,
     LIST: 8,
+    AUTH: 10,
     WIRE: 18,
   }
   const ids = Object.entries(sizes).flatMap(([group, length]) =>

@@ -17,6 +17,7 @@ import { jsonLine } from '../terminal/wording.ts'
 
 interface Flags extends ConnectionFlags {
   mock?: boolean
+  acls?: boolean
   client?: string
   only?: string[]
   except?: string[]
@@ -33,7 +34,7 @@ interface ListFlags {
   clients?: boolean
 }
 
-type Target = Pick<ConformanceOptions, 'brokers' | 'controls' | 'tls' | 'sasl' | 'name'>
+type Target = Pick<ConformanceOptions, 'brokers' | 'acls' | 'controls' | 'tls' | 'sasl' | 'name'>
 
 const FORMAT_OF_EXTENSION: Record<string, ReportFormat> = { json: 'json', xml: 'junit', md: 'markdown' }
 
@@ -51,6 +52,9 @@ export function addConformance(program: Command, terminal: Terminal): void {
       '--client <name|path>',
       'test a client: tidemark, kafkajs, platformatic, confluent, or an adapter module',
       name,
+    )
+    .addOption(
+      new Option('--acls', 'run the AUTH cases, which create ACLs; not as a super user').conflicts('client'),
     )
     .option('--only <ids>', 'run these cases or groups, such as COMMIT-08,FETCH', list(name))
     .option('--except <ids>', 'leave these out', list(name))
@@ -150,18 +154,27 @@ async function withTarget<T>(
   terminal: Terminal,
   use: (target: Target) => Promise<T>,
 ): Promise<T> {
-  if (!flags.mock) return use(await remoteTarget(flags, terminal))
+  if (!flags.mock) return use({ ...(await remoteTarget(flags, terminal)), ...(flags.acls && { acls: true }) })
   const { CONFORMANCE_BROKER_CONFIG: config, mockControls } = await import('@tidemark/conformance')
   const { startMockCluster } = await import('@tidemark/mock-broker')
   // The cases commit odd offsets on purpose, which the mock would warn of.
   const cluster = await startMockCluster({
     nodes: 3,
     logger: silentLogger,
-    ...(flags.client === undefined && { strict: true, config }),
+    ...(flags.client === undefined && {
+      strict: true,
+      acls: [],
+      config: { ...config, 'allow.everyone.if.no.acl.found': true },
+    }),
   })
   try {
     if (flags.client !== undefined) return await use({ brokers: cluster.brokers })
-    return await use({ name: 'Tidemark mock', brokers: cluster.brokers, controls: mockControls(cluster) })
+    return await use({
+      name: 'Tidemark mock',
+      brokers: cluster.brokers,
+      acls: true,
+      controls: mockControls(cluster),
+    })
   } finally {
     await cluster.close()
   }

@@ -15,6 +15,8 @@ import { CLIENT_ID, Connection, ConnectionClosed } from './connection.ts'
 export interface Access {
   tls: ConnectionOptions | undefined
   sasl: SaslMechanism | undefined
+  /** Whether the login may create ACLs, and is bound by them. */
+  acls: boolean
 }
 
 /** What a cluster says about itself before any case runs. */

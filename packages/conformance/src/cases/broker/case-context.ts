@@ -1,4 +1,5 @@
-import { ErrorCode, messageOf, systemClock, ZERO_UUID } from '@tidemark/shared'
+import { type AclOperation, ErrorCode, messageOf, systemClock, ZERO_UUID } from '@tidemark/shared'
+import { createAcls, deleteAcls, type Resource } from '../../probe/acls.ts'
 import { leaveRequest } from '../../probe/classic-member.ts'
 import { describeConsumerGroup } from '../../probe/consumer-member.ts'
 import type { BrokerControls } from '../../probe/controls.ts'
@@ -10,7 +11,7 @@ import type { Timeline } from '../../probe/timeline.ts'
 import { createTopic, deleteTopic, type TopicOptions } from '../../probe/topics.ts'
 import type { CaseDescription } from '../../run/run-cases.ts'
 import type { Trace } from '../../run/trace.ts'
-import { present, Unsupported } from '../../run/verdict.ts'
+import { equal, present, Unsupported } from '../../run/verdict.ts'
 import { type Needs, unmetNeeds } from './needs.ts'
 
 export interface BrokerCase extends CaseDescription {
@@ -32,6 +33,7 @@ export class CaseContext {
   readonly #topics = new Set<string>()
   readonly #groups: Group[] = []
   readonly #transactions: Producer[] = []
+  readonly #denied = new Set<Resource>()
   #named = 0
 
   constructor(probe: Probe, controls: BrokerControls, trace: Trace, prefix: string) {
@@ -121,6 +123,27 @@ export class CaseContext {
     return producer.init(transactionTimeoutMs)
   }
 
+  /** Leaves everyone all rights on a resource but one. It works whether or not a resource without ACLs is open. */
+  async deny(
+    resourceType: Resource['resourceType'],
+    resourceName: string,
+    operation: AclOperation,
+  ): Promise<void> {
+    const resource = { resourceType, resourceName }
+    this.#denied.add(resource)
+    await createAcls(this.probe, resource, [
+      ['allow', 'all'],
+      ['deny', operation],
+    ])
+  }
+
+  async liftDenials(): Promise<void> {
+    for (const resource of this.#denied) {
+      equal('deleting ACLs', await deleteAcls(this.probe, resource), 'NONE')
+      this.#denied.delete(resource)
+    }
+  }
+
   otherNode(nodeId: number, among: number[] = this.probe.nodeIds): number {
     return present(
       'a second node',
@@ -162,6 +185,8 @@ export class CaseContext {
     const deadline = new AbortController()
     const timer = systemClock.setTimer(CLEAN_UP_TIMEOUT_MS, () => deadline.abort())
     this.probe.restart(deadline.signal)
+    for (const resource of this.#denied)
+      await this.#remove(`the ACLs of ${resource.resourceName}`, deleteAcls(this.probe, resource))
     // A new epoch aborts whatever transaction is open, which would otherwise hold back `__consumer_offsets`.
     await Promise.allSettled(
       this.#transactions

@@ -1,3 +1,4 @@
+import { authorizationCases } from './authorization.ts'
 import type { BrokerCase } from './case-context.ts'
 import { commitCases } from './commit.ts'
 import { compactCases } from './compact.ts'
@@ -28,5 +29,6 @@ export const BROKER_CASES: readonly BrokerCase[] = [
   ...transactionalOffsetCases,
   ...transactionLogCases,
   ...listCases,
+  ...authorizationCases,
   ...[...framingCases, ...recordCases].sort((a, b) => a.id.localeCompare(b.id)),
 ]

@@ -11,6 +11,8 @@ export interface Needs {
   /** The least finalized level of a feature. */
   features?: Record<string, number>
   controls?: (keyof BrokerControls)[]
+  /** Leave to create ACLs, which then bind the suite's own login. */
+  acls?: true
   /** The least number of nodes. */
   nodes?: number
   /** A state of the cluster that the case itself looks for. */
@@ -42,7 +44,8 @@ function settingNeed(name: string, wanted: string | { min?: number; max?: number
   }
 }
 
-function itemize({ apis = {}, settings = {}, features = {}, controls = [], nodes, state }: Needs): Need[] {
+function itemize(needs: Needs): Need[] {
+  const { apis = {}, settings = {}, features = {}, controls = [], acls, nodes, state } = needs
   const apiNeeds = Object.entries(apis).flatMap(([name, versions]) =>
     [versions].flat().map(
       (version): Need => ({
@@ -63,6 +66,7 @@ function itemize({ apis = {}, settings = {}, features = {}, controls = [], nodes
     ...controls.map(
       (name): Need => ({ text: `the ${name} control`, isMet: (_, given) => given[name] !== undefined }),
     ),
+    ...(acls ? [{ text: 'the acls option', isMet: (probe: Probe) => probe.target.access.acls }] : []),
     ...(nodes ? [{ text: `${nodes} nodes`, isMet: (probe: Probe) => probe.nodeIds.length >= nodes }] : []),
     ...(state ? [{ text: state, isMet: () => true }] : []),
   ]
