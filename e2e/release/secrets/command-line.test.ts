@@ -26,6 +26,7 @@ const PLAIN = new Set(
   --ui-allow-host --ui-host --ui-port --dead-letter-topic --max-age --partitions --reason --remove-header
   --replication-factor --set-key --set-value --set-value-file --state --stuck --timeout --unset
   TIDEMARK_SASL_USERNAME TIDEMARK_REGISTRY_USERNAME
+  --first-node-id --racks firstNodeId racks acls
   host advertisedHost clusterId topics seed`.split(/\s+/),
 )
 const secretsAmong = (names) => names.filter((name) => !PLAIN.has(name))
@@ -261,12 +262,34 @@ describe('client.properties', () => {
   })
 })
 
+test.each([
+  'KAFKA_LISTENER_NAME_SASL__SSL_PLAIN_SASL_JAAS_CONFIG',
+  'KAFKA_OPTS',
+  'KAFKA_SSL_KEYSTORE_KEY',
+  'KAFKA_SSL_KEYSTORE_LOCATION',
+  'KAFKA_SSL_KEYSTORE_FILENAME',
+  'KAFKA_DELEGATION_TOKEN_SECRET_KEY',
+])("the image's variable %s", async (name) => {
+  const login = `a.PlainLoginModule required user_ann="${SECRET}";`
+  const env = {
+    KAFKA_LISTENERS: name.includes('TOKEN') ? 'PLAINTEXT://:0' : 'SASL_SSL://:0',
+    KAFKA_SASL_ENABLED_MECHANISMS: 'PLAIN',
+    KAFKA_LISTENER_NAME_SASL__SSL_PLAIN_SASL_JAAS_CONFIG: name === 'KAFKA_OPTS' ? '' : login,
+  }
+  const inFile = (text) =>
+    `-Djava.security.auth.login.config=${scratch('jaas', `KafkaServer { a.PlainLoginModule ${text} };`)}`
+  await forAll(WRONG_TEXTS, (text) =>
+    expectSilence(['broker'], { ...env, [name]: name === 'KAFKA_OPTS' ? inFile(text) : text }),
+  )
+})
+
 describe("the broker's file", () => {
   const broker = (name, text) => expectSilence(['broker', '--port', '0', '--config', scratch(name, text)])
   const places = [
     ...secretsAmong(FIELDS),
     ...[...TLS_FILES.keys(), 'passphrase', 'ticketKeys'].map((name) => `tls/${name}`),
     ...['users', 'users/ann', 'tokens', 'mechanisms', 'password'].map((name) => `sasl/${name}`),
+    ...['tls/key', 'tls/passphrase', 'sasl/users'].map((name) => `listeners/A/${name}`),
     'config/ssl.key.password',
   ]
 

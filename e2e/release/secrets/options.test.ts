@@ -161,6 +161,8 @@ const NOT_SECRETS = [
   'client urlEncodeCredentials',
   'client withTokenEndpoint',
   'mock-broker controlUrl',
+  // A field of a snapshot, and no option.
+  'mock-broker credential',
   'kafkajs tls',
 ]
 

@@ -82,7 +82,7 @@ async function tokenFile(path: string): Promise<() => Promise<string>> {
   return read
 }
 
-function jaasOptions(entry: string): [name: string, value: string][] {
+export function jaasOptions(entry: string): [name: string, value: string][] {
   const [, text] = JAAS_ENTRY.exec(entry) ?? []
   const matches = [...(text ?? '').matchAll(JAAS_OPTION)]
   if (matches.map(([whole]) => whole).join('') !== text)

@@ -1,9 +1,10 @@
 import { once } from 'node:events'
 import type { MockCluster, MockClusterOptions } from '@tidemark/mock-broker'
 import type { Command } from 'commander'
+import type { BrokerEnvironment } from '../files/broker-environment.ts'
 import type { BrokerFile, Seed } from '../files/broker-file.ts'
 import { checkWritable } from '../files/write-file.ts'
-import { assignment, each, examples, name, topicName, wholeNumber } from '../terminal/arguments.ts'
+import { assignment, each, examples, list, name, topicName, wholeNumber } from '../terminal/arguments.ts'
 import { UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
 import type { Terminal } from '../terminal/terminal.ts'
@@ -13,11 +14,12 @@ import { inspectorAddress } from '../views/inspector-address.ts'
 interface Flags
   extends Pick<
     MockClusterOptions,
-    'port' | 'nodes' | 'host' | 'advertisedHost' | 'advertisedPort' | 'strict'
+    'port' | 'nodes' | 'firstNodeId' | 'racks' | 'host' | 'advertisedHost' | 'advertisedPort' | 'strict'
   > {
   topic?: [name: string, partitions: number | undefined][]
   set?: [name: string, value: string][]
   config?: string
+  env?: boolean
   seed?: Seed[]
   restore?: string
   snapshot?: string
@@ -32,6 +34,15 @@ interface Flags
 }
 
 const DEFAULT_PORT = 9092
+const INSPECTOR_LISTENER = 'tidemark-inspector'
+/** The apache/kafka image does not start without one of these, and no client reads them. */
+const BROKER_VARIABLES = [
+  'KAFKA_PROCESS_ROLES',
+  'KAFKA_NODE_ID',
+  'KAFKA_BROKER_ID',
+  'KAFKA_LISTENERS',
+  'KAFKA_ADVERTISED_LISTENERS',
+]
 const port = wholeNumber(0, 65_535)
 
 export function addBroker(program: Command, terminal: Terminal): void {
@@ -43,9 +54,13 @@ export function addBroker(program: Command, terminal: Terminal): void {
     )
     .option('--port <port>', "the first node's port; 0 picks free ones (default: 9092)", port)
     .option('--nodes <n>', 'how many brokers (default: 1)', wholeNumber(1, 100))
+    .option('--first-node-id <id>', 'the id of the first one (default: 1)', wholeNumber(0))
+    .option('--racks <names>', 'a rack for each node, such as a,b,c', list(name))
     .option('-t, --topic <name[:partitions]>', 'create a topic; repeatable', each(topicSpec))
     .option('--seed <[topic=]file>', 'append records from JSON Lines; repeatable', each(seedSpec))
     .option('-c, --config <file>', 'options as JSON, or a server.properties; flags win', name)
+    .option('--env', "read the apache/kafka image's KAFKA_* variables (default: if they describe a broker)")
+    .option('--no-env', 'do not read them')
     .option('--set <name=value>', "a broker setting, under Kafka's name; repeatable", each(assignment))
     .option('--strict', "use Kafka's defaults instead of those that suit tests")
     .option('--host <address>', 'where to listen (default: 127.0.0.1)', name)
@@ -96,16 +111,21 @@ async function broker(flags: Flags, terminal: Terminal): Promise<void> {
   const control = controlOptions(flags, terminal)
   if (flags.snapshot !== undefined) await checkWritable(flags.snapshot)
   const file = flags.config === undefined ? undefined : await readConfig(flags.config, terminal)
+  const environment = await readEnvironment(flags, file, terminal)
   const seeds = [...(file?.seeds ?? []), ...(flags.seed ?? [])]
   const seed = seeds.length === 0 ? undefined : await (await import('../files/seeds.ts')).readSeeds(seeds)
   const { ui, uiPort, uiHost, uiAllowHost } = flags
   const wantsUi = (ui ?? uiPort ?? uiHost ?? uiAllowHost) !== undefined
-  const door = wantsUi ? (await import('../inspector/side-door.ts')).sideDoor() : undefined
-  const options = clusterOptions(flags, file?.options)
-  const cluster = await start({ ...options, control, logger: terminal.logger, runtime: door?.runtime }, file)
+  const door = wantsUi ? (await import('../inspector/side-door.ts')).sideDoor(INSPECTOR_LISTENER) : undefined
+  const options = {
+    ...clusterOptions(flags, overlay(environment?.options, file?.options), environment?.options.host),
+    control,
+    logger: terminal.logger,
+  }
+  const cluster = await start(door?.open(options) ?? options, [file, environment])
   try {
     await seed?.(cluster)
-    await using inspector = await door?.inspect(cluster, options.sasl, {
+    await using inspector = await door?.inspect(cluster, {
       port: uiPort,
       host: uiHost,
       allowedHosts: uiAllowHost,
@@ -135,7 +155,31 @@ async function readConfig(path: string, terminal: Terminal): Promise<BrokerFile>
   return readBrokerFile(path, terminal.warn.bind(terminal))
 }
 
-function clusterOptions(flags: Flags, base: MockClusterOptions = {}): MockClusterOptions {
+async function readEnvironment(
+  flags: Flags,
+  file: BrokerFile | undefined,
+  terminal: Terminal,
+): Promise<BrokerEnvironment | undefined> {
+  const { env } = terminal.streams
+  if (!(flags.env ?? BROKER_VARIABLES.some((variable) => env[variable]))) return undefined
+  const { readBrokerEnvironment } = await import('../files/broker-environment.ts')
+  return readBrokerEnvironment(env, flags.host ?? file?.options.host, terminal.warn.bind(terminal))
+}
+
+function overlay(environment: MockClusterOptions = {}, file: MockClusterOptions = {}): MockClusterOptions {
+  return {
+    ...environment,
+    ...file,
+    listeners: { ...environment.listeners, ...file.listeners },
+    config: { ...environment.config, ...file.config },
+  }
+}
+
+function clusterOptions(
+  flags: Flags,
+  base: MockClusterOptions,
+  fixedHost: string | undefined,
+): MockClusterOptions {
   const topics = flags.topic?.map(([topic, partitions]) => {
     const given = base.topics?.[topic]
     const options = typeof given === 'number' ? { partitions: given } : given
@@ -145,7 +189,10 @@ function clusterOptions(flags: Flags, base: MockClusterOptions = {}): MockCluste
     ...base,
     port: flags.port ?? base.port ?? DEFAULT_PORT,
     nodes: flags.nodes ?? base.nodes,
-    host: flags.host ?? base.host,
+    firstNodeId: flags.firstNodeId ?? base.firstNodeId,
+    racks: flags.racks ?? base.racks,
+    // A listener that the environment binds to one address keeps it, since a wider one would let others in.
+    host: fixedHost ?? flags.host ?? base.host,
     advertisedHost: flags.advertisedHost ?? base.advertisedHost,
     advertisedPort: flags.advertisedPort ?? base.advertisedPort,
     restore: flags.restore,
@@ -155,12 +202,17 @@ function clusterOptions(flags: Flags, base: MockClusterOptions = {}): MockCluste
   }
 }
 
-async function start(options: MockClusterOptions, file: BrokerFile | undefined): Promise<MockCluster> {
+async function start(
+  options: MockClusterOptions,
+  sources: (Pick<BrokerFile, 'locate'> | undefined)[],
+): Promise<MockCluster> {
   const { startMockCluster } = await import('@tidemark/mock-broker')
   try {
     return await startMockCluster(options)
   } catch (error) {
-    throw file?.locate(error) ?? error
+    throw (
+      sources.map((source) => source?.locate(error) ?? error).find((located) => located !== error) ?? error
+    )
   }
 }
 
@@ -171,6 +223,7 @@ function announce(
   terminal: Terminal,
 ): void {
   const { brokers, clusterId, controlUrl } = cluster
+  const listeners = Object.entries(cluster.listeners).filter(([listener]) => listener !== INSPECTOR_LISTENER)
   const topics = cluster
     .topics()
     .filter((topic) => !topic.startsWith('__'))
@@ -179,6 +232,7 @@ function announce(
     terminal.show([
       jsonLine({
         brokers,
+        listeners: Object.fromEntries(listeners),
         clusterId,
         controlUrl,
         topics: Object.fromEntries(topics),
@@ -191,6 +245,7 @@ function announce(
   // One write, so that a reader that waits for the first line and leaves does not break the pipe.
   terminal.show([
     `Mock Kafka is listening on ${terminal.paint(brokers.join(','), 'bold')}`,
+    ...listeners.map(([listener, addresses]) => `Its listener ${listener} is ${addresses.join(',')}`),
     ...topics.map(([topic, partitions]) => `  ${topic}: ${counted(partitions, 'partition')}`),
     ...(controlUrl === null ? [] : [`Its control port is ${controlUrl}`]),
     ...(uiUrl === undefined ? [] : [inspectorAddress(uiUrl, terminal)]),

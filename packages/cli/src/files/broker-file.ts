@@ -21,7 +21,7 @@ export interface BrokerFile {
   locate(error: unknown): unknown
 }
 
-const NUMBERS = ['nodes', 'port', 'advertisedPort']
+const NUMBERS = ['nodes', 'firstNodeId', 'port', 'advertisedPort']
 const TOPIC_NUMBERS = ['partitions', 'replicationFactor']
 export const FIELDS = [
   ...NUMBERS,
@@ -33,6 +33,9 @@ export const FIELDS = [
   'config',
   'tls',
   'sasl',
+  'racks',
+  'listeners',
+  'acls',
   'seed',
 ]
 /** How each TLS option that names a file is read. PEM text may stand in place of the path. */
@@ -44,9 +47,6 @@ export const TLS_FILES: ReadonlyMap<string, (given: string) => Promise<object>> 
     pfx: async (given: string) => ({ pfx: undefined, ...(await readKeyStore(given)) }),
   }),
 )
-/** Settings of a real broker's disks, threads and quorum, which a mock has no use for. */
-const DEPLOYMENT =
-  /^(process\.roles|(node|broker)\.id|(advertised\.)?listeners|log\.dirs?|inter\.broker\.listener\.name|listener\.security\.protocol\.map|(controller|zookeeper|share\.coordinator)\..*|num\..*threads.*|socket\..*\.buffer\.bytes)$/
 
 export async function readBrokerFile(path: string, warn: (message: string) => void): Promise<BrokerFile> {
   const bytes = await readSecretFile(path)
@@ -57,11 +57,8 @@ export async function readBrokerFile(path: string, warn: (message: string) => vo
 function fromProperties(path: string, bytes: Buffer, warn: (message: string) => void): BrokerFile {
   const properties = parseProperties(path, bytes, warn)
   if (properties.size === 0) warn(`${path} has no settings`)
-  const ignored = [...properties.keys()].filter((name) => DEPLOYMENT.test(name))
-  if (ignored.length > 0) warn(`${path}: the mock has no use for ${ignored.join(', ')}`)
-  const settings = [...properties].filter(([name]) => !ignored.includes(name))
   return {
-    options: { config: Object.fromEntries(settings.map(([name, { value }]) => [name, value])) },
+    options: { config: Object.fromEntries([...properties].map(([name, { value }]) => [name, value])) },
     seeds: [],
     locate(error) {
       const { name, problem } = refusalOf(error)
@@ -110,14 +107,26 @@ async function fromJson(path: string, text: string): Promise<BrokerFile> {
   const settingOf = (node: Node): string =>
     node.type === 'number' && Number.isSafeInteger(node.value) ? String(node.value) : tree.text(node)
   options.config = Object.fromEntries(entriesOf('config').map(([name, node]) => [name, settingOf(node)]))
-  for (const [name, node] of entriesOf('tls')) {
-    const read = TLS_FILES.get(name)
-    if (read === undefined) continue
-    const given = tree.string(node, name)
-    const material = await read(isPem(given) ? given : beside(node, name)).catch((error: unknown) => {
-      throw tree.error(node, `"tls.${name}": ${messageOf(error)}`)
-    })
-    Object.assign(options.tls as object, material)
+  const readTlsFiles = async (path: string, tls: Iterable<[string, Node]>, into: unknown): Promise<void> => {
+    for (const [name, node] of tls) {
+      const read = TLS_FILES.get(name)
+      if (read === undefined) continue
+      const given = tree.string(node, name)
+      const material = await read(isPem(given) ? given : beside(node, name)).catch((error: unknown) => {
+        throw tree.error(node, `"${path}.${name}": ${messageOf(error)}`)
+      })
+      Object.assign(into as object, material)
+    }
+  }
+  await readTlsFiles('tls', entriesOf('tls'), options.tls)
+  for (const [name, node] of entriesOf('listeners')) {
+    const [path, tls] = [`listeners.${name}.tls`, findNodeAtLocation(node, ['tls'])]
+    if (tls)
+      await readTlsFiles(
+        path,
+        tree.fields(tls, `"${path}"`),
+        (options as MockClusterOptions).listeners?.[name]?.tls,
+      )
   }
   const seed = fields.get('seed')
   const seeds: Seed[] =
@@ -150,7 +159,7 @@ function plain(node: Node): unknown {
   return structuredClone(getNodeValue(node))
 }
 
-function refusalOf(error: unknown): { name: string; problem: string } {
+export function refusalOf(error: unknown): { name: string; problem: string } {
   const problem = messageOf(error).replace(/^\w+: /, '')
   return { name: /"([^"]*)"/.exec(problem)?.[1] ?? '', problem }
 }

@@ -69,7 +69,9 @@ export async function startInspector(options: InspectorOptions): Promise<Inspect
     switch (`${method} ${path}`) {
       case 'GET /api/view': {
         const known = watcher.view(query.get('group'), query.get('search') ?? '')
-        return jsonReply({ ...known, mock: mock ? mockView(mock) : null } satisfies View)
+        // The inspector may reach a mock by addresses that only it has.
+        const cluster = mock && known.cluster ? { ...known.cluster, brokers: mock.brokers } : known.cluster
+        return jsonReply({ ...known, cluster, mock: mock ? mockView(mock) : null } satisfies View)
       }
       case 'GET /api/record':
       case 'GET /api/event': {
