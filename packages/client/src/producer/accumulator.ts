@@ -21,6 +21,8 @@ const PLACE_BYTES = 300
 export class Accumulator {
   /** The queues that hold a batch or have an attempt in flight. */
   readonly active = new Set<PartitionQueue>()
+  /** Whether a batch has become full since this was last cleared. */
+  hasFilled = false
   readonly #cluster: Cluster
   readonly #settings: ProducerSettings
   readonly #sequencing: Sequencing
@@ -229,14 +231,19 @@ export class Accumulator {
       const timestampMs = record.timestampMs ?? nowMs
       const { batches } = queue
       const last = batches.length === 0 ? undefined : batches[batches.length - 1]
-      let growth = last?.append(record, timestampMs, lane.maxBatchBytes, receiver, slot) ?? 0
+      const maxBytes = Math.min(
+        lane.maxBatchBytes,
+        queue.isHeldUp ? Infinity : this.#settings.usualBatchBytes,
+      )
+      let growth = last?.append(record, timestampMs, maxBytes, receiver, slot) ?? 0
       if (growth === 0) {
         const { at, round } = arrival ?? { at: this.#cluster.clock.monotonic(), round: this.#ledger.round }
         const expectedBytes = Math.ceil(1.25 * Math.max(queue.typicalBytes, last?.sizeBytes ?? 0, 400))
-        const room = this.#ledger.spareBuffers.take(Math.min(expectedBytes, lane.maxBatchBytes))
+        const room = this.#ledger.spareBuffers.take(Math.min(expectedBytes, maxBytes))
         const batch = new PendingBatch({ at, round }, room)
         growth = batch.append(record, timestampMs, Number.POSITIVE_INFINITY, receiver, slot)
-        batch.full = growth >= lane.maxBatchBytes
+        batch.full = growth >= maxBytes
+        this.hasFilled ||= last !== undefined && last.sequence === null
         batches.push(batch)
         this.active.add(queue)
         this.#wake()

@@ -114,6 +114,7 @@ export class Intake {
     else
       for (let slot = 0; slot < prepared.length; slot++)
         accumulator.add(prepared[slot] as WireRecord, nowMs, group, slot, signal)
+    this.#sender.sendFull()
     return group.done
   }
 

@@ -49,6 +49,7 @@ interface Trial {
 
 export const MAX_IN_FLIGHT = 5
 const PIPELINED_FOR_MS = 60_000
+const SLOW_ANSWER_MS = 15
 const MAX_EPOCH = 0x7ffe
 const SEQUENCE_MODULUS = 2 ** 31
 
@@ -70,6 +71,7 @@ export class PartitionQueue implements TopicPartition {
   #epoch = -1
   #nextSequence = 0
   #leader: unknown
+  #answerMs = 0
   #pipelinedUntil = Number.NEGATIVE_INFINITY
   #gap: { cause: GapCause; sequence: number; error: KafkaError } | undefined
   #trial: Trial | undefined
@@ -84,6 +86,11 @@ export class PartitionQueue implements TopicPartition {
   /** The identity whose epochs this partition has used up, if it needs another. */
   get spentIdentity(): ProducerIdentity | undefined {
     return this.#sequencing === 'idempotent' && this.#epoch > MAX_EPOCH ? this.#identity : undefined
+  }
+
+  /** Five batches a round trip are all that a partition can send. When that is what limits it, they should be larger. */
+  get isHeldUp(): boolean {
+    return this.#answerMs >= SLOW_ANSWER_MS || this.batches.length > 2 * MAX_IN_FLIGHT
   }
 
   /** The batch that may go to `leader` now, if any. */
@@ -102,6 +109,7 @@ export class PartitionQueue implements TopicPartition {
     leader: unknown,
     compression: Compression,
     identity: ProducerIdentity | undefined,
+    now: number,
   ): void {
     if (batch.sequence === null) {
       const stamp = identity && this.#stamp(identity)
@@ -113,6 +121,7 @@ export class PartitionQueue implements TopicPartition {
     if (leader !== this.#leader) this.#pipelinedUntil = Number.NEGATIVE_INFINITY
     this.#leader = leader
     batch.inFlight = true
+    batch.sentAt = now
     this.inFlight++
   }
 
@@ -121,6 +130,7 @@ export class PartitionQueue implements TopicPartition {
     const index = this.#endAttempt(batch)
     const trial = this.#trial
     this.expectsGap = false
+    this.#answerMs = now - batch.sentAt
     if (trial?.parts.has(batch)) {
       const cause = trial.whole ? 'split' : 'refused'
       this.#gap = { cause, sequence: after(trial.sequence, batch), error: trial.error }

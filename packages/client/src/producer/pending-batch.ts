@@ -43,6 +43,7 @@ export class PendingBatch {
   /** Null until it is first sent, and again when it needs a new place in the sequence. */
   sequence: number | null = null
   inFlight = false
+  sentAt = 0
   failures = 0
   /** An attempt may have been stored. */
   maybeWritten = false

@@ -25,7 +25,10 @@ export interface ProducerOptions<K = Bytes, V = Bytes> {
   deliveryTimeoutMs?: number
   /** Makes `close` give up after this long with no acknowledgement. By default each send gets its whole `deliveryTimeoutMs`. */
   closeTimeoutMs?: number
-  /** The size of a full batch, before compression. A larger record travels alone. Default 256 KiB. */
+  /**
+   * The size of a full batch, before compression. A larger record travels alone.
+   * Default 256 KiB, and up to 1 MiB while a partition is slow to acknowledge.
+   */
   maxBatchBytes?: number
   /** The most that unacknowledged batches may hold. Default 32 MiB. */
   maxBufferedBytes?: number
@@ -44,6 +47,8 @@ export interface ProducerOptions<K = Bytes, V = Bytes> {
 export interface ProducerSettings
   extends Required<Omit<ProducerOptions, 'acks' | 'closeTimeoutMs' | 'partitioner' | 'key' | 'value'>> {
   closeTimeoutMs: number | undefined
+  /** The size of a full batch while its partition keeps up. */
+  usualBatchBytes: number
   acks: -1 | 1 | 0
   partitioner: Partitioner
 }
@@ -88,7 +93,8 @@ export function producerSettings(
     lingerMs,
     deliveryTimeoutMs,
     closeTimeoutMs: options.closeTimeoutMs,
-    maxBatchBytes: options.maxBatchBytes ?? 256 * 1024,
+    maxBatchBytes: options.maxBatchBytes ?? 1024 * 1024,
+    usualBatchBytes: options.maxBatchBytes ?? 256 * 1024,
     maxBufferedBytes: options.maxBufferedBytes ?? 32 * 1024 * 1024,
     whenFull: options.whenFull ?? 'wait',
     maxWaitingBytes: options.maxWaitingBytes ?? Math.floor(heapLimitBytes() / 4),

@@ -59,6 +59,14 @@ export class Sender implements SessionHost {
     this.#context.cluster.clock.defer(this.#pass)
   }
 
+  /** Sends the batches that are full now, so that the broker works while the program goes on sending in this turn. */
+  sendFull(): void {
+    if (!this.accumulator.hasFilled || this.signal.aborted) return
+    this.accumulator.hasFilled = false
+    const now = this.#context.cluster.clock.monotonic()
+    while (this.#sendRound(now, true));
+  }
+
   /** Resolves once every record that was taken before this call has settled. Until then nothing lingers. */
   flush(): Promise<void> {
     const round = this.ledger.round++
@@ -156,11 +164,11 @@ export class Sender implements SessionHost {
   }
 
   /** Sends at most one request to each broker. Returns whether it sent any. */
-  #sendRound(now: number): boolean {
+  #sendRound(now: number, onlyFull = false): boolean {
     const { active } = this.accumulator
     const requests = new Map<Broker, { attempts: Attempt[]; bytes: number }>()
     for (const queue of active) {
-      if (queue.batches.length === 0) continue
+      if (queue.batches.length === 0 || (onlyFull && !queue.batches[queue.inFlight]?.full)) continue
       const lane = this.accumulator.lane(queue.topic)
       const leader = lane.metadata?.partitions[queue.partition]?.leader
       if (!leader) {
@@ -206,7 +214,7 @@ export class Sender implements SessionHost {
       return undefined
     }
     try {
-      queue.start(batch, leader, settings.compression, session.identity)
+      queue.start(batch, leader, settings.compression, session.identity, now)
       return { topic: queue.topic, lane, queue, batch }
     } catch (error) {
       // Compression failed. The batch is given up when it is the oldest, which keeps failures in order.

@@ -8,20 +8,21 @@ import { SpareBuffers } from './spare-buffers.ts'
 
 const BYTES = 64 * 1024
 
-test('a buffer is given out once, and only if it is large enough', () => {
+test('a buffer is given out once, and is the smallest that is large enough', () => {
   const spares = new SpareBuffers()
   const [small, large] = [Buffer.alloc(BYTES - 1), Buffer.alloc(BYTES)]
   spares.give(large)
   spares.give(small)
-  expect(spares.take(BYTES)).toBe(BYTES)
-  expect(spares.take(BYTES)).toBe(large)
-  expect(spares.take(BYTES)).toBe(BYTES)
+  spares.give(Buffer.alloc(2 * BYTES))
+  expect(spares.take(BYTES) === large).toBe(true)
+  expect(spares.take(BYTES)).toHaveLength(2 * BYTES)
+  expect(spares.take(BYTES)).toBeGreaterThanOrEqual(BYTES)
 })
 
-test('at most 8 MiB are kept', () => {
+test('at most 16 MiB are kept', () => {
   const spares = new SpareBuffers()
   for (let count = 0; count < 20; count++) spares.give(Buffer.allocUnsafe(2 ** 20))
-  expect(Array.from({ length: 20 }, () => spares.take(BYTES)).filter(Buffer.isBuffer)).toHaveLength(8)
+  expect(Array.from({ length: 20 }, () => spares.take(BYTES)).filter(Buffer.isBuffer)).toHaveLength(16)
 })
 
 test.each([

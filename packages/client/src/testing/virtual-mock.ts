@@ -13,7 +13,7 @@ export interface VirtualMock {
 
 /** A mock cluster on a virtual clock. It and its clients close with the test, and may leave no timer behind. */
 export async function virtualMock(options: MockClusterOptions, seed = 1): Promise<VirtualMock> {
-  const runtime = virtualRuntime(seed)
+  const runtime = (options.runtime as VirtualRuntime | undefined) ?? virtualRuntime(seed)
   const { clock } = runtime
   const mock = await clock.run(startMockCluster({ runtime, logger: silentLogger, ...options }))
   const logs: string[] = []
@@ -23,7 +23,7 @@ export async function virtualMock(options: MockClusterOptions, seed = 1): Promis
   onTestFinished(async () => {
     await clock.run(Promise.all(clients.map((client) => client.close())), 60_000)
     await clock.run(mock.close())
-    await clock.advance(10)
+    await clock.advance(50)
     expect(clock.pendingTimers).toBe(0)
   })
   function newClient(clientOptions: Partial<ClientOptions> = {}): Client {
