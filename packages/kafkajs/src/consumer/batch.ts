@@ -3,15 +3,25 @@ import type { IHeaders } from '../producer/shapes.ts'
 import type { Batch, KafkaMessage, TopicPartition } from './shapes.ts'
 
 function toHeaders(list: ConsumerRecord['headers']): IHeaders {
-  if (list.length === 0) return {}
-  // A Map first, so that names such as `__proto__` and `constructor` are only names.
-  const byName = new Map<string, (Buffer | null)[]>()
-  for (const { key, value } of list) byName.get(key)?.push(value) ?? byName.set(key, [value])
-  const entries = [...byName].map(([key, values]) => [key, values.length === 1 ? values[0] : values])
-  return Object.fromEntries(entries)
+  const headers: Record<string, Buffer | null | (Buffer | null)[]> = {}
+  for (const { key, value } of list) {
+    const earlier = Object.hasOwn(headers, key) ? headers[key] : undefined
+    const entry = earlier === undefined ? value : Array.isArray(earlier) ? earlier : [earlier]
+    if (Array.isArray(entry)) entry.push(value)
+    // Assigning to this name would set the prototype.
+    if (key === '__proto__')
+      Object.defineProperty(headers, key, {
+        value: entry,
+        enumerable: true,
+        writable: true,
+        configurable: true,
+      })
+    else headers[key] = entry
+  }
+  return headers as IHeaders
 }
 
-function toMessage({ key, value, headers, offset, timestampMs }: ConsumerRecord): KafkaMessage {
+export function toMessage({ key, value, headers, offset, timestampMs }: ConsumerRecord): KafkaMessage {
   return {
     key,
     value,
@@ -45,13 +55,18 @@ export function runsOf(records: readonly ConsumerRecord[]): Run[] {
   return [...runs.values()]
 }
 
-export function toBatch({ topic, partition, records, first, last }: Run, endOffset: bigint | null): Batch {
+/** `eachMessage` makes each message in its turn, so that they die young. */
+export function toBatch(
+  { topic, partition, records, first, last }: Run,
+  endOffset: bigint | null,
+  withMessages: boolean,
+): Batch {
   const end = endOffset !== null && endOffset > last ? endOffset : last + 1n
   return {
     topic,
     partition,
     highWatermark: String(end),
-    messages: records.map(toMessage),
+    messages: withMessages ? records.map(toMessage) : [],
     isEmpty: () => false,
     firstOffset: () => String(first),
     lastOffset: () => String(last),

@@ -1,9 +1,9 @@
 // Calls the program's `eachMessage` or `eachBatch` on one batch, and records how far it got.
-import type { ConsumerRecord, Position } from '@tidemark/client'
+import type { Position } from '@tidemark/client'
 import { ErrorCode } from '@tidemark/shared'
 import { checkOffset } from '../errors/arguments.ts'
 import { KafkaJSProtocolError } from '../errors/classes.ts'
-import type { Run } from './batch.ts'
+import { type Run, toMessage } from './batch.ts'
 import { toOffsets, toPositions } from './offsets.ts'
 import type { Claim, Progress } from './progress.ts'
 import type {
@@ -42,11 +42,10 @@ export async function handleEachMessage(work: BatchWork, handler: EachMessageHan
   const { run, claim, progress, pause } = work
   const { topic, partition } = run
   const heartbeat = heartbeatOf(claim)
-  let index = 0
-  for (const message of work.batch.messages) {
+  for (const record of run.records) {
     if (!work.isRunning() || work.isStale() || work.isPaused()) return
-    await handler({ topic, partition, message, heartbeat, pause })
-    progress.resolve(claim, (run.records[index++] as ConsumerRecord).offset + 1n, 1)
+    await handler({ topic, partition, message: toMessage(record), heartbeat, pause })
+    progress.resolve(claim, record.offset + 1n, 1)
     if (work.config.autoCommit !== false && progress.isDue) await work.commit()
   }
 }

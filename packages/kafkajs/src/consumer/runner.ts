@@ -157,7 +157,7 @@ export class Runner {
     const { run: config, events, pauses, seeks, stopping } = this.#parts
     const member = this.#member
     const key = partitionKey(run)
-    const batch = toBatch(run, endOffset)
+    const batch = toBatch(run, endOffset, !config.eachMessage)
     const work: BatchWork = {
       ...{ run, batch, claim, config, progress: member.progress },
       isRunning: () => !stopping.aborted,
@@ -170,7 +170,7 @@ export class Runner {
     const payload = {
       topic: run.topic,
       partition: run.partition,
-      batchSize: batch.messages.length,
+      batchSize: run.records.length,
       firstOffset: String(run.first),
       lastOffset: batch.lastOffset(),
       highWatermark: batch.highWatermark,
