@@ -7,7 +7,6 @@ import {
   groupByTopic,
   lowerOffset,
   messageOf,
-  nextOffsetAfter,
   partitionKey,
   type TopicPartition,
 } from '@tidemark/shared'
@@ -120,11 +119,11 @@ function advance(log: Log, { records, abortedTransactions }: FetchResponsePartit
   const { from } = lowest
   try {
     const batches = new FetchedBatches('', records ?? Buffer.alloc(0), abortedTransactions ?? [], from)
-    for (let batch = batches.current; batch !== undefined; batches.advance(), batch = batches.current) {
-      const end = nextOffsetAfter(batch)
-      const deliverable = batches.isDeliverable(batch)
+    for (const { batch } = batches; !batches.done; batches.advance()) {
+      const end = batch.nextOffset
+      const deliverable = batches.isDeliverable()
       const reached = log.open.filter((search) => search.from < end && isOpen(search))
-      const decoded = deliverable && reached.length > 0 ? decodeRecords(batch, log) : []
+      const decoded = deliverable && reached.length > 0 ? decodeRecords(batch.toBatch(), log) : []
       for (const search of reached) {
         const record = decoded.find(({ offset }) => offset >= search.from && offset < search.to)
         search.from = record?.offset ?? lowerOffset(end, search.to)

@@ -24,6 +24,8 @@ export interface PoolOptions extends ConnectionOptions {
  * long is replaced when it is next wanted, which needs no timer and also holds for a process that was frozen.
  */
 export class ConnectionPool {
+  /** Gives the memory for the responses on connections that are opened from now on. */
+  allocateFrame: ConnectionOptions['allocateFrame']
   readonly #options: PoolOptions
   readonly #onClose: () => void
   readonly #connections = new Map<string, Connection>()
@@ -53,6 +55,7 @@ export class ConnectionPool {
     if (open !== undefined) retire(open)
     const connection: Connection = new Connection(broker, {
       ...this.#options,
+      allocateFrame: this.allocateFrame,
       failedIp: this.#failedIps.get(name),
       onClose: (reason): void => {
         this.#connections.delete(name)

@@ -1,3 +1,5 @@
+import type { Joined } from './joined.ts'
+
 /** One compression format, with the framing that Kafka clients put around it. */
 export interface Codec {
   /** The output in parts, so that it is copied only once. A part may be a view into `data`. */
@@ -5,6 +7,8 @@ export interface Codec {
   /** The same in Node's thread pool, where the library can. `data` must not change until it settles. */
   compressInPool?(data: Buffer): Promise<Buffer[]>
   decompress(data: Buffer, maxBytes: number): Buffer
+  /** Decodes several inputs in one call, where that is quicker. Null leaves them to `decompress`. */
+  decompressJoined?(parts: readonly Buffer[], maxBytes: number): Joined | null
 }
 
 export function tooLarge(maxBytes: number): Error {

@@ -1,5 +1,6 @@
 import type * as Zlib from 'node:zlib'
 import { type Codec, tooLarge } from './codec.ts'
+import { joinedDecoder, MARKER_BYTES } from './joined.ts'
 
 /** On text, zlib's default of 6 takes twice the time to save a tenth. */
 const LEVEL = 4
@@ -39,24 +40,27 @@ export function encodeWithZlib<Options extends object>(
   )
 }
 
-let zlib: typeof Zlib | undefined
+const zlib = (): typeof Zlib => process.getBuiltinModule('node:zlib')
+
+/** The trailer states the size. It is only a hint: it covers the last member and may lie. */
+function expectedBytes(data: Buffer): number {
+  if (data.length < 18) throw new Error('it is shorter than a gzip header and trailer')
+  return Math.max(data.readUInt32LE(data.length - 4), data.length)
+}
 
 export const gzip: Codec = {
-  compress(data) {
-    zlib ??= process.getBuiltinModule('node:zlib')
-    return [zlib.gzipSync(data, { level: LEVEL })]
-  },
-  async compressInPool(data) {
-    zlib ??= process.getBuiltinModule('node:zlib')
-    return [await encodeWithZlib(zlib.gzip, data, { level: LEVEL })]
-  },
+  compress: (data) => [zlib().gzipSync(data, { level: LEVEL })],
+  compressInPool: async (data) => [await encodeWithZlib(zlib().gzip, data, { level: LEVEL })],
   decompress(data, maxBytes) {
-    zlib ??= process.getBuiltinModule('node:zlib')
-    if (data.length < 18) throw new Error('it is shorter than a gzip header and trailer')
-    // The trailer states the size. It is only a hint: it covers the last member and may lie.
-    const expectedBytes = Math.max(data.readUInt32LE(data.length - 4), data.length)
-    const output = decodeWithZlib(zlib.gunzipSync, data, expectedBytes, maxBytes)
+    const output = decodeWithZlib(zlib().gunzipSync, data, expectedBytes(data), maxBytes)
     if (output === null) throw tooLarge(maxBytes)
     return output
   },
+  decompressJoined: joinedDecoder(
+    (marker) => zlib().gzipSync(marker, { level: 0 }),
+    (streams, parts, maxBytes) => {
+      const sizeBytes = parts.reduce((sum, part) => sum + expectedBytes(part) + MARKER_BYTES, 0)
+      return decodeWithZlib(zlib().gunzipSync, streams, sizeBytes, maxBytes)
+    },
+  ),
 }

@@ -1,10 +1,13 @@
 import { KafkaError, messageOf } from '../errors/kafka-error.ts'
 import type { Codec } from './codec.ts'
 import { gzip } from './gzip.ts'
+import type { Joined } from './joined.ts'
 import { loadLz4Blocks } from './lz4-block.ts'
 import { lz4Frames } from './lz4-frame.ts'
 import { loadSnappyBlocks, snappyStreams } from './snappy.ts'
 import { loadZstdEngine, zstdFrames } from './zstd.ts'
+
+export type { Joined }
 
 /** How the records of a batch are compressed. */
 export type Compression = 'none' | 'gzip' | 'snappy' | 'lz4' | 'zstd'
@@ -70,5 +73,32 @@ export function decompress(compression: Compression, data: Buffer, maxBytes: num
     return codecFor(compression).decompress(data, maxBytes)
   } catch (cause) {
     throw failure(`Cannot decompress ${compression} data`, cause)
+  }
+}
+
+/**
+ * Decompresses the records of several small batches into one piece of memory that is never reused. Returns null if
+ * they expand past `maxBytes` together or any is malformed, and `decompress` then tells which.
+ */
+export function decompressTogether(
+  compression: Compression,
+  parts: readonly Buffer[],
+  maxBytes: number,
+): Joined | null {
+  try {
+    const codec = codecFor(compression)
+    const joined = codec.decompressJoined?.(parts, maxBytes)
+    if (joined) return joined
+    const bounds: number[] = []
+    let sizeBytes = 0
+    const outputs = parts.map((part) => {
+      const output = codec.decompress(part, maxBytes - sizeBytes)
+      bounds.push(sizeBytes, sizeBytes + output.length)
+      sizeBytes += output.length
+      return output
+    })
+    return { data: Buffer.concat(outputs, sizeBytes), bounds }
+  } catch {
+    return null
   }
 }

@@ -1,18 +1,14 @@
 import { nativeLibrary } from '../libraries/load-library.ts'
-import { need } from './codec.ts'
 
-/** Raw LZ4 blocks, without the frame. */
+/** Makes raw LZ4 blocks, without the frame. */
 export interface Lz4Blocks {
   encode(data: Buffer): Buffer
   encodeInPool?(data: Buffer): Promise<Buffer>
-  /** Decodes at most `capacity` bytes. References may reach back into `history`. */
-  decode(block: Buffer, capacity: number, history: Buffer | null): Buffer
 }
 
 interface NativeLz4 {
   compress(data: Buffer): Promise<Buffer>
   compressSync(data: Buffer): Buffer
-  uncompressSync(data: Buffer, dictionary: Buffer | null): Buffer
 }
 
 const MIN_MATCH = 4
@@ -26,22 +22,15 @@ const HASH_BITS = 13
 export function loadLz4Blocks(): Lz4Blocks {
   const native = nativeLibrary<NativeLz4>('lz4-napi')
   if (native === null) return portableLz4Blocks
-  // The library prefixes a block with its decoded size, for which an upper bound will do.
-  let prefixed = Buffer.allocUnsafeSlow(1 << 17)
+  // The library prefixes a block with its decoded size.
   return {
     encode: (data) => native.compressSync(data).subarray(4),
     encodeInPool: async (data) => (await native.compress(data)).subarray(4),
-    decode(block, capacity, history) {
-      if (prefixed.length < block.length + 4) prefixed = Buffer.allocUnsafeSlow(block.length + 4)
-      prefixed.writeUInt32LE(capacity)
-      prefixed.set(block, 4)
-      return native.uncompressSync(prefixed.subarray(0, block.length + 4), history)
-    },
   }
 }
 
 /** The fallback for a platform that has no native binary. */
-export const portableLz4Blocks: Lz4Blocks = { encode, decode }
+export const portableLz4Blocks: Lz4Blocks = { encode }
 
 function encode(data: Buffer): Buffer {
   const output = Buffer.allocUnsafe(data.length + Math.ceil(data.length / 255) + 16)
@@ -79,37 +68,4 @@ function encode(data: Buffer): Buffer {
   }
   writeLiterals(data.length, 0)
   return output.subarray(0, written)
-}
-
-function decode(block: Buffer, capacity: number, history: Buffer | null): Buffer {
-  const start = history?.length ?? 0
-  const output = Buffer.allocUnsafe(start + capacity)
-  history?.copy(output)
-  let written = start
-  let at = 0
-  const readLength = (nibble: number, base: number): number => {
-    let length = nibble + base
-    for (let more = nibble === 15; more; ) {
-      need(block, at, 1, 'a length')
-      const byte = block[at++] as number
-      length += byte
-      more = byte === 255
-    }
-    if (written + length > output.length) throw new Error('a block expands past its stated maximum')
-    return length
-  }
-  for (;;) {
-    need(block, at, 1, 'a block')
-    const token = block[at++] as number
-    const literals = readLength(token >> 4, 0)
-    need(block, at, literals, 'a literal')
-    for (const end = at + literals; at < end; ) output[written++] = block[at++] as number
-    if (at === block.length) return output.subarray(start, written)
-    need(block, at, 2, 'a reference')
-    const distance = block.readUInt16LE(at)
-    at += 2
-    if (distance === 0 || distance > written) throw new Error('a reference points outside the data')
-    const end = written + readLength(token & 15, MIN_MATCH)
-    for (; written < end; written++) output[written] = output[written - distance] as number
-  }
 }

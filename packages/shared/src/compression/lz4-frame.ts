@@ -1,5 +1,6 @@
 import { type Codec, need, skippableFrameEnd, tooLarge } from './codec.ts'
 import type { Lz4Blocks } from './lz4-block.ts'
+import { decodeLz4Block } from './lz4-decoder.ts'
 import { xxhash32 } from './xxhash32.ts'
 
 const MAGIC = 0x184d2204
@@ -27,6 +28,8 @@ interface Descriptor {
   end: number
 }
 
+const USUAL: Descriptor = { flags: 0x60, maxBlockBytes: BLOCK_BYTES, contentBytes: null, end: HEADER.length }
+
 /** Writes the LZ4 frames that Java accepts, and reads any that need no external dictionary. */
 export function lz4Frames(blocks: Lz4Blocks): Codec {
   const { encode, encodeInPool } = blocks
@@ -46,7 +49,7 @@ export function lz4Frames(blocks: Lz4Blocks): Codec {
     decompress(data, maxBytes) {
       const output = new Output(maxBytes)
       let at = 0
-      do at = skippableFrameEnd(data, at) ?? readFrame(blocks, data, at, output)
+      do at = skippableFrameEnd(data, at) ?? readFrame(data, at, output)
       while (at < data.length)
       return output.finish()
     },
@@ -72,6 +75,7 @@ function frameOf(data: Buffer, parts: Buffer[]): Buffer[] {
 }
 
 function readDescriptor(data: Buffer, start: number): Descriptor {
+  if (start === 0 && HEADER.every((byte, at) => data[at] === byte)) return USUAL
   if (data.readUInt32LE(start) !== MAGIC) throw new Error('it does not start with the magic of an LZ4 frame')
   need(data, start, HEADER.length, 'a frame header')
   const flags = data.readUInt8(start + 4)
@@ -92,7 +96,7 @@ function readDescriptor(data: Buffer, start: number): Descriptor {
   }
 }
 
-function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Output): number {
+function readFrame(data: Buffer, start: number, output: Output): number {
   const { flags, maxBlockBytes, contentBytes, end } = readDescriptor(data, start)
   output.checkRoom(contentBytes ?? 0)
   const frameStart = output.length
@@ -115,13 +119,11 @@ function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Outpu
       output.append(block)
       continue
     }
+    output.settle()
     const history =
       flags & INDEPENDENT ? null : output.from(Math.max(frameStart, output.length - HISTORY_BYTES))
     const capacity = Math.min(maxBlockBytes, size * MAX_EXPANSION)
-    const decoded = blocks.decode(block, capacity, history)
-    // A small result must not keep memory alive that was sized for the worst case.
-    if (output.length === 0 && decoded.length >= capacity / 2) output.adopt(decoded)
-    else output.append(decoded)
+    output.append(decodeLz4Block(block, capacity, history))
   }
   if (contentBytes !== null && contentBytes !== output.length - frameStart) {
     throw new Error(`the frame states ${contentBytes} bytes and holds ${output.length - frameStart}`)
@@ -132,12 +134,13 @@ function readFrame(blocks: Lz4Blocks, data: Buffer, start: number, output: Outpu
   return at
 }
 
-/** Collects decoded blocks in reused memory, so that the result is allocated once. A lone block needs no copy. */
+/** Collects decoded blocks in reused memory, so that the result is allocated once. A lone block is copied only then. */
 class Output {
   static readonly #shared = { bytes: Buffer.alloc(0), maxBytes: 4 << 20 }
   readonly #maxBytes: number
   #bytes = Output.#shared.bytes
-  #adopted: Buffer | null = null
+  /** The last part, while it is still where the caller had it. */
+  #loose: Buffer | null = null
   length = 0
 
   constructor(maxBytes: number) {
@@ -148,37 +151,36 @@ class Output {
     if (this.length + count > this.#maxBytes) throw tooLarge(this.#maxBytes)
   }
 
-  /** Takes the first part without copying it. Nothing else may hold its memory. */
-  adopt(part: Buffer): void {
+  /** Call `settle` before the part's memory changes. */
+  append(part: Buffer): void {
+    this.settle()
     this.checkRoom(part.length)
-    this.#adopted = part
-    this.length = part.length
+    this.#loose = part
+    this.length += part.length
   }
 
-  append(part: Buffer): void {
-    const adopted = this.#adopted
-    if (adopted !== null) {
-      this.#adopted = null
-      this.length = 0
-      this.append(adopted)
-    }
-    this.checkRoom(part.length)
-    const end = this.length + part.length
-    if (end > this.#bytes.length) {
-      const grown = Buffer.allocUnsafeSlow(Math.min(this.#maxBytes, 2 * end))
-      grown.set(this.from(0))
+  settle(): void {
+    const part = this.#loose
+    if (part === null) return
+    const start = this.length - part.length
+    if (this.length > this.#bytes.length) {
+      const grown = Buffer.allocUnsafeSlow(Math.min(this.#maxBytes, 2 * this.length))
+      this.#bytes.copy(grown, 0, 0, start)
       this.#bytes = grown
       if (grown.length <= Output.#shared.maxBytes) Output.#shared.bytes = grown
     }
-    this.#bytes.set(part, this.length)
-    this.length = end
+    this.#bytes.set(part, start)
+    this.#loose = null
   }
 
   from(start: number): Buffer {
-    return (this.#adopted ?? this.#bytes).subarray(start, this.length)
+    this.settle()
+    return this.#bytes.subarray(start, this.length)
   }
 
   finish(): Buffer {
-    return this.#adopted ?? Buffer.from(this.from(0))
+    const result = Buffer.allocUnsafe(this.length)
+    result.set(this.#loose?.length === this.length ? this.#loose : this.from(0))
+    return result
   }
 }

@@ -34,6 +34,8 @@ export interface ConnectionOptions {
   connectTimeoutMs?: number
   requestTimeoutMs?: number
   maxResponseBytes?: number
+  /** Gives the memory for each response. By default it is new. */
+  allocateFrame?(size: number): Buffer
   tls?: TlsOptions
   sasl?: SaslMechanism
   /** An address of the broker's name that has just failed, to try last. */
@@ -243,10 +245,10 @@ export class Connection {
 
   async #dial(ip: string | undefined): Promise<void> {
     this.#ip = ip
-    const { tls, maxResponseBytes = 256 * 1024 * 1024 } = this.#options
+    const { tls, allocateFrame, maxResponseBytes = 256 * 1024 * 1024 } = this.#options
     const channel = await this.#runtime.transport.connect(
       this.#address,
-      { maxFrameBytes: maxResponseBytes, tls, ip, signal: this.#lifetime.signal },
+      { maxFrameBytes: maxResponseBytes, allocateFrame, tls, ip, signal: this.#lifetime.signal },
       {
         onFrame: (frame) => this.#owner.#receive(frame),
         onDrain: () => this.#owner.#drained(),

@@ -1,7 +1,7 @@
 import { nativeLibrary } from '../libraries/load-library.ts'
 
 /** Below this size a call into the native library costs more than it saves. */
-const NATIVE_FROM_BYTES = 512
+const NATIVE_FROM_BYTES = 128
 
 type Checksum = (data: Uint8Array) => number
 

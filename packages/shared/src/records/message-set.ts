@@ -6,8 +6,7 @@ import { COMPRESSIONS, type Compression, decompress } from '../compression/index
 import { xxhash32 } from '../compression/xxhash32.ts'
 import { messageOf } from '../errors/kafka-error.ts'
 import { BatchBuilder } from './batch-builder.ts'
-import { corruptBatch, type RecordBatch, readBatch } from './record-batch.ts'
-import { DEFAULT_MAX_DECOMPRESSED_BYTES } from './record-decoder.ts'
+import { corruptBatch, DEFAULT_MAX_DECOMPRESSED_BYTES, type RecordBatch, readBatch } from './record-batch.ts'
 
 const AT = { size: 8, crc: 12, format: 16, attributes: 17, timestamp: 18 } as const
 const LOG_APPEND_TIME = 0x08

@@ -1,28 +1,11 @@
 // The 61-byte header of a v2 record batch: reading it, writing it and checking it.
 import { COMPRESSIONS, type Compression } from '../compression/index.ts'
 import { KafkaError } from '../errors/kafka-error.ts'
+import { AT, FLAG, LENGTH_END } from './batch-layout.ts'
 import { crc32c } from './crc32c.ts'
 
 export const BATCH_HEADER_BYTES = 61
-
-/** The length field counts the bytes after itself. */
-const LENGTH_END = 12
-const AT = {
-  baseOffset: 0,
-  length: 8,
-  leaderEpoch: 12,
-  magic: 16,
-  crc: 17,
-  attributes: 21,
-  lastOffsetDelta: 23,
-  baseTimestamp: 27,
-  maxTimestamp: 35,
-  producerId: 43,
-  producerEpoch: 51,
-  baseSequence: 53,
-  recordCount: 57,
-} as const
-const FLAG = { logAppendTime: 0x08, transactional: 0x10, control: 0x20, deleteHorizon: 0x40 } as const
+export const DEFAULT_MAX_DECOMPRESSED_BYTES: number = 256 * 1024 * 1024
 
 export interface BatchHeader {
   baseOffset: bigint
@@ -131,8 +114,12 @@ export function readBatches(data: Buffer): RecordBatch[] {
 
 export function verifyChecksum({ bytes, convert }: RecordBatch): void {
   if (convert === undefined && crc32c(bytes.subarray(AT.attributes)) !== bytes.readUInt32BE(AT.crc)) {
-    throw corruptBatch('its checksum does not match its contents')
+    throw checksumMismatch()
   }
+}
+
+export function checksumMismatch(): KafkaError {
+  return corruptBatch('its checksum does not match its contents')
 }
 
 /** Writes `header`, the length and the checksum over the start of `bytes`, whose records are in place. */

@@ -1,5 +1,4 @@
 import { KafkaError } from '../errors/kafka-error.ts'
-import { allocateFrame } from './frame-memory.ts'
 
 /** How the usual wrong peers begin, so that a wrong port gets a message that names the cause. */
 const OTHER_PROTOCOLS = {
@@ -15,12 +14,18 @@ const OTHER_PROTOCOLS = {
 export class FrameAssembler {
   readonly #maxFrameBytes: number
   readonly #onFrame: (frame: Buffer) => void
+  readonly #allocate: (size: number) => Buffer
   readonly #size = Buffer.alloc(4)
   /** What is being filled: the size, or the frame that it announced. */
   #target: Buffer = this.#size
   #filled = 0
 
-  constructor(maxFrameBytes: number, onFrame: (frame: Buffer) => void) {
+  constructor(
+    maxFrameBytes: number,
+    onFrame: (frame: Buffer) => void,
+    allocate: (size: number) => Buffer = Buffer.allocUnsafe,
+  ) {
+    this.#allocate = allocate
     this.#maxFrameBytes = maxFrameBytes
     this.#onFrame = onFrame
   }
@@ -58,7 +63,7 @@ export class FrameAssembler {
     }
     const size = complete.readInt32BE()
     if (size < 0 || size > this.#maxFrameBytes) return this.#refusal(size)
-    this.#target = allocateFrame(size)
+    this.#target = this.#allocate(size)
     return this.advance(0)
   }
 

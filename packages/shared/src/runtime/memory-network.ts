@@ -36,11 +36,20 @@ class MemoryChannel implements Channel {
   #paused = false
   #closed = false
 
-  constructor(link: Link, remote: Address, maxFrameBytes: number, registries: Set<MemoryChannel>[]) {
+  constructor(
+    link: Link,
+    remote: Address,
+    { maxFrameBytes, allocateFrame }: ConnectOptions,
+    registries: Set<MemoryChannel>[],
+  ) {
     this.#link = link
     this.remote = remote
     this.#registries = registries
-    this.#frames = new FrameAssembler(maxFrameBytes, (frame) => this.#closed || this.#events?.onFrame(frame))
+    this.#frames = new FrameAssembler(
+      maxFrameBytes,
+      (frame) => this.#closed || this.#events?.onFrame(frame),
+      allocateFrame,
+    )
     for (const registry of registries) registry.add(this)
   }
 
@@ -114,8 +123,8 @@ export class MemoryNetwork implements Transport {
     const endpoint = this.#endpoints.get(formatAddress(address))
     if (endpoint === undefined) throw socketError('connect', 'ECONNREFUSED', address)
     const origin = { host: '127.0.0.1', port: this.#nextPort++ }
-    const near = new MemoryChannel(this.#link, address, options.maxFrameBytes, [this.#open])
-    const far = new MemoryChannel(this.#link, origin, endpoint.options.maxFrameBytes, [
+    const near = new MemoryChannel(this.#link, address, options, [this.#open])
+    const far = new MemoryChannel(this.#link, origin, { maxFrameBytes: endpoint.options.maxFrameBytes }, [
       this.#open,
       endpoint.accepted,
     ])

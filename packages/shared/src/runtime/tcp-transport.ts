@@ -129,6 +129,7 @@ async function connect(address: Address, options: ConnectOptions, events: Channe
   const frames = new FrameAssembler(
     options.maxFrameBytes,
     (frame) => socket.destroyed || events.onFrame(frame),
+    options.allocateFrame,
   )
   const socket: net.Socket =
     tls === undefined ? connectPlain(target, frames) : await connectSecure(target, tls, frames)

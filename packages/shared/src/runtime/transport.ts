@@ -22,7 +22,7 @@ export interface Channel {
 }
 
 export interface ChannelEvents {
-  /** A frame without its size. Its memory is never reused, so views into it stay valid. */
+  /** A frame without its size. The transport never reuses its memory, so views into it stay valid. */
   onFrame(frame: Buffer): void
   onDrain?(): void
   /** Called once, never from inside `close()`, whichever side closed. No frame follows a close. */
@@ -31,6 +31,8 @@ export interface ChannelEvents {
 
 export interface ConnectOptions {
   maxFrameBytes: number
+  /** Gives the memory for each frame. By default it is new. */
+  allocateFrame?(size: number): Buffer
   tls?: ConnectionOptions
   /** Which of the host's addresses to use. TLS still checks the host's name. */
   ip?: string

@@ -56,7 +56,7 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
    * the session time-out keeps its partitions. In broadcast it keeps instances apart in a shared `offsetStore`.
    */
   instanceId?: string
-  /** Tells the assignor where this member runs. */
+  /** Where this consumer runs. It reads from a replica in that rack if the brokers offer one, and the assignor is told. */
   rack?: string
   /** Default 45000. Under the consumer protocol the broker decides, and this should match its setting. */
   sessionTimeoutMs?: number
@@ -72,7 +72,7 @@ export interface ConsumerOptions<K = Buffer, V = Buffer> {
   stallTimeoutMs?: number
   /** How long creation may take. Default: `sessionTimeoutMs` plus `rebalanceTimeoutMs`. */
   startTimeoutMs?: number
-  /** The budget for fetched and unfinished records, over all partitions. Default 16 MiB. */
+  /** The budget for fetched and unfinished records, over all partitions. Default 16 MiB, and up to 24 MiB more for a distant broker. */
   maxBufferedBytes?: number
   /** The most to ask of one partition in one fetch. Default 2 MiB. */
   maxPartitionFetchBytes?: number
@@ -115,7 +115,8 @@ type NoDefault =
 
 /** Checked options with their defaults filled in. */
 export type ConsumerSettings = Readonly<
-  Required<Omit<AnyOptions, NoDefault>> & Pick<AnyOptions, NoDefault> & { closeDrainMs: number }
+  Required<Omit<AnyOptions, NoDefault>> &
+    Pick<AnyOptions, NoDefault> & { closeDrainMs: number; mostStretchBytes: number }
 >
 
 /** With the last commit and leaving, a close then ends within the 30 seconds that Kubernetes gives a pod. */
@@ -181,7 +182,7 @@ export const CONSUMER_ENTRIES: v.ObjectEntries = {
   signal: optionalSignal,
 }
 
-const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor', 'rack'] as const
+const MEMBERSHIP_OPTIONS = ['protocol', 'assignors', 'serverAssignor'] as const
 
 /** Checks a consumer's options, with those that its kind adds as `ownEntries`, and fills in the defaults. */
 export function consumerSettings(
@@ -211,6 +212,7 @@ export function consumerSettings(
     stallTimeoutMs: 30_000,
     startTimeoutMs: sessionTimeoutMs + rebalanceTimeoutMs,
     maxBufferedBytes: 16 * 1024 * 1024,
+    mostStretchBytes: options.maxBufferedBytes === undefined ? 24 * 1024 * 1024 : 0,
     maxPartitionFetchBytes: 2 * 1024 * 1024,
     fetchMinBytes: 1,
     fetchMaxWaitMs: 500,

@@ -74,7 +74,7 @@ export class ConsumerEngine {
     const membership = (): Membership => this.member.current
     this.lifecycle = lifecycle
     this.store = store
-    this.budget = new ByteBudget(settings.maxBufferedBytes)
+    this.budget = new ByteBudget(settings.maxBufferedBytes, settings.mostStretchBytes)
     this.throughput = new Throughput(cluster.clock)
     const holdings = new Holdings(this.#partitionHost())
     const committer = new Committer(lifecycle, holdings, store, membership)
@@ -227,7 +227,10 @@ export class ConsumerEngine {
     }
     return {
       owned: (): TopicPartition[] => placesOf(this.holdings.all()),
-      assign: (partitions) => this.#handover.assign(partitions),
+      assign: (partitions) => {
+        this.fetcher.expect(partitions)
+        return this.#handover.assign(partitions)
+      },
       revoke: (partitions) => this.#handover.revoke(partitions),
       lose: (error) => this.#handover.lose(error),
       rebalancing: (reason) => events.emit('rebalancing', { reason }),

@@ -1,53 +1,83 @@
-// How the byte budget is shared out among partitions and brokers. It does no I/O.
+// How the byte budget is shared out among partitions, brokers and requests. It does no I/O.
 import type { ByteBudget } from '../partition/byte-budget.ts'
 import type { Lease } from '../partition/lease.ts'
+import type { Pace } from './pace.ts'
 
 const LEAST_SHARE_BYTES = 16 * 1024
+/** A portion that the program finishes this soon keeps no other partition waiting. */
+const PORTION_MS = 10
+/** Several responses of this size keep a link as busy as one large one does, and need less memory. */
+const REQUEST_BYTES = 2 * 1024 * 1024
 
-/**
- * The level below which a partition's buffer is topped up. Only partitions with a backlog divide the budget.
- * A power of two rarely changes, which spares fetch sessions.
- */
-export function shareBytes(budget: ByteBudget, leases: Iterable<Lease>): number {
-  let busy = 0
-  for (const { buffer, paused } of leases) {
-    const { sizeBytes, endOffset, fetchOffset } = buffer
-    if (sizeBytes > 0 || (!paused && (endOffset === null || endOffset > fetchOffset))) busy++
-  }
-  const even = budget.halfBytes / (2 * Math.max(2, busy))
-  return Math.max(LEAST_SHARE_BYTES, 2 ** Math.floor(Math.log2(even)))
+/** The sizes for one round of requests. */
+export interface FetchPlan {
+  /** The most to have in flight to one broker. */
+  readonly brokerBytes: number
+  /** The most for one of several requests in flight. */
+  readonly requestBytes: number
+  /** How much to ask for one partition, and the level below which its buffer is topped up. */
+  readonly portionBytes: number
+  /** Whether the program soon makes room by itself, so that no partition starves while a request waits for it. */
+  readonly isQuick: boolean
 }
 
 /**
- * How much to ask for one partition. A broker cuts each partition's data off in the middle of a batch, which is
- * then fetched again, so fewer and larger portions waste less. But they leave other partitions without a
- * buffer, which matters unless the program keeps up.
+ * The most to have in flight over all brokers: twice what the program finishes in a round trip. While the link holds
+ * the program back, that doubles with every round trip.
  */
-export function portionBytes(share: number, keepsUp: boolean): number {
-  return keepsUp ? 4 * share : share
-}
-
-/** Whether there are leases, and the program has finished all that was fetched for them. */
-export function isDrained(leases: readonly Lease[]): boolean {
-  return leases.length > 0 && leases.every((lease) => lease.idle)
+export function windowBytes(budget: ByteBudget, pace: Pace, roundTripMs: number): number {
+  const needed = 2 * Math.max(pace.bytesIn(roundTripMs, roundTripMs), pace.bytesIn(roundTripMs))
+  return Math.ceil(Math.min(Math.max(needed, budget.halfBytes / 2), budget.mostFetchBytes))
 }
 
 /**
- * The size of the next request to one of `brokerCount` brokers, or 0 if it should wait for more room.
- * For a partition with nothing buffered, paused partitions give up their buffers.
+ * A broker cuts each partition's data off in the middle of a batch, which is then fetched again, so fewer and larger
+ * portions waste less. But they leave other partitions without a buffer, which matters unless the program is fast.
  */
-export function requestBytes(
+export function planFetches(
   budget: ByteBudget,
+  window: number,
+  pace: Pace,
   brokerCount: number,
-  wanting: readonly Lease[],
   leases: Iterable<Lease>,
-): number {
-  const most = Math.min(2 ** 30, Math.ceil(budget.halfBytes / (2 * brokerCount)))
-  const starving = wanting.some((lease) => lease.buffer.sizeBytes === 0)
-  if (!starving) return budget.fetchRoomBytes >= most / 2 ? Math.min(most, budget.fetchRoomBytes) : 0
-  for (const lease of leases) {
-    if (budget.fetchRoomBytes > 0) break
-    if (lease.paused && lease.buffer.sizeBytes > 0) lease.buffer.discard()
+): FetchPlan {
+  let busy = 0
+  for (const lease of leases)
+    if (
+      lease.buffer.sizeBytes > 0 ||
+      (!lease.paused && (lease.buffer.endOffset === null || hasBacklog(lease)))
+    )
+      busy++
+  const brokerBytes = Math.min(2 ** 30, Math.ceil(window / brokerCount))
+  const half = Math.ceil(brokerBytes / 2)
+  const [leastWindow, quickBytes] = [budget.halfBytes / 2, pace.bytesIn(PORTION_MS)]
+  const share = Math.max(LEAST_SHARE_BYTES, powerOfTwo(leastWindow / Math.max(2, busy), Math.floor))
+  const portionBytes = Math.max(
+    share,
+    powerOfTwo(Math.min(quickBytes, half), Math.floor),
+    window > leastWindow ? powerOfTwo(window / Math.max(1, busy), Math.ceil) : 0,
+  )
+  return {
+    brokerBytes,
+    requestBytes: Math.min(half, REQUEST_BYTES),
+    portionBytes,
+    isQuick: quickBytes >= 2 * share,
   }
-  return Math.max(0, Math.min(most, budget.fetchRoomBytes))
+}
+
+/** Such a size rarely changes, which spares fetch sessions. */
+function powerOfTwo(bytes: number, round: (exponent: number) => number): number {
+  return 2 ** round(Math.log2(bytes))
+}
+
+/** Whether the broker has records past those that are fetched. */
+export function hasBacklog({ buffer }: Lease): boolean {
+  return buffer.endOffset !== null && buffer.endOffset > buffer.fetchOffset
+}
+
+/** A whole number of batches like the last, with a little over, so that little is cut off. */
+export function portionOf(portionBytes: number, batchBytes: number, mostBytes: number): number {
+  const bytes = Math.min(Math.max(portionBytes, batchBytes), mostBytes)
+  if (batchBytes === 0 || bytes < batchBytes || bytes > 32 * batchBytes) return bytes
+  return Math.min(mostBytes, bytes - (bytes % batchBytes) + (batchBytes >> 4))
 }

@@ -47,11 +47,7 @@ export class FetchSession {
     return {
       sessionId: this.#id,
       sessionEpoch: this.#epoch,
-      topics: groupByTopic(changed).map(([topic, partitions]) => ({
-        topic,
-        topicId: partitions[0]?.topicId ?? ZERO_UUID,
-        partitions,
-      })),
+      topics: topicsOf(changed),
       forgottenTopicsData: groupByTopic(forgotten).map(([topic, partitions]) => ({
         topic,
         topicId: partitions[0]?.topicId ?? ZERO_UUID,
@@ -71,6 +67,19 @@ export class FetchSession {
     this.#epoch = 0
     this.#known = new Map()
   }
+}
+
+/** The fields of a request that opens no session and disturbs none. */
+export function withoutSession(targets: readonly FetchTarget[]): SessionFields {
+  return { sessionId: 0, sessionEpoch: -1, topics: topicsOf(targets) }
+}
+
+function topicsOf(targets: readonly FetchTarget[]): SessionFields['topics'] {
+  return groupByTopic(targets).map(([topic, partitions]) => ({
+    topic,
+    topicId: partitions[0]?.topicId ?? ZERO_UUID,
+    partitions,
+  }))
 }
 
 function isSame(target: FetchTarget, known: FetchTarget | undefined): boolean {

@@ -146,7 +146,7 @@ describe('the byte budget', () => {
   })
 
   it.each([
-    { pace: 'keeps up', pauseMs: 0, portionKiB: 64 },
+    { pace: 'keeps up', pauseMs: 0, portionKiB: 128 },
     { pace: 'is slow', pauseMs: 50, portionKiB: 16 },
   ])('gives each partition portions of $portionKiB KiB while the program $pace', async (given) => {
     const w = await world({ topics: { t: 8 } })

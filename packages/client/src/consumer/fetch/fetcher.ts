@@ -1,6 +1,6 @@
-// Keeps the leases' buffers filled: decides which broker to ask for what, with one fetch in flight to each.
+// Keeps the leases' buffers filled: decides which broker to ask for what, and when.
 import { setMaxListeners } from 'node:events'
-import { ErrorCode, type KafkaError, type Timer } from '@tidemark/shared'
+import { ErrorCode, type KafkaError, type Timer, type TopicPartition } from '@tidemark/shared'
 import { brokerError, isPassing } from '../../cluster/broker-error.ts'
 import type { Cluster } from '../../cluster/cluster.ts'
 import type { Broker } from '../../cluster/metadata-cache.ts'
@@ -8,11 +8,15 @@ import { backoffMs } from '../../cluster/retry.ts'
 import type { ConnectionPool } from '../../network/connection-pool.ts'
 import type { ByteBudget } from '../partition/byte-budget.ts'
 import type { Displacement } from '../partition/fetch-progress.ts'
+import { FramePool } from '../partition/frame-pool.ts'
 import type { Lease } from '../partition/lease.ts'
 import { type FetchHost, isRecreated } from './fetch-host.ts'
-import { portionBytes, requestBytes, shareBytes } from './fetch-plan.ts'
-import { type FetchSettings, FetchSource } from './fetch-source.ts'
+import { type FetchPlan, hasBacklog, planFetches, windowBytes } from './fetch-plan.ts'
+import { type FetchOrder, type FetchSettings, FetchSource } from './fetch-source.ts'
+import { nextRequest } from './next-request.ts'
+import { Pace } from './pace.ts'
 import { PositionVerifier } from './position-verifier.ts'
+import { followerOf } from './replica-choice.ts'
 
 export interface FetchListener {
   arrived(lease: Lease): void
@@ -24,12 +28,15 @@ export interface FetchListener {
 interface Round {
   wanting: Lease[]
   unchecked: Lease[]
-  /** Whether the broker leads a partition that sits this round out. */
+  /** Whether the broker serves a partition that sits this round out. */
   partial: boolean
 }
 
 const SHORTEST_WAIT_MS = 10
+const ROOM_WAIT_MS = 50
 const RETRY_STEP_MS = 25
+/** Spare frames are kept for twice what the program finishes in this time. */
+const SPARE_FRAMES_MS = 100
 
 export class Fetcher implements FetchHost {
   /** How many requests have been answered. */
@@ -43,7 +50,10 @@ export class Fetcher implements FetchHost {
   readonly #sources = new Map<number, FetchSource>()
   readonly #verifier: PositionVerifier
   readonly #pool: ConnectionPool
+  readonly #frames = new FramePool()
+  readonly #pace = new Pace()
   #retryTimer: Timer | undefined
+  #roomTimer: Timer | undefined
   #addedAtMs = 0
   #scheduled = false
 
@@ -53,8 +63,16 @@ export class Fetcher implements FetchHost {
     this.#budget = budget
     this.#listener = listener
     this.#pool = cluster.openPool()
+    this.#pool.allocateFrame = this.#frames.allocate
     this.#verifier = new PositionVerifier(cluster, this.#lifetime.signal, this)
     setMaxListeners(0, this.#lifetime.signal)
+  }
+
+  /** Connects to the leaders while the partitions' positions are still being looked up. */
+  expect(partitions: readonly TopicPartition[]): void {
+    if (this.#lifetime.signal.aborted) return
+    for (const leader of new Set(partitions.map((partition) => this.#cluster.metadata.leader(partition))))
+      if (leader !== null) this.#pool.connection(leader)
   }
 
   /** Fetches for the lease until it ends. */
@@ -77,23 +95,29 @@ export class Fetcher implements FetchHost {
   stop(): void {
     this.#lifetime.abort()
     this.#retryTimer?.cancel()
+    this.#roomTimer?.cancel()
     this.#pool.close()
+    this.#frames.tidy(0)
   }
 
   pump(): void {
     if (this.#lifetime.signal.aborted) return
-    const share = shareBytes(this.#budget, this.#leases)
-    const rounds = [...this.#survey(share)].map(([leader, round]) => ({
-      leader,
+    const [budget, pace] = [this.#budget, this.#pace]
+    const rounds = [...this.#survey()].map(([broker, round]) => ({
+      broker,
       round,
-      source: this.#source(leader),
+      source: this.#source(broker),
     }))
+    const roundTripMs = Math.max(0, ...rounds.map(({ source }) => source.roundTripMs))
+    pace.note(this.#cluster.clock.monotonic(), budget.finishedBytes, roundTripMs)
+    const window = windowBytes(budget, pace, roundTripMs)
+    budget.stretchTo(window)
+    this.#frames.tidy(Math.min(Math.max(window, budget.halfBytes), 2 * pace.bytesIn(SPARE_FRAMES_MS)))
+    const plan = planFetches(budget, window, pace, rounds.length, this.#leases)
     rounds.sort((a, b) => a.source.servedAtMs - b.source.servedAtMs)
-    for (const { leader, round, source } of rounds) {
-      if (round.unchecked.length > 0) void this.#verifier.checkEpochs(leader, round.unchecked)
-      if (source.busy || round.wanting.length === 0) continue
-      const maxBytes = requestBytes(this.#budget, rounds.length, round.wanting, this.#leases)
-      if (maxBytes > 0) void this.#fetch(leader, round, share, maxBytes)
+    for (const { broker, round, source } of rounds) {
+      if (round.unchecked.length > 0) void this.#verifier.checkEpochs(broker, round.unchecked)
+      this.#ask(broker, source, round, plan)
     }
   }
 
@@ -116,8 +140,8 @@ export class Fetcher implements FetchHost {
     if (!lease.ended && !this.#lifetime.signal.aborted) this.#listener.displaced(lease, displacement)
   }
 
-  /** Sorts the leases by leader and by what they need next. */
-  #survey(share: number): Map<Broker, Round> {
+  /** Sorts the leases by broker and by what they need next. */
+  #survey(): Map<Broker, Round> {
     const { metadata, clock } = this.#cluster
     const nowMs = clock.monotonic()
     const rounds = new Map<Broker, Round>()
@@ -131,10 +155,10 @@ export class Fetcher implements FetchHost {
         if (leader === null && fetching.notBeforeMs <= nowMs) this.#leaderless(lease)
         if (fetching.notBeforeMs > nowMs) retryAtMs = Math.min(retryAtMs, fetching.notBeforeMs)
         if (leader === null) continue
-        const round = rounds.get(leader) ?? { wanting: [], unchecked: [], partial: false }
-        rounds.set(leader, round)
-        if (fetching.notBeforeMs > nowMs || !this.#enrol(lease, round, leaderEpoch, share))
-          round.partial = true
+        const broker = followerOf(lease, metadata, nowMs) ?? leader
+        const round = rounds.get(broker) ?? { wanting: [], unchecked: [], partial: false }
+        rounds.set(broker, round)
+        if (fetching.notBeforeMs > nowMs || !this.#enrol(lease, round, leaderEpoch)) round.partial = true
       }
     }
     this.#retryTimer?.cancel()
@@ -143,10 +167,10 @@ export class Fetcher implements FetchHost {
     return rounds
   }
 
-  /** Returns whether the lease takes part in the round's fetch. */
-  #enrol(lease: Lease, round: Round, leaderEpoch: number, share: number): boolean {
+  /** Returns whether the lease may take part in the round's fetch. */
+  #enrol(lease: Lease, round: Round, leaderEpoch: number): boolean {
     const { state, checkedEpoch } = lease.fetching
-    const { fetchEpoch, sizeBytes } = lease.buffer
+    const { fetchEpoch } = lease.buffer
     if (!lease.fetchable || state === 'checking') return false
     if (fetchEpoch !== null && fetchEpoch > leaderEpoch && leaderEpoch >= 0) {
       this.#verifier.epochWentBack(lease, leaderEpoch)
@@ -158,28 +182,39 @@ export class Fetcher implements FetchHost {
       return false
     }
     if (state === 'suspect' && lease.idle) void this.#verifier.checkBounds(lease)
-    if (state === 'suspect' || sizeBytes >= share) return false
+    if (state === 'suspect') return false
     round.wanting.push(lease)
     return true
   }
 
-  async #fetch(leader: Broker, round: Round, share: number, maxBytes: number): Promise<void> {
-    const source = this.#source(leader)
-    const order = {
-      leases: round.wanting,
-      portionBytes: portionBytes(share, source.keepsUp),
-      maxBytes,
-      maxWaitMs: this.#waitMs(source, round),
+  #ask(broker: Broker, source: FetchSource, { wanting, partial }: Round, plan: FetchPlan): void {
+    for (;;) {
+      // A quick program soon makes room for a whole request. The timer is for one that stops being quick.
+      if (plan.isQuick && source.flowing && this.#budget.fetchRoomBytes < plan.requestBytes) {
+        this.#roomTimer ??= this.#cluster.clock.setTimer(ROOM_WAIT_MS, () => {
+          this.#roomTimer = undefined
+          this.pump()
+        })
+        return
+      }
+      const request = nextRequest(source, wanting, plan, this.#budget, this.#leases)
+      if (request === null) return
+      const maxWaitMs = this.#waitMs(source, partial || request.leases.length < wanting.length)
+      void this.#fetch(broker, { ...request, portionBytes: plan.portionBytes, maxWaitMs })
     }
-    source.busy = true
-    this.#budget.requestedBytes += maxBytes
-    const arrived = await source.fetch(leader, order)
-    source.busy = false
-    this.#budget.requestedBytes -= maxBytes
+  }
+
+  async #fetch(broker: Broker, order: FetchOrder): Promise<void> {
+    const source = this.#source(broker)
+    source.requestedBytes += order.maxBytes
+    this.#budget.requestedBytes += order.maxBytes
+    const arrived = await source.fetch(broker, order)
+    source.requestedBytes -= order.maxBytes
+    this.#budget.requestedBytes -= order.maxBytes
     if (arrived !== null) this.fetches++
     // With a backlog the next fetch goes out first, so that the broker works while the program does.
     // Without one, that would only delay the records.
-    const { behind } = source
+    const behind = arrived !== null && arrived.length > 0 && (!source.idle || order.leases.some(hasBacklog))
     if (behind) this.pump()
     for (const lease of arrived ?? []) if (!lease.ended) this.#listener.arrived(lease)
     if (!behind) this.pump()
@@ -187,10 +222,11 @@ export class Fetcher implements FetchHost {
 
   /**
    * A long poll holds up partitions that are not in it. So while some sit out, or more may be about to be
-   * assigned, the wait is only as long as things have been quiet.
+   * assigned, the wait is only as long as things have been quiet. A program that sets a least size has chosen to wait.
    */
-  #waitMs(source: FetchSource, { partial }: Round): number {
-    const quietSinceMs = Math.max(this.#addedAtMs, partial ? source.servedAtMs : 0)
+  #waitMs(source: FetchSource, partial: boolean): number {
+    const addedAtMs = this.#settings.fetchMinBytes > 1 ? -Infinity : this.#addedAtMs
+    const quietSinceMs = Math.max(addedAtMs, partial ? source.servedAtMs : -Infinity)
     const quietMs = Math.ceil(this.#cluster.clock.monotonic() - quietSinceMs)
     return Math.min(this.#settings.fetchMaxWaitMs, Math.max(SHORTEST_WAIT_MS, quietMs))
   }
@@ -204,7 +240,8 @@ export class Fetcher implements FetchHost {
 
   #source({ nodeId }: Broker): FetchSource {
     const source =
-      this.#sources.get(nodeId) ?? new FetchSource(this.#cluster, this.#settings, this.#pool, this)
+      this.#sources.get(nodeId) ??
+      new FetchSource(this.#cluster, this.#settings, this.#pool, this.#frames, this)
     this.#sources.set(nodeId, source)
     return source
   }

@@ -12,7 +12,8 @@ export interface Inflater {
  * partition go on one record at a time.
  */
 export class ByteBudget {
-  readonly limitBytes: number
+  /** Of finished records, in all. */
+  finishedBytes = 0
   /** Fetched and not yet taken, with open batches at their decompressed size. */
   bufferedBytes = 0
   /** Taken and not yet finished. */
@@ -21,22 +22,30 @@ export class ByteBudget {
   reserveBytes = 0
   /** The most that the fetches in flight may bring. */
   requestedBytes = 0
+  readonly halfBytes: number
+  /** The most that fetching can ever fill. */
+  readonly mostFetchBytes: number
+  readonly #baseBytes: number
+  /** What is added to fetching's half for a distant broker. */
+  #stretchBytes = 0
   readonly #inflaters: Inflater[] = []
 
-  constructor(limitBytes: number) {
-    this.limitBytes = limitBytes
+  constructor(limitBytes: number, mostStretchBytes = 0) {
+    this.#baseBytes = limitBytes
+    this.halfBytes = Math.ceil(limitBytes / 2)
+    this.mostFetchBytes = this.halfBytes + mostStretchBytes
+  }
+
+  get limitBytes(): number {
+    return this.#baseBytes + this.#stretchBytes
   }
 
   get usedBytes(): number {
     return this.bufferedBytes + this.heldBytes
   }
 
-  get halfBytes(): number {
-    return Math.ceil(this.limitBytes / 2)
-  }
-
   get fetchRoomBytes(): number {
-    return this.halfBytes - this.bufferedBytes - this.requestedBytes
+    return this.halfBytes + this.#stretchBytes - this.bufferedBytes - this.requestedBytes
   }
 
   /** Whether unfinished records fill their half. */
@@ -46,7 +55,16 @@ export class ByteBudget {
 
   /** Whether a partition that holds nothing may take something, although it is not admitted. */
   get canSpare(): boolean {
-    return !this.full || this.reserveBytes < Math.max(LEAST_RESERVE_BYTES, this.limitBytes / 4)
+    return !this.full || this.reserveBytes < Math.max(LEAST_RESERVE_BYTES, this.#baseBytes / 4)
+  }
+
+  /** Makes room to fetch `windowBytes`. The room shrinks again only as what fills it is read. */
+  stretchTo(windowBytes: number): void {
+    const filledBytes = Math.min(
+      this.#stretchBytes,
+      this.bufferedBytes + this.requestedBytes - this.halfBytes,
+    )
+    this.#stretchBytes = Math.max(0, filledBytes, windowBytes - this.halfBytes)
   }
 
   /** Whether more records may be taken. Reading on in a decompressed batch only moves bytes; opening another adds them. */

@@ -1,4 +1,4 @@
-import { corruptBatch, nextOffsetAfter } from '@tidemark/shared'
+import { corruptBatch } from '@tidemark/shared'
 import type { FetchedBatches } from './fetched-batches.ts'
 
 /** Compaction may change the answer between two fetches, but not every time. */
@@ -16,10 +16,9 @@ export class Continuity {
 
   /** False means "fetch it again". Throws if the data cannot be right. */
   admits(fetched: FetchedBatches, askedOffset: bigint, logEnd: bigint | null): boolean {
-    const { current: first, last } = fetched
-    if (first === undefined || last === undefined) return false
+    const { batch: first, last } = fetched
     const { baseOffset } = first
-    const borneOut = baseOffset > askedOffset ? first !== last : fetched.firstAdjoinsNext
+    const borneOut = baseOffset > askedOffset ? fetched.count > 1 : fetched.firstAdjoinsNext
     if (baseOffset !== askedOffset && !borneOut) {
       if (!this.#doubted.includes(baseOffset)) {
         if (this.#doubted.push(baseOffset) <= MOST_DISAGREEING_ANSWERS) return false
@@ -28,10 +27,10 @@ export class Continuity {
       if (baseOffset < askedOffset && askedOffset === this.#boundary)
         throw corruptBatch(`its base offset of ${baseOffset} lies within the batch before it`)
       // A broker notes the log's end before it reads, so only a repeated answer can be held to it.
-      if (logEnd !== null && logEnd >= 0n && nextOffsetAfter(first) > logEnd)
+      if (logEnd !== null && logEnd >= 0n && first.nextOffset > logEnd)
         throw corruptBatch(`its base offset of ${baseOffset} puts it past the log's end, ${logEnd}`)
     }
-    this.#boundary = nextOffsetAfter(last)
+    this.#boundary = last.nextOffset
     this.#doubted = []
     return true
   }

@@ -25,6 +25,9 @@ export class FetchProgress {
   lastError: KafkaError | null = null
   notBeforeMs = 0
   servedAtMs = 0
+  /** The replica that the leader has named for the consumer's rack. */
+  follower: { nodeId: number; leaderEpoch: number; untilMs: number } | null = null
+  leaderOnlyUntilMs = 0
   /** Whether the log goes on past an open transaction, where a `read_committed` consumer has to stop. */
   behindTransaction = false
 

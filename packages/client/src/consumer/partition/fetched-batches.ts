@@ -1,106 +1,97 @@
-import {
-  corruptBatch,
-  markerOutcome,
-  nextOffsetAfter,
-  type RecordBatch,
-  readFetchedBatch,
-} from '@tidemark/shared'
+import { BatchCursor, corruptBatch, markerOutcome } from '@tidemark/shared'
+import type { Tenant } from './frame-pool.ts'
 
 export interface AbortedTransaction {
   producerId: bigint
   firstOffset: bigint
 }
 
-/** A view keeps its whole frame alive, so data that is less than this share of its frame is copied out. */
-const LEAST_SHARE_OF_FRAME = 1 / 8
-
 /** The whole batches that one fetch brought for one partition, and which of them were aborted. */
-export class FetchedBatches {
+export class FetchedBatches implements Tenant {
   readonly broker: string
+  /** The batch that is being read. */
+  readonly batch: BatchCursor
+  readonly count: number = 0
   readonly sizeBytes: number = 0
-  readonly #batches: RecordBatch[] = []
+  /** Of the last batch. */
+  readonly last: { nextOffset: bigint; leaderEpoch: number; sizeBytes: number }
+  /** Whether the first batch ends exactly where a second begins. */
+  readonly firstAdjoinsNext: boolean = false
+  done: boolean
+  /** Lets the frame that holds the data be used again. */
+  release: () => void = () => undefined
   /** Latest first, so that the next to begin is at the end. */
   readonly #abortsAhead: AbortedTransaction[]
   readonly #aborting = new Set<bigint>()
-  #index = 0
 
   /**
    * Throws if the first batch is corrupt. A later one that is corrupt, or whose base offset nothing bears
    * out, is left to be the first of the next fetch.
    */
   constructor(broker: string, records: Buffer, aborted: readonly AbortedTransaction[], askedOffset: bigint) {
+    const batch = new BatchCursor(records)
     this.broker = broker
+    this.batch = batch
     this.#abortsAhead = aborted.toSorted((a, b) => Number(b.firstOffset - a.firstOffset))
-    const data = pinsFrame(records) ? copyOf(records) : records
-    const batches = this.#batches
+    let [count, lastAt, beforeLastAt] = [0, 0, 0]
     let end = askedOffset
     let adjoins = true
+    let overlaps = false
     try {
-      for (
-        let batch = readFetchedBatch(data);
-        batch !== null;
-        batch = readFetchedBatch(data, this.sizeBytes)
-      ) {
+      for (let at = 0; batch.moveTo(at); at = batch.end) {
         if (batch.lastOffsetDelta < 0) throw corruptBatch('its offsets are out of order')
-        if (batches.length > 0 && batch.baseOffset < end) {
-          // Of two batches that overlap, the earlier is in the clear only if it adjoins its predecessor.
-          if (!adjoins) this.sizeBytes -= batches.pop()?.bytes.length ?? 0
-          adjoins = true
-          throw corruptBatch('its offsets overlap those of the next')
-        }
+        overlaps = count > 0 && batch.baseOffset < end
+        if (overlaps) break
         adjoins = batch.baseOffset === end
-        end = nextOffsetAfter(batch)
-        batches.push(batch)
-        this.sizeBytes += batch.bytes.length
+        if (count === 1) this.firstAdjoinsNext = adjoins
+        end = batch.nextOffset
+        beforeLastAt = lastAt
+        lastAt = at
+        count++
       }
     } catch (error) {
-      if (batches.length === 0) throw error
+      if (count === 0) throw error
     }
-    if (!adjoins && batches.length > 1) this.sizeBytes -= batches.pop()?.bytes.length ?? 0
-  }
-
-  /** Whether the first batch ends exactly where a second begins. */
-  get firstAdjoinsNext(): boolean {
-    const [first, second] = this.#batches
-    return first !== undefined && nextOffsetAfter(first) === second?.baseOffset
-  }
-
-  get current(): RecordBatch | undefined {
-    return this.#batches[this.#index]
-  }
-
-  get last(): RecordBatch | undefined {
-    return this.#batches.at(-1)
+    // Of two batches that overlap, the earlier is in the clear only if it adjoins its predecessor.
+    if (!adjoins && (overlaps || count > 1)) {
+      lastAt = beforeLastAt
+      if (--count === 0) throw corruptBatch('its offsets overlap those of the next')
+    }
+    if (count > 0) batch.moveTo(lastAt)
+    this.count = count
+    this.done = count === 0
+    this.sizeBytes = batch.end
+    this.last = {
+      nextOffset: batch.nextOffset,
+      leaderEpoch: batch.leaderEpoch,
+      sizeBytes: batch.end - batch.start,
+    }
+    if (count > 1) batch.moveTo(0)
   }
 
   advance(): void {
-    this.#index++
+    const { batch } = this
+    this.done = batch.end >= this.sizeBytes || !batch.moveTo(batch.end)
   }
 
-  /** Whether a batch holds records for the program. Ask for each batch in order; asking again is harmless. */
-  isDeliverable(batch: RecordBatch): boolean {
+  moveOut(): void {
+    const copy = Buffer.allocUnsafeSlow(this.sizeBytes)
+    this.batch.data.copy(copy)
+    this.batch.useCopy(copy)
+  }
+
+  /** Whether the batch holds records for the program. Ask for each batch in order; asking again is harmless. */
+  isDeliverable(): boolean {
+    const { batch } = this
     if (!batch.transactional) return !batch.control
-    const end = nextOffsetAfter(batch)
-    for (
-      let next = this.#abortsAhead.at(-1);
-      next && next.firstOffset < end;
-      next = this.#abortsAhead.at(-1)
-    ) {
+    const ahead = this.#abortsAhead
+    for (let next = ahead.at(-1); next && next.firstOffset < batch.nextOffset; next = ahead.at(-1)) {
       this.#aborting.add(next.producerId)
-      this.#abortsAhead.pop()
+      ahead.pop()
     }
-    if (!batch.control) return !this.#aborting.has(batch.producerId)
-    if (markerOutcome(batch) === 'abort') this.#aborting.delete(batch.producerId)
+    const aborting = this.#aborting.size > 0 && this.#aborting.has(batch.producerId)
+    if (!batch.control) return !aborting
+    if (aborting && markerOutcome(batch.toBatch()) === 'abort') this.#aborting.delete(batch.producerId)
     return false
   }
-}
-
-function copyOf(data: Buffer): Buffer {
-  const copy = Buffer.allocUnsafeSlow(data.length)
-  copy.set(data)
-  return copy
-}
-
-function pinsFrame({ length, buffer }: Buffer): boolean {
-  return buffer.byteLength > 65_536 && length < buffer.byteLength * LEAST_SHARE_OF_FRAME
 }

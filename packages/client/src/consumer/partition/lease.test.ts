@@ -1,6 +1,19 @@
-import { encodeBatch, KafkaError, seededRandom, VirtualClock } from '@tidemark/shared'
+import { gunzipSync, gzipSync } from 'node:zlib'
+import {
+  COMPRESSIONS,
+  encodeBatch,
+  encodeMarker,
+  KafkaError,
+  placeBatch,
+  readBatch,
+  sealBatch,
+  seededRandom,
+  VirtualClock,
+} from '@tidemark/shared'
 import { expect, it } from 'vitest'
+import { range } from '../../../../shared/src/testing/numbers.ts'
 import { ByteBudget } from './byte-budget.ts'
+import { FramePool } from './frame-pool.ts'
 import { Lease } from './lease.ts'
 import { Pauses } from './pauses.ts'
 import { Throughput } from './throughput.ts'
@@ -103,4 +116,79 @@ it('never throws, skips or alters a record when one byte that the checksum cover
     expect(values).toEqual(Array.from({ length: index * 3 }, (_, offset) => offset))
     expect(failures).toMatchObject([{ offset: BigInt(index * 3), retriable: false }])
   }
+})
+
+const drain = (lease: Lease, maxRecords: number) => {
+  const records = []
+  while (lease.readable) records.push(...work(lease, maxRecords))
+  return records
+}
+const numbersIn = (records) => records.map(({ offset, value }) => [Number(offset), Number(value)])
+const pairs = (offsets: number[]) => offsets.map((offset) => [offset, offset])
+const small = (compression) => range(0, 100).map((index) => batch(3 * index, 3, { compression }, 40))
+
+it.each(COMPRESSIONS)('takes many small batches at once, and from the middle of one (%s)', (compression) => {
+  for (const maxRecords of [1, 7, 512]) {
+    const reading = rig(16 << 20).lease(4n)
+    reading.buffer.append('b:1', Buffer.concat(small(compression).slice(1)), [], true)
+    const first = work(reading, maxRecords)
+    expect(first.length).toBeGreaterThanOrEqual(Math.min(maxRecords, 150))
+    expect(numbersIn([...first, ...drain(reading, maxRecords)])).toEqual(pairs(range(4, 300)))
+  }
+})
+
+it.each(COMPRESSIONS)('leaves out the aborted among small batches (%s)', (compression) => {
+  const reading = rig(16 << 20).lease()
+  const log = range(0, 40).flatMap((index) => {
+    const producer = { producerId: BigInt(index % 2), producerEpoch: 0 }
+    const outcome = index % 2 === 0 ? 'commit' : 'abort'
+    const marker = encodeMarker({ ...producer, outcome, coordinatorEpoch: 0, timestampMs: 0 })
+    placeBatch(marker, BigInt(2 * index + 1), -1)
+    return [batch(2 * index, 1, { ...producer, compression, transactional: true }), marker.bytes]
+  })
+  const aborted = range(0, 20).map((index) => ({ producerId: 1n, firstOffset: BigInt(4 * index + 2) }))
+  reading.buffer.append('b:1', Buffer.concat(log), aborted, true)
+  expect(numbersIn(drain(reading, 512))).toEqual(pairs(range(0, 20).map((index) => 4 * index)))
+  expect(reading.checkpoint().nextOffset).toBe(80n)
+})
+
+/** The batch with other bytes for its records, and a checksum that fits them. */
+const restored = (bytes: Buffer, change: (stored: Buffer) => Buffer) =>
+  sealBatch(Buffer.concat([bytes.subarray(0, 61), change(bytes.subarray(61))]), readBatch(bytes)).bytes
+
+it.each(COMPRESSIONS)(
+  'stops at a small batch that is cut short, after those before it (%s)',
+  (compression) => {
+    const { lease, failures } = rig(16 << 20)
+    const reading = lease()
+    const log = small(compression)
+    log[20] = restored(log[20], (stored) => stored.subarray(0, -6))
+    reading.buffer.append('b:1', Buffer.concat(log), [], true)
+    expect(numbersIn(drain(reading, 512))).toEqual(pairs(range(0, 60)))
+    expect(failures).toMatchObject([{ code: 'CORRUPT_MESSAGE', offset: 60n }])
+  },
+)
+
+it('reads small gzip batches that have padding, or several members', () => {
+  const reading = rig(16 << 20).lease()
+  const log = small('gzip')
+  log[5] = restored(log[5], (stored) => Buffer.concat([stored, Buffer.alloc(4)]))
+  log[80] = restored(log[80], (stored) => {
+    const plain = gunzipSync(stored)
+    return Buffer.concat([gzipSync(plain.subarray(0, 50)), gzipSync(plain.subarray(50))])
+  })
+  reading.buffer.append('b:1', Buffer.concat(log), [], true)
+  expect(numbersIn(drain(reading, 512))).toEqual(pairs(range(0, 300)))
+})
+
+it('reads on in a batch whose frame has gone to another response', () => {
+  const frames = new FramePool()
+  const reading = rig().lease()
+  const bytes = Buffer.concat([batch(0, 10), batch(10, 10)])
+  const frame = frames.allocate(8 << 20)
+  reading.buffer.append('b:1', frame.subarray(0, bytes.copy(frame)), [], true, frames)
+  const first = work(reading, 3)
+  frames.tidy(0)
+  frame.fill(0, 0, bytes.length)
+  expect(numbersIn([...first, ...drain(reading, 4)])).toEqual(pairs(range(0, 20)))
 })

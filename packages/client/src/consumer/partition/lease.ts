@@ -109,7 +109,7 @@ export class Lease {
   }
 
   /**
-   * Decompresses and parses up to `maxRecords` records, from one batch or from as many as fill `gatherBytes`.
+   * Decompresses and parses up to `maxRecords` records, of one piece of memory or of as many as fill `gatherBytes`.
    * Some may be finished already, by an earlier owner. While unfinished records fill their half of the budget
    * it gives at most one. It never throws: a corrupt batch fails the consumer, and the result is then null.
    */
@@ -146,6 +146,7 @@ export class Lease {
   finish(chunk: Chunk, from: number, to: number = from + 1): void {
     if (!this.tracker.finish(chunk, from, to) || this.ended) return
     this.#hold(chunk, -1)
+    this.#host.budget.finishedBytes += chunk.sizeBytes
     if (this.idle) this.#host.wantsFetch()
   }
 

@@ -22,8 +22,8 @@ import { StandIn } from './stand-in/stand-in.ts'
 
 /** Under the consumer protocol, until the coordinator names its interval. */
 const JOINING_INTERVAL_MS = 1000
-/** A first failure is usually a coordinator that has moved, and the new one can be asked at once. */
-const GOODBYES_WITHOUT_PAUSE = 2
+/** The first failures are usually a coordinator that has moved or connections that were dead, and need no pause. */
+const GOODBYES_WITHOUT_PAUSE = 3
 
 export class Heartbeat<P extends Protocol> {
   readonly #cluster: Cluster

@@ -1,0 +1,70 @@
+import { MemoryNetwork, virtualRuntime } from '@tidemark/shared'
+import { describe, expect, it } from 'vitest'
+import { range } from '../../../../shared/src/testing/numbers.ts'
+import { consume, world } from '../testing/world.ts'
+
+const MIB = 2 ** 20
+
+/** Twelve partitions that hold `sizeMib` together, behind a link. Each value begins with its offset. */
+async function backlog(roundTripMs: number, sizeMib: number) {
+  const runtime = virtualRuntime()
+  const transport = new MemoryNetwork(runtime.clock, () => roundTripMs / 2)
+  const w = await world({ topics: { t: 12 }, runtime: { ...runtime, transport } })
+  const count = 12 * Math.floor((sizeMib * 64) / 12)
+  const records = range(0, count).map((index) => {
+    const value = Buffer.alloc(MIB / 64, index % 12)
+    value.writeUInt32BE(Math.floor(index / 12))
+    return { value, partition: index % 12 }
+  })
+  await w.cluster.append('t', records, { recordsPerBatch: 4 })
+  async function read(options = {}, wanted = count, pauseMs = 0) {
+    const consumer = await w.start(options)
+    const startedAtMs = w.clock.monotonic()
+    const kept = []
+    let peakBytes = 0
+    while (kept.length < wanted) {
+      peakBytes = Math.max(peakBytes, consumer.metrics().bufferedBytes)
+      kept.push(...(await w.run(consumer.poll({ maxRecords: pauseMs > 0 ? 4 : 500 }))))
+      if (pauseMs > 0) await w.clock.advance(pauseMs)
+    }
+    const roundTrips = (w.clock.monotonic() - startedAtMs) / roundTripMs
+    return { kept, peakMib: peakBytes / MIB, roundTrips, consumer }
+  }
+  return { w, read }
+}
+
+const isIntact = ({ value, offset, partition }) =>
+  value.readUInt32BE() === Number(offset) && value.at(-1) === partition && value[8000] === partition
+
+describe('a distant broker', () => {
+  it('is read many megabytes a round trip, and kept values outlive the memory that they came in', async () => {
+    const { read } = await backlog(60, 96)
+    const { kept, roundTrips, peakMib } = await read()
+    // A window that stayed at a quarter of 16 MiB would take 24.
+    expect(roundTrips).toBeLessThan(10)
+    expect(peakMib).toBeLessThanOrEqual(40)
+    expect(kept.filter(isIntact)).toHaveLength(6144)
+    expect(Math.max(...kept.map(({ value }) => value.buffer.byteLength))).toBeLessThan(MIB / 2)
+  })
+
+  it('gets no more room than a program has given', async () => {
+    const { read } = await backlog(60, 24)
+    const { roundTrips, peakMib } = await read({ maxBufferedBytes: 4 * MIB })
+    expect(peakMib).toBeLessThanOrEqual(4)
+    expect(roundTrips).toBeGreaterThanOrEqual(12)
+  })
+
+  it('gets no more room while the program is slow', async () => {
+    const { read } = await backlog(60, 48)
+    expect((await read({}, 400, 20)).peakMib).toBeLessThanOrEqual(8.5)
+  })
+
+  it('still serves a quiet partition while others have a backlog', async () => {
+    const { w, read } = await backlog(60, 48)
+    const t0 = { topic: 't', partition: 0 }
+    const { consumer } = await read({ onAssigned: (_, self) => self.seek(t0, 'latest') }, 100)
+    await w.fill(1, 0)
+    const seen = consume(consumer)
+    await w.until(() => seen.includes('t-0@256'), 200)
+  })
+})
