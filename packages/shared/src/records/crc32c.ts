@@ -1,28 +1,47 @@
 import { nativeLibrary } from '../libraries/load-library.ts'
 
 /** Below this size a call into the native library costs more than it saves. */
-const NATIVE_FROM_BYTES = 128
+export const NATIVE_CRC_FROM_BYTES = 1024
 
 type Checksum = (data: Uint8Array) => number
 
-const table = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte
+/** Eight tables. Table `n` gives what a byte adds when `n` more follow it, so that eight are taken in one step. */
+const tables = new Int32Array(8 * 256)
+for (let index = 0; index < tables.length; index++) {
+  let crc = index < 256 ? index : (tables[index - 256] as number)
   for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >>> 1) ^ 0x82f63b78 : crc >>> 1
-  return crc
-})
+  tables[index] = crc
+}
 
 let large: Checksum | undefined
 
 /** CRC-32C (Castagnoli) as an unsigned number. */
 export function crc32c(data: Uint8Array): number {
-  if (data.length < NATIVE_FROM_BYTES) return portableCrc32c(data)
+  if (data.length < NATIVE_CRC_FROM_BYTES) return portableCrc32c(data)
   large ??= nativeLibrary<{ crc32c: Checksum }>('@node-rs/crc32')?.crc32c ?? portableCrc32c
   return large(data)
 }
 
 export function portableCrc32c(data: Uint8Array): number {
+  return crc32cWithin(new DataView(data.buffer, data.byteOffset, data.length), 0, data.length)
+}
+
+export function crc32cWithin(view: DataView, start: number, end: number): number {
   let crc = -1
-  for (let at = 0; at < data.length; at++)
-    crc = (table[(crc ^ (data[at] as number)) & 0xff] as number) ^ (crc >>> 8)
+  let at = start
+  for (; at + 8 <= end; at += 8) {
+    const low = crc ^ view.getInt32(at, true)
+    const high = view.getInt32(at + 4, true)
+    crc =
+      (tables[0x700 + (low & 0xff)] as number) ^
+      (tables[0x600 + ((low >>> 8) & 0xff)] as number) ^
+      (tables[0x500 + ((low >>> 16) & 0xff)] as number) ^
+      (tables[0x400 + (low >>> 24)] as number) ^
+      (tables[0x300 + (high & 0xff)] as number) ^
+      (tables[0x200 + ((high >>> 8) & 0xff)] as number) ^
+      (tables[0x100 + ((high >>> 16) & 0xff)] as number) ^
+      (tables[high >>> 24] as number)
+  }
+  for (; at < end; at++) crc = (tables[(crc ^ view.getUint8(at)) & 0xff] as number) ^ (crc >>> 8)
   return ~crc >>> 0
 }

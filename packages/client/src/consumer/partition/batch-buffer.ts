@@ -15,8 +15,8 @@ import type { FramePool } from './frame-pool.ts'
 import { InflatedBatches } from './inflated-batches.ts'
 import { keepFromTransfer } from './untransferable.ts'
 
-/** Records that are not compressed are copied out of their frame in pieces of about this size, which die young. */
-const PIECE_BYTES = 256 * 1024
+/** Records that are not compressed are copied out of their frame in pieces that die young: some 24 records, within these sizes. */
+const PIECE = { records: 24, leastBytes: 64 * 1024, mostBytes: 256 * 1024 }
 
 interface BufferHost {
   readonly budget: ByteBudget
@@ -213,7 +213,8 @@ export class BatchBuffer {
     if (recordsLeft === 0) return null
     if (this.#inflated !== null) return data.subarray(at)
     const recordBytes = (batch.end - batch.start) / batch.recordCount
-    const expectedBytes = recordBytes * Math.min(1.25 * maxRecords, Math.floor(PIECE_BYTES / recordBytes))
+    const pieceBytes = Math.min(PIECE.mostBytes, Math.max(PIECE.leastBytes, PIECE.records * recordBytes))
+    const expectedBytes = recordBytes * Math.min(1.25 * maxRecords, Math.floor(pieceBytes / recordBytes))
     const end = Math.max(cursor.nextRecordEnd, Math.min(sizeBytes, at + Math.ceil(expectedBytes) + 256))
     const piece = Buffer.allocUnsafe(end - at)
     data.copy(piece, 0, at, end)

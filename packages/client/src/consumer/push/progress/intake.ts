@@ -7,7 +7,7 @@ import type { RunHost } from './run-host.ts'
 import { Task } from './task.ts'
 
 /** Few enough that decoded records die young, and enough to spread the cost of a chunk. */
-const TAKE_RECORDS = 512
+const TAKE_RECORDS = 128
 const MOST_GATHERED_BYTES = 256 * 1024
 /** What a skip map can always hold. A transaction's work beyond it could not be recorded. */
 const TRANSACTIONAL_SPAN = 24_000
