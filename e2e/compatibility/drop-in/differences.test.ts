@@ -248,7 +248,6 @@ test('what is not supported throws by name', async () => {
   const brokers = [...mock.brokers]
   const calls = {
     socketFactory: () => new Kafka({ brokers, socketFactory: () => {} }),
-    rackId: () => kafka.consumer({ groupId: 'g', rackId: 'north' }),
     aws: () => new Kafka({ brokers, sasl: { mechanism: 'aws' } }).admin().connect(),
     includeSynonyms: () =>
       admin.describeConfigs({ resources: [{ type: 2, name: 't' }], includeSynonyms: true }),

@@ -76,6 +76,10 @@ export class ConnectionPool {
     }
   }
 
+  setReading(reading: boolean): void {
+    for (const connection of this.#connections.values()) connection.setReading(reading)
+  }
+
   closeIdle(minIdleMs: number): void {
     for (const connection of this.#connections.values())
       if (connection.idleMs >= minIdleMs) retire(connection)

@@ -8,7 +8,6 @@ import { type KafkaConfig, Link } from '../connection/link.ts'
 import type { Logger } from '../connection/logger.ts'
 import { checkList, checkName, checkOffset, checkPartition, demand } from '../errors/arguments.ts'
 import { KafkaJSError } from '../errors/classes.ts'
-import { unsupported } from '../errors/translate.ts'
 import { PartitionAssigners } from './assigners.ts'
 import { bridgeAssigner } from './assignor-bridge.ts'
 import type { ConsumerPayloads } from './events.ts'
@@ -34,7 +33,6 @@ function checkConfig(config: ConsumerConfig): void {
     heartbeatInterval < sessionTimeout,
     `Consumer heartbeatInterval (${heartbeatInterval}) must be lower than sessionTimeout (${sessionTimeout})`,
   )
-  if (config.rackId) throw unsupported('the option rackId')
 }
 
 function checkRun({

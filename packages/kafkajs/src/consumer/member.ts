@@ -69,6 +69,7 @@ export class Member {
       rebalanceTimeoutMs: config.rebalanceTimeout,
       // kafkajs lets a handler run for as long as the member heartbeats.
       maxPollIntervalMs: 2 ** 31 - 1,
+      rack: config.rackId || undefined,
       maxBufferedBytes: config.maxBytes,
       maxPartitionFetchBytes: config.maxBytesPerPartition ?? 1024 * 1024,
       fetchMinBytes: config.minBytes || undefined,

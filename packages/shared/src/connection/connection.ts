@@ -169,6 +169,12 @@ export class Connection {
     await this.#enqueue(api, body, options, false)
   }
 
+  /** While it does not read, responses wait in the network and their time-outs run on. A handshake is never held up. */
+  setReading(reading: boolean): void {
+    if (reading) this.#channel?.resume()
+    else if (this.#state === 'ready') this.#channel?.pause()
+  }
+
   /** Fails every open request with `reason`. */
   close(reason?: KafkaError): void {
     if (this.#state === 'closed') return

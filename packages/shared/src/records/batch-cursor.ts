@@ -91,7 +91,10 @@ export class BatchCursor {
   verifyChecksum(): void {
     if (this.old !== null) return
     const { start, end } = this
-    const checksum = end - start < NATIVE_CRC_FROM_BYTES ? crc32cWithin(this.#view, start + AT.attributes, end) : crc32c(this.#bytesFrom(AT.attributes))
+    const checksum =
+      end - start < NATIVE_CRC_FROM_BYTES
+        ? crc32cWithin(this.#view, start + AT.attributes, end)
+        : crc32c(this.#bytesFrom(AT.attributes))
     if (checksum !== this.#view.getUint32(start + AT.crc)) throw checksumMismatch()
   }
 

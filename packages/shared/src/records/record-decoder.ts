@@ -10,9 +10,6 @@ import {
 } from './record-batch.ts'
 import { RecordCursor } from './record-cursor.ts'
 
-export { BatchCursor } from './batch-cursor.ts'
-export { RecordCursor }
-
 /** Decodes one batch, a few records at a time. Keys and values are views into the batch, not copies. */
 export class RecordDecoder extends RecordCursor {
   /** The records' bytes after decompression. */

@@ -94,19 +94,20 @@ function targetOf({ host, port }: Address, ip: string | undefined): Target {
   return { host, port, lookup }
 }
 
-/** A plain socket reads the body of a large frame straight into that frame. */
-function connectPlain(target: Target, frames: FrameAssembler): net.Socket {
-  const socket = net.connect({
-    ...target,
-    onread: {
-      buffer: () => (frames.missingBytes > 4096 ? frames.vacancy() : scratch),
-      callback(byteCount, buffer): boolean {
-        const error = buffer === scratch ? frames.push(scratch, byteCount) : frames.advance(byteCount)
-        if (error !== null) socket.destroy(error)
-        return true
-      },
+/** Has a socket read the body of a large frame straight into that frame. */
+function straightInto(frames: FrameAssembler, socket: () => net.Socket): net.OnReadOpts {
+  return {
+    buffer: () => (frames.missingBytes > 4096 ? frames.vacancy() : scratch),
+    callback(byteCount, buffer): boolean {
+      const error = buffer === scratch ? frames.push(scratch, byteCount) : frames.advance(byteCount)
+      if (error !== null) socket().destroy(error)
+      return true
     },
-  })
+  }
+}
+
+function connectPlain(target: Target, frames: FrameAssembler): net.Socket {
+  const socket: net.Socket = net.connect({ ...target, onread: straightInto(frames, () => socket) })
   return socket
 }
 
@@ -118,7 +119,9 @@ async function connectSecure(
   const tls = await import('node:tls')
   const name = options.servername ?? (net.isIP(target.host) === 0 ? target.host : undefined)
   // RFC 6066 forbids a final dot in the server's name, and a Java broker ends the handshake on one.
-  const socket = tls.connect({ ...options, ...target, servername: name?.replace(/\.$/, '') })
+  const own = { servername: name?.replace(/\.$/, ''), onread: straightInto(frames, () => socket) }
+  const socket: net.Socket = tls.connect({ ...options, ...target, ...own })
+  // A runtime whose TLS sockets ignore `onread` emits the data instead.
   readFrames(socket, frames)
   return socket
 }

@@ -34,6 +34,11 @@ export interface PositionStore {
 
 export function brokerPositions(cluster: Cluster, groupId: string): PositionStore {
   const pool = cluster.openPool()
+  // The connection opens while the member joins. Whatever goes wrong here, the first real call meets too.
+  cluster.coordinators
+    .find('group', groupId)
+    .then((coordinator) => pool.connection(coordinator))
+    .catch(() => undefined)
   return {
     load: (partitions, signal, topicIds) =>
       fetchGroupOffsets(cluster, groupId, partitions, { pool, signal, topicIds, requireStable: true }),

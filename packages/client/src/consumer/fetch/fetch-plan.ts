@@ -17,6 +17,8 @@ export interface FetchPlan {
   readonly requestBytes: number
   /** How much to ask for one partition, and the level below which its buffer is topped up. */
   readonly portionBytes: number
+  /** The same before any batch has come. A broker sends nothing of a partition whose batch does not fit. */
+  readonly firstPortionBytes: number
   /** Whether the program soon makes room by itself, so that no partition starves while a request waits for it. */
   readonly isQuick: boolean
 }
@@ -61,6 +63,7 @@ export function planFetches(
     brokerBytes,
     requestBytes: Math.min(half, REQUEST_BYTES),
     portionBytes,
+    firstPortionBytes: Math.max(portionBytes, Math.floor(brokerBytes / 32)),
     isQuick: quickBytes >= 2 * share,
   }
 }

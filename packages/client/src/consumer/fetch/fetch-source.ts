@@ -85,6 +85,10 @@ export class FetchSource {
     return !this.#inFlight.some(({ inSession }) => inSession)
   }
 
+  get hasHadBatch(): boolean {
+    return this.#batchBytes > 0
+  }
+
   /** Whether a request would have to wait behind a long poll. */
   get mayBeWaiting(): boolean {
     return this.#inFlight.some(({ mayWait }) => mayWait)

@@ -16,6 +16,7 @@ import { type FetchOrder, type FetchSettings, FetchSource } from './fetch-source
 import { nextRequest } from './next-request.ts'
 import { Pace } from './pace.ts'
 import { PositionVerifier } from './position-verifier.ts'
+import { ReadBrake } from './read-brake.ts'
 import { followerOf } from './replica-choice.ts'
 
 export interface FetchListener {
@@ -35,7 +36,7 @@ interface Round {
 const SHORTEST_WAIT_MS = 10
 const ROOM_WAIT_MS = 50
 const RETRY_STEP_MS = 25
-/** Spare frames are kept for twice what the program finishes in this time. */
+/** Without a backlog, spare frames are kept for twice what the program finishes in this time. */
 const SPARE_FRAMES_MS = 100
 
 export class Fetcher implements FetchHost {
@@ -51,6 +52,7 @@ export class Fetcher implements FetchHost {
   readonly #verifier: PositionVerifier
   readonly #pool: ConnectionPool
   readonly #frames = new FramePool()
+  readonly #brake: ReadBrake
   readonly #pace = new Pace()
   #retryTimer: Timer | undefined
   #roomTimer: Timer | undefined
@@ -64,6 +66,7 @@ export class Fetcher implements FetchHost {
     this.#listener = listener
     this.#pool = cluster.openPool()
     this.#pool.allocateFrame = this.#frames.allocate
+    this.#brake = new ReadBrake(cluster.clock, this.#pool)
     this.#verifier = new PositionVerifier(cluster, this.#lifetime.signal, this)
     setMaxListeners(0, this.#lifetime.signal)
   }
@@ -96,6 +99,7 @@ export class Fetcher implements FetchHost {
     this.#lifetime.abort()
     this.#retryTimer?.cancel()
     this.#roomTimer?.cancel()
+    this.#brake.set(false)
     this.#pool.close()
     this.#frames.tidy(0)
   }
@@ -112,8 +116,11 @@ export class Fetcher implements FetchHost {
     pace.note(this.#cluster.clock.monotonic(), budget.finishedBytes, roundTripMs)
     const window = windowBytes(budget, pace, roundTripMs)
     budget.stretchTo(window)
-    this.#frames.tidy(Math.min(Math.max(window, budget.halfBytes), 2 * pace.bytesIn(SPARE_FRAMES_MS)))
+    const isCatchingUp = rounds.some(({ round }) => round.wanting.some(hasBacklog))
+    const recentBytes = isCatchingUp ? Infinity : 2 * pace.bytesIn(SPARE_FRAMES_MS)
+    this.#frames.tidy(Math.min(1.25 * Math.max(window, budget.halfBytes), recentBytes))
     const plan = planFetches(budget, window, pace, rounds.length, this.#leases)
+    this.#brake.set(plan.isQuick && budget.bufferedBytes >= 0.75 * budget.halfBytes)
     rounds.sort((a, b) => a.source.servedAtMs - b.source.servedAtMs)
     for (const { broker, round, source } of rounds) {
       if (round.unchecked.length > 0) void this.#verifier.checkEpochs(broker, round.unchecked)
@@ -200,7 +207,8 @@ export class Fetcher implements FetchHost {
       const request = nextRequest(source, wanting, plan, this.#budget, this.#leases)
       if (request === null) return
       const maxWaitMs = this.#waitMs(source, partial || request.leases.length < wanting.length)
-      void this.#fetch(broker, { ...request, portionBytes: plan.portionBytes, maxWaitMs })
+      const portionBytes = source.hasHadBatch ? plan.portionBytes : plan.firstPortionBytes
+      void this.#fetch(broker, { ...request, portionBytes, maxWaitMs })
     }
   }
 

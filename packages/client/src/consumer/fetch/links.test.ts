@@ -68,3 +68,14 @@ describe('a distant broker', () => {
     await w.until(() => seen.includes('t-0@256'), 200)
   })
 })
+
+it('reads on for other partitions when a quick program stops at once', async () => {
+  const { w, read } = await backlog(60, 96)
+  const { consumer, kept } = await read({}, 2000)
+  const paused = range(1, 12).map((partition) => ({ topic: 't', partition }))
+  consumer.pause(paused)
+  await w.clock.advance(1000)
+  const seen = consume(consumer)
+  await w.until(() => seen.includes('t-0@511'), 5000)
+  expect([seen.length + kept.filter(({ partition }) => partition === 0).length, w.logs]).toEqual([512, []])
+})

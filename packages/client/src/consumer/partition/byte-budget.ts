@@ -44,7 +44,9 @@ export class ByteBudget {
     return this.bufferedBytes + this.heldBytes
   }
 
+  /** The stretch is for data on its way. While what has arrived fills its own half, no more is asked for. */
   get fetchRoomBytes(): number {
+    if (this.bufferedBytes >= this.halfBytes) return 0
     return this.halfBytes + this.#stretchBytes - this.bufferedBytes - this.requestedBytes
   }
 

@@ -3,7 +3,9 @@
 
 /** Smaller responses cost too little to keep. */
 const LEAST_BYTES = 32 * 1024
-/** How much more than twice their data the frames in use may take, before those that are mostly empty are given up. */
+/** A response is often a little more than a power of two. */
+const HEADROOM = 1.125
+/** How much more than four times their data the frames in use may take, before those that are mostly empty are given up. */
 const MOST_SLACK_BYTES = 4 * 1024 * 1024
 
 /** Data in a frame. */
@@ -22,10 +24,11 @@ export class FramePool {
 
   readonly allocate = (size: number): Buffer => {
     if (size < LEAST_BYTES) return Buffer.allocUnsafe(size)
-    const index = this.#spares.findLastIndex(({ byteLength }) => byteLength >= size && byteLength <= 2 * size)
+    // With few sizes, any spare of the right one fits. What is never written to takes no memory.
+    const capacity = HEADROOM * 2 ** Math.ceil(Math.log2(size / HEADROOM))
+    const index = this.#spares.findLastIndex(({ byteLength }) => byteLength === capacity)
     const [spare] = index < 0 ? [] : this.#spares.splice(index, 1)
-    // The room to spare lets the next response fit, and takes no memory until it is written to.
-    const memory = spare ?? Buffer.allocUnsafeSlow(size + (size >> 3)).buffer
+    const memory = spare ?? Buffer.allocUnsafeSlow(capacity).buffer
     this.#lent.add(memory)
     return Buffer.from(memory, 0, size)
   }
@@ -50,9 +53,9 @@ export class FramePool {
     const frames = [...this.#tenants].map(([memory, tenants]) => ({
       memory,
       tenants,
-      slackBytes: memory.byteLength - 2 * tenants.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0),
+      slackBytes: memory.byteLength - 4 * tenants.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0),
     }))
-    if (frames.reduce((sum, { slackBytes }) => sum + slackBytes, 0) > MOST_SLACK_BYTES) {
+    if (frames.reduce((sum, { slackBytes }) => sum + Math.max(0, slackBytes), 0) > MOST_SLACK_BYTES) {
       for (const { memory, tenants } of frames.filter(({ slackBytes }) => slackBytes > 0)) {
         for (const tenant of tenants.splice(0)) tenant.moveOut()
         this.#takeBack(memory)

@@ -107,11 +107,11 @@ export class OwnedPartition {
     if (this.#lease?.ended === false && this.settled !== null) this.#read(this.settled, true)
   }
 
-  endLease(reason: KafkaError = moved(this)): void {
+  endLease(reason?: KafkaError): void {
     const [lease, reader] = [this.#lease, this.#reader]
     this.#lease = this.#reader = null
     this.store.floor = null
-    lease?.end(reason)
+    lease?.end(reason ?? moved(this))
     reader?.detach()
   }
 
