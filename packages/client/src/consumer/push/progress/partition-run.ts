@@ -13,6 +13,7 @@ import { AheadGate, DueGate, type GateHost } from './gates.ts'
 import { Intake } from './intake.ts'
 import { KeyGate } from './key-gate.ts'
 import { LeaseTimers } from './lease-timers.ts'
+import { LoneCall } from './lone-call.ts'
 import type { RunHost } from './run-host.ts'
 import { RunningCalls } from './running-calls.ts'
 import { type Straggler, TIMED_OUT_PATIENCE_MS } from './stragglers.ts'
@@ -44,6 +45,8 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   readonly #again = new Queue<Task[]>()
   /** The call whose handler is on the stack, or its record's index in the intake's chunk. */
   #starting: Call | number | null = null
+  /** Null where a partition may have several handlers at once, or each needs a timer. */
+  #lone: LoneCall | null
   #sharedContext = new CallContext(1)
   #sharedCalls = 0
   /** During an outage three probes in four take a new record, in case the failed ones are simply bad. */
@@ -77,15 +80,21 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       this.shipping === null &&
       (this.#keyGate ?? gate) === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
+    this.#lone =
+      settings.ordering === 'partition' && settings.handlerTimeoutMs === null ? this.#newLoneCall() : null
     lease.signal.addEventListener('abort', () => this.detach(), { once: true })
   }
 
   get running(): number {
-    return this.#calls.list.length
+    return this.#calls.list.length + (this.#runsAlone ? 1 : 0)
   }
 
   get blocked(): boolean {
-    return this.#scheduler.blocked && this.#again.size === 0
+    return this.#runsAlone || (this.#scheduler.blocked && this.#again.size === 0)
+  }
+
+  get #runsAlone(): boolean {
+    return this.#lone !== null && this.#lone.index >= 0
   }
 
   /** How many calls a drain has to wait for, or infinity if it has to wait for something else. */
@@ -100,6 +109,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** The tasks of each handler that is running on this lease. */
   inHand(): WorkInHand[] {
+    this.#enrolLoneCall()
     const { lease } = this
     const starting = this.#starting
     const late = this.#host.stragglers.of(lease).filter((straggler) => straggler.lease === lease)
@@ -118,12 +128,14 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** Called now and then while any record of the consumer is unfinished. */
   look(nowMs: number): void {
+    this.#enrolLoneCall()
     this.#sharedCalls = CALLS_PER_CONTEXT
     this.#intake.pauseIfStuck()
     this.#calls.look(nowMs)
   }
 
   holdUp(): HoldUp | null {
+    this.#enrolLoneCall()
     const { port, dispatcher, memory, settings, outage } = this.#host
     const offsetOf = ({ chunk, index }: Task): bigint => chunk.offsetAt(index)
     const [straggler] = this.#awaitedStragglers()
@@ -160,6 +172,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** Dead-letters a record that is in a call or waits for its next attempt, whatever the failure policy is. */
   unblock(offset: bigint, error: KafkaError): void {
+    this.#enrolLoneCall()
     const { stragglers, settings, port } = this.#host
     const isIt = ({ chunk, index }: Task): boolean => chunk.offsetAt(index) === offset
     const context = this.#calls.list.find(({ tasks }) => tasks.some(isIt))?.context
@@ -190,6 +203,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   detach(): void {
     if (this.#over) return
+    this.#enrolLoneCall()
     this.#over = true
     this.timers.end()
     this.#host.memory.waiters.delete(this.#intake)
@@ -200,7 +214,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   startNext(now: number): boolean {
-    if (this.#over || (this.#clear !== true && !this.#awaitEarlierHandlers())) return false
+    if (this.#over || this.#runsAlone || (this.#clear !== true && !this.#awaitEarlierHandlers())) return false
     if (this.lease.paused && this.#stopped()) return false
     if (this.#direct && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
     const fresh = this.#host.outage.holdUp !== null && this.#probes++ % 4 > 0 ? this.#scheduler.next() : null
@@ -272,14 +286,52 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       return true
     }
     this.#starting = null
-    if (result !== undefined && isThenable(result))
+    if (result === undefined || !isThenable(result)) {
+      if (!this.#over) this.#finishDirectly(index, now)
+    } else if (this.#lone === null || this.#over)
       this.#follow(new Call([intake.taskAt(index)], context, now), result)
-    else if (!this.#over) {
-      this.#host.counts.succeeded++
-      this.#host.outage.succeeded(now)
-      intake.finishAt(index)
+    else {
+      this.#lone.follow(result, index, context, now)
+      this.#host.dispatcher.running++
     }
     return true
+  }
+
+  #finishDirectly(index: number, startedAtMs: number): void {
+    this.#host.counts.succeeded++
+    this.#host.outage.succeeded(startedAtMs)
+    this.#intake.finishAt(index)
+  }
+
+  #newLoneCall(): LoneCall {
+    const { dispatcher } = this.#host
+    return new LoneCall({
+      simplyResolved: (lone) => {
+        const { index } = lone
+        lone.index = -1
+        dispatcher.running--
+        this.#finishDirectly(index, lone.startedAtMs)
+        dispatcher.enqueue(this)
+        dispatcher.dispatch(true)
+      },
+      callOf: (lone) => lone.call ?? (this.#enrolLoneCall() as Call),
+      succeeded: (call) => this.#succeeded(call),
+      failed: (call, error) => this.#failed(call, error, null),
+    })
+  }
+
+  /** Turns a running lone call into an ordinary one. */
+  #enrolLoneCall(): Call | null {
+    const lone = this.#lone
+    if (lone === null || lone.index < 0) return null
+    const call = new Call([this.#intake.taskAt(lone.index)], lone.context as CallContext, lone.startedAtMs)
+    call.ended = lone.ended
+    lone.call = call
+    this.#lone = this.#newLoneCall()
+    this.#host.dispatcher.running--
+    this.#hold(call.tasks)
+    this.#calls.add(call)
+    return call
   }
 
   #start(tasks: Task[], context: CallContext, now: number): void {
