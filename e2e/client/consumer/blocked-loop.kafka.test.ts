@@ -55,6 +55,8 @@ async function block({
 
 function mock(options = {}) {
   const config = {
+    'default.replication.factor': options.nodes ?? 1,
+    'group.min.session.timeout.ms': SESSION_MS,
     'group.consumer.session.timeout.ms': SESSION_MS,
     'group.consumer.heartbeat.interval.ms': 300,
   }

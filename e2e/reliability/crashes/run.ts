@@ -57,7 +57,7 @@ async function replay(admin: Admin, below: number): Promise<void> {
 
 async function run(postgresUrl: string): Promise<void> {
   await using cluster = await (broker === 'mock'
-    ? startMockCluster({ logger: silentLogger })
+    ? startMockCluster({ logger: silentLogger, config: { 'group.min.session.timeout.ms': 100 } })
     : startKafka({ config: SHORT_TIMERS }))
   const brokers = [...cluster.brokers]
   await using client = createClient({ brokers, logger: silentLogger })

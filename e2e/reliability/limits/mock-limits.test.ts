@@ -145,7 +145,7 @@ test('the longest client id still gets a member id', async () => {
   const connection = new Connection(address, { clientId: 'x'.repeat(32_767) })
   onTestFinished(() => connection.close())
   await connection.request(apis.FindCoordinator, { key: 'long' }, { version: 1 })
-  const join = { groupId: 'long', sessionTimeoutMs: 1000, protocolType: 'p', protocols: [{ name: 'a' }] }
+  const join = { groupId: 'long', sessionTimeoutMs: 6000, protocolType: 'p', protocols: [{ name: 'a' }] }
   const { errorCode } = await connection.request(apis.JoinGroup, join, { version: 5 })
   expect(errorName(errorCode)).toBe('MEMBER_ID_REQUIRED')
 })

@@ -61,7 +61,7 @@ export function describeEachBroker(name: string, body: (target: BrokerTarget) =>
     let cluster: { brokers: readonly string[]; close(): Promise<void> } | undefined
     beforeAll(async () => {
       const { startMockCluster } = await import('@tidemark/mock-broker')
-      cluster = await startMockCluster()
+      cluster = await startMockCluster({ config: { 'group.min.session.timeout.ms': 100 } })
     })
     afterAll(() => cluster?.close())
     body({

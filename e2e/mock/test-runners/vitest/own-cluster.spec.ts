@@ -4,7 +4,7 @@ import { mockClusterFixture } from 'tidemark/mock-broker/vitest'
 import { test as base, expect } from 'vitest'
 
 const test = base.extend<{ cluster: MockCluster }>({
-  cluster: mockClusterFixture({ nodes: 3, topics: { orders: 1 } }),
+  cluster: mockClusterFixture({ nodes: 3, topics: { orders: { replicationFactor: 3 } } }),
 })
 
 test('sends go on when the leader stops', async ({ cluster }) => {

@@ -16,7 +16,7 @@ function median(values: number[]): number {
 export async function churn(minutes: number): Promise<string[]> {
   await using cluster = await startMockCluster({
     nodes: 3,
-    config: { 'group.consumer.session.timeout.ms': 10_000 },
+    config: { 'default.replication.factor': 3, 'group.consumer.session.timeout.ms': 10_000 },
     topics: { churn: PARTITIONS },
     logger: silentLogger,
   })

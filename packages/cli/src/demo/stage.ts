@@ -22,7 +22,11 @@ export async function runDemo(flags: ConnectionFlags, terminal: Terminal): Promi
 
 async function onMock(terminal: Terminal): Promise<void> {
   const { startMockCluster } = await import('@tidemark/mock-broker')
-  const cluster = await startMockCluster({ topics: { orders: PARTITIONS }, logger: terminal.logger })
+  const cluster = await startMockCluster({
+    topics: { orders: PARTITIONS },
+    config: { 'group.min.session.timeout.ms': MOCK_SESSION_MS },
+    logger: terminal.logger,
+  })
   const connection = { brokers: cluster.brokers, logger: terminal.logger }
   const client = createClient(connection)
   try {

@@ -15,7 +15,13 @@ export interface VirtualMock {
 export async function virtualMock(options: MockClusterOptions, seed = 1): Promise<VirtualMock> {
   const runtime = (options.runtime as VirtualRuntime | undefined) ?? virtualRuntime(seed)
   const { clock } = runtime
-  const mock = await clock.run(startMockCluster({ runtime, logger: silentLogger, ...options }))
+  // Tests stop nodes, and wait for sessions to end.
+  const config = {
+    'default.replication.factor': options.nodes ?? 1,
+    'group.min.session.timeout.ms': 1,
+    ...options.config,
+  }
+  const mock = await clock.run(startMockCluster({ runtime, logger: silentLogger, ...options, config }))
   const logs: string[] = []
   const log = (_fields: object, message: string): void => void logs.push(message)
   const logger = { ...silentLogger, warn: log, error: log }

@@ -1,9 +1,10 @@
 // The checks and changes that a leader applies to a client's batch before it appends it.
 import {
   BATCH_HEADER_BYTES,
+  type BatchHeader,
   type Compression,
-  compress,
-  decompress,
+  decodeRecords,
+  encodeBatch,
   KafkaError,
   messageOf,
   type RecordBatch,
@@ -12,6 +13,7 @@ import {
   verifyChecksum,
 } from '@tidemark/shared'
 import { BATCH_OVERHEAD_BYTES } from '../log/partition-log.ts'
+import { recordFrames, renumbered } from '../log/record-frames.ts'
 import type { ClusterState } from './cluster-state.ts'
 import type { Partition } from './topic.ts'
 
@@ -50,21 +52,29 @@ export function admitBatch(cluster: ClusterState, partition: Partition, batch: R
 
   const maxBytes = cluster.config['tidemark.max.decompressed.batch.bytes']
   const nowMs = cluster.clock.now()
-  const newestMs = checkRecords(partition, batch, nowMs, maxBytes)
+  const { newestMs, inOrder } = checkRecords(partition, batch, nowMs, maxBytes)
   const logAppendTime = config['message.timestamp.type'] === 'LogAppendTime'
   const maxTimestampMs = logAppendTime ? nowMs : newestMs
   const compression = storedCompression(config['compression.type'], batch.compression)
-  if (
-    compression === batch.compression &&
-    !logAppendTime &&
-    !batch.logAppendTime &&
-    maxTimestampMs === batch.maxTimestampMs
-  )
-    return batch
-
-  const bytes = compression === batch.compression ? batch.bytes : recompress(batch, compression, maxBytes)
-  const stored = sealBatch(bytes, { ...batch, compression, logAppendTime, maxTimestampMs })
-  checkSize(partition, stored)
+  const header = { ...batch, compression, logAppendTime, maxTimestampMs }
+  let stored = batch
+  if (inOrder !== null && compression !== 'none' && compression === batch.compression)
+    throw new KafkaError('UNKNOWN_SERVER_ERROR', 'The batch was refused: its offsets are out of order')
+  if (compression !== batch.compression) {
+    stored = rebuild({ ...batch, convert: inOrder?.convert }, header, partition, maxBytes)
+    checkSize(partition, stored)
+  } else {
+    if (logAppendTime || batch.logAppendTime || maxTimestampMs !== batch.maxTimestampMs)
+      stored = sealBatch(batch.bytes, header)
+    // Kafka stores uncompressed records with whatever offsets they claim. The mock's own readers need them in order.
+    if (inOrder !== null) stored = { ...stored, convert: inOrder.convert }
+  }
+  if (stored.bytes.length > config['segment.bytes']) {
+    throw new KafkaError(
+      'RECORD_LIST_TOO_LARGE',
+      `A batch of ${stored.bytes.length} bytes is over "segment.bytes" of topic "${partition.topic}"`,
+    )
+  }
   return stored
 }
 
@@ -91,16 +101,45 @@ function checkSize({ topic, config }: Partition, { bytes }: RecordBatch): void {
       `A batch of ${bytes.length} bytes is over "max.message.bytes" of topic "${topic}", which is ${limit}`,
     )
   }
-  if (bytes.length > config['segment.bytes']) {
-    throw new KafkaError(
-      'RECORD_LIST_TOO_LARGE',
-      `A batch of ${bytes.length} bytes is over "segment.bytes" of topic "${topic}"`,
-    )
+}
+
+interface Checked {
+  newestMs: number
+  /** The batch with its records' offsets put in order, if they were not. */
+  inOrder: RecordBatch | null
+}
+
+function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, maxBytes: number): Checked {
+  const decoder = openRecords(partition, batch, maxBytes)
+  const limit = partition.config['max.decompressed.message.bytes']
+  try {
+    if (batch.compression !== 'none' && decoder.sizeBytes > limit) {
+      if (recordFrames(decoder.data).some(({ sizeBytes }) => sizeBytes > limit))
+        throw new Error(`a record is over "max.decompressed.message.bytes", which is ${limit}`)
+    }
+    try {
+      return { newestMs: scanRecords(partition, batch, decoder, nowMs), inOrder: null }
+    } catch (error) {
+      if (error instanceof RecordsRefused) throw error
+      const records = renumbered(recordFrames(decoder.data))
+      const inOrder = { ...batch, convert: () => records }
+      return {
+        newestMs: scanRecords(partition, batch, new RecordDecoder(inOrder, partition), nowMs),
+        inOrder,
+      }
+    }
+  } catch (cause) {
+    throw cause instanceof RecordsRefused ? cause : invalidRecord(messageOf(cause))
   }
 }
 
 /** Returns the greatest timestamp. */
-function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, maxBytes: number): number {
+function scanRecords(
+  partition: Partition,
+  batch: RecordBatch,
+  decoder: RecordDecoder,
+  nowMs: number,
+): number {
   const { config } = partition
   const timed = config['message.timestamp.type'] === 'CreateTime'
   const fromMs = nowMs - config['message.timestamp.before.max.ms']
@@ -112,23 +151,23 @@ function checkRecords(partition: Partition, batch: RecordBatch, nowMs: number, m
     if (errors.length < MAX_RECORD_ERRORS) errors.push({ batchIndex, batchIndexErrorMessage: reason })
   }
   const { compacts } = config
-  const decoder = openRecords(partition, batch, maxBytes)
-  try {
-    decoder.scan((index, timestampMs, hasKey) => {
-      if (timestampMs > newestMs) newestMs = timestampMs
-      if (compacts && !hasKey) {
-        refuse(index, `topic "${partition.topic}" is compacted, so every record needs a key`)
-      } else if (batch.logAppendTime && !timed) {
-        code = 'INVALID_TIMESTAMP'
-        refuse(index, 'only the broker may set the timestamp type LogAppendTime')
-      } else if (timed && timestampMs !== -1 && (timestampMs < fromMs || timestampMs > toMs)) {
-        code = 'INVALID_TIMESTAMP'
-        refuse(index, `timestamp ${timestampMs} is too far from the broker's time, ${nowMs}`)
-      }
-    })
-  } catch (cause) {
-    throw invalidRecord(messageOf(cause))
-  }
+  decoder.scan((index, timestampMs, hasKey) => {
+    if (timestampMs > newestMs) newestMs = timestampMs
+    if (compacts && !hasKey) {
+      refuse(index, `topic "${partition.topic}" is compacted, so every record needs a key`)
+    } else if (timed && timestampMs !== -1) {
+      if (timestampMs >= fromMs && timestampMs <= toMs) return
+      code = 'INVALID_TIMESTAMP'
+      const limit = timestampMs > toMs ? 'after' : 'before'
+      refuse(
+        index,
+        `timestamp ${timestampMs} is more than "message.timestamp.${limit}.max.ms" ${limit} the broker's time, ${nowMs}`,
+      )
+    } else if (batch.logAppendTime) {
+      code = 'INVALID_TIMESTAMP'
+      refuse(index, 'only the broker may set the timestamp type LogAppendTime')
+    }
+  })
   if (errors.length > 0) throw new RecordsRefused(code, errors)
   return newestMs
 }
@@ -157,7 +196,15 @@ function storedCompression(
   return setting === 'uncompressed' ? 'none' : setting
 }
 
-function recompress(batch: RecordBatch, compression: Compression, maxBytes: number): Buffer {
-  const records = decompress(batch.compression, batch.bytes.subarray(BATCH_HEADER_BYTES), maxBytes)
-  return Buffer.concat([batch.bytes.subarray(0, BATCH_HEADER_BYTES), ...compress(compression, records)])
+/** Encodes the records again under `header`, and numbers them in order. */
+function rebuild(
+  batch: RecordBatch,
+  header: BatchHeader,
+  partition: Partition,
+  maxBytes: number,
+): RecordBatch {
+  const records = decodeRecords(batch, partition, maxBytes)
+  const { baseTimestampMs: _sent, ...fields } = header
+  const { bytes, baseTimestampMs } = encodeBatch(records, fields)
+  return sealBatch(bytes, { ...header, baseTimestampMs })
 }

@@ -33,7 +33,6 @@ export const COARSER_UNITS = {
 
 /** Left at their defaults, these shrink to fit the cluster, so that one node works without settings. */
 export const CAPPED_BY_NODES: readonly string[] = [
-  'default.replication.factor',
   'offsets.topic.replication.factor',
   'share.coordinator.state.topic.replication.factor',
   'share.coordinator.state.topic.min.isr',
@@ -143,7 +142,9 @@ export function startingSettings(
   const own = new Map<string, string>()
   for (const [name, { kafka, test }] of Object.entries<Setting>(BROKER_SETTINGS)) {
     const wanted = strict ? kafka : (test ?? kafka)
-    const value = CAPPED_BY_NODES.includes(name) ? Math.min(Number(wanted), nodes) : wanted
+    // A cluster of two is there to have a node stopped.
+    const cap = name.endsWith('.min.isr') ? Math.max(1, nodes - 1) : nodes
+    const value = CAPPED_BY_NODES.includes(name) ? Math.min(Number(wanted), cap) : wanted
     if (value !== kafka && value !== null) own.set(name, formatSetting(value))
   }
   const wanted = resolveBrokerConfig(overlay(own, saved, given))

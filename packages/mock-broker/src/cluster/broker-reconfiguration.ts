@@ -84,6 +84,9 @@ export function checkDynamicSettings(texts: SettingTexts, forOneBroker: boolean)
       throw refusal(name, 'can change only for one listener, as "listener.name.<listener>.ssl…"')
     const problem = isDynamic(base) ? valueProblem(name, text) : null
     if (problem !== null) throw refusal(name, problem)
+    const items =
+      isDynamic(base) && ALL_BROKER_SETTINGS.get(base)?.type === 'list' ? splitList(text.trim()) : []
+    if (new Set(items).size < items.length) throw refusal(name, 'must not repeat an item')
     const clusterWide =
       base === name ? CLUSTER_WIDE.has(name) || !isDynamic(name) : LISTENER_LIMITS.includes(base)
     if (!forOneBroker && !clusterWide) throw refusal(name, 'can change only for one broker, named by its id')

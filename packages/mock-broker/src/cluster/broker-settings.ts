@@ -23,7 +23,7 @@ export const BROKER_SETTINGS = {
   'auto.create.topics.enable': flag(true),
   'delete.topic.enable': flag(true),
   'num.partitions': int(1, { min: 1 }),
-  'default.replication.factor': int(1, { test: 3 }),
+  'default.replication.factor': int(1),
   'min.insync.replicas': int(1, { min: 1 }),
   'message.max.bytes': int(1_048_588, { min: 0 }),
   'compression.type': oneOf('producer', 'uncompressed', 'zstd', 'lz4', 'snappy', 'gzip'),
@@ -31,9 +31,10 @@ export const BROKER_SETTINGS = {
 
   'log.cleanup.policy': listOf('delete', ['compact', 'delete']),
   'log.segment.bytes': int(1024 * MIB, { min: MIB }),
+  'log.index.interval.bytes': int(4096, { min: 0 }),
   'log.roll.ms': unset(long(0)),
   'log.roll.hours': int(168, { min: 1 }),
-  'log.retention.ms': unset(long(0, { test: -1 })),
+  'log.retention.ms': unset(long(0)),
   'log.retention.minutes': unset(int(0)),
   'log.retention.hours': int(168),
   'log.retention.bytes': long(-1),
@@ -46,7 +47,7 @@ export const BROKER_SETTINGS = {
   'log.cleaner.max.compaction.lag.ms': long(LONG_MAX, { min: 1 }),
   'log.message.timestamp.type': oneOf('CreateTime', 'LogAppendTime'),
   'log.message.timestamp.before.max.ms': long(LONG_MAX, { min: 0 }),
-  'log.message.timestamp.after.max.ms': long(3_600_000, { min: 0, test: LONG_MAX }),
+  'log.message.timestamp.after.max.ms': long(3_600_000, { min: 0 }),
   'producer.id.expiration.ms': int(86_400_000, { min: 1 }),
   'producer.id.expiration.check.interval.ms': internal(int(600_000, { min: 1 })),
 
@@ -66,7 +67,7 @@ export const BROKER_SETTINGS = {
 
   'group.version': internal(int(1, { min: 0, max: 1 })),
   'group.initial.rebalance.delay.ms': int(3000, { test: 0 }),
-  'group.min.session.timeout.ms': int(6000, { test: 1 }),
+  'group.min.session.timeout.ms': int(6000),
   'group.max.session.timeout.ms': int(1_800_000),
   'group.max.size': int(MAX_INT32, { min: 1 }),
   'group.consumer.session.timeout.ms': int(45_000, { min: 1 }),
@@ -119,9 +120,11 @@ export const BROKER_SETTINGS = {
   'transaction.remove.expired.transaction.cleanup.interval.ms': int(3_600_000, { min: 1 }),
   'transactional.id.expiration.ms': int(604_800_000, { min: 1 }),
   'transaction.partition.verification.enable': flag(true),
+  'add.partitions.to.txn.retry.backoff.ms': int(20, { min: 1 }),
+  'add.partitions.to.txn.retry.backoff.max.ms': int(100, { min: 0 }),
   'transaction.state.log.num.partitions': int(50, { min: 1 }),
   'transaction.state.log.replication.factor': short(3, { min: 1 }),
-  'transaction.state.log.min.isr': int(2, { min: 1, test: 1 }),
+  'transaction.state.log.min.isr': int(2, { min: 1 }),
   'transaction.state.log.segment.bytes': int(100 * MIB, { min: 1 }),
 
   'node.id': unset(int(0, { min: 0 })),
@@ -144,5 +147,5 @@ export const BROKER_SETTINGS = {
   'tidemark.max.decompressed.batch.bytes': internal(int(256 * MIB, { min: 1 })),
   'tidemark.request.journal.size': internal(int(1000, { min: 0 })),
   'tidemark.coordinator.load.ms': internal(int(0, { min: 0 })),
-  'tidemark.transaction.marker.delay.ms': internal(int(0, { min: 0 })),
+  'tidemark.transaction.marker.delay.ms': internal(int(10, { min: 0, test: 0 })),
 } satisfies Record<string, Setting>

@@ -21,6 +21,17 @@ export function checkClientMetrics(texts: SettingTexts): void {
   const intervalMs = Number(texts.get('interval.ms') ?? 100)
   if (intervalMs < 100 || intervalMs > 3_600_000)
     throw new KafkaError('INVALID_REQUEST', 'Client metrics config "interval.ms" must be from 100 to 3600000')
-  if (!splitList(texts.get('match')?.trim() ?? '').every((item) => SELECTOR.test(item)))
+  if (!splitList(texts.get('match')?.trim() ?? '').every((item) => isSelector(item)))
     throw invalidConfig('Client metrics config "match" must list selectors such as client_id=<pattern>')
+}
+
+/** The pattern is only compiled, never run. */
+function isSelector(item: string): boolean {
+  try {
+    // Java's flags in a pattern are not JavaScript's.
+    new RegExp(item.slice(item.indexOf('=') + 1).replace(/\(\?[a-z]+\)/g, ''))
+    return SELECTOR.test(item)
+  } catch {
+    return false
+  }
 }

@@ -9,6 +9,7 @@ import {
   type Random,
   type Runtime,
   randomKafkaUuid,
+  sealBatch,
   type TransactionMarker,
   topicNameProblem,
 } from '@tidemark/shared'
@@ -41,6 +42,8 @@ export interface TopicSpec {
   /** Each partition's replicas, in place of the two counts. */
   assignment?: readonly (readonly number[])[]
   overrides?: TopicOverrides
+  /** Kafka does not see that two names of one request differ only in "." and "_". */
+  mayCollide?: boolean
   /** Only a topic from a snapshot has one. It keeps its settings, even those that a new topic would be refused. */
   id?: string
 }
@@ -73,7 +76,7 @@ export class ClusterState {
   }
   readonly #topics = new Map<string, Topic>()
   readonly #topicsById = new Map<string, Topic>()
-  readonly #namesByMetricName = new Map<string, string>()
+  readonly #namesByMetricName = new Map<string, Set<string>>()
   #partitionCount = 0
   #closed = false
 
@@ -144,6 +147,12 @@ export class ClusterState {
     return partition.replicas.filter((id) => this.node(id)?.running)
   }
 
+  /** Whether a write that waits for all replicas can be made. */
+  hasEnoughReplicas(partition: Partition): boolean {
+    const needed = Math.min(partition.config['min.insync.replicas'], partition.replicas.length)
+    return needed === 1 || this.inSyncReplicas(partition).length >= needed
+  }
+
   /** The partition whose leader coordinates a group or a transactional id, once its topic exists. */
   coordinatorPartition(name: InternalTopicName, key: string): Partition | undefined {
     const partitions = this.#topics.get(name)?.partitions
@@ -165,7 +174,7 @@ export class ClusterState {
   /** Throws Kafka's error for a topic that cannot be made. With `validateOnly` the result is not kept. */
   createTopic(spec: TopicSpec, validateOnly = false): Topic {
     const { name, overrides = new Map() } = spec
-    this.#checkNewName(name)
+    this.checkNewName(name, spec.mayCollide || spec.id !== undefined)
     if (spec.id === undefined) checkTopicOverrides(this.config, overrides)
     const count = spec.assignment?.length ?? spec.partitions ?? this.config['num.partitions']
     const factor = spec.replicationFactor ?? this.config['default.replication.factor']
@@ -177,7 +186,10 @@ export class ClusterState {
     this.#partitionCount += count
     this.#topics.set(name, topic)
     this.#topicsById.set(id, topic)
-    this.#namesByMetricName.set(metricName(name), name)
+    this.#namesByMetricName.set(
+      metricName(name),
+      (this.#namesByMetricName.get(metricName(name)) ?? new Set<string>()).add(name),
+    )
     this.events.topicCreated.emit(topic)
     return topic
   }
@@ -188,7 +200,8 @@ export class ClusterState {
     }
     this.#topics.delete(topic.name)
     this.#topicsById.delete(topic.id)
-    this.#namesByMetricName.delete(metricName(topic.name))
+    const alike = this.#namesByMetricName.get(metricName(topic.name))
+    if (alike?.delete(topic.name) && alike.size === 0) this.#namesByMetricName.delete(metricName(topic.name))
     this.#partitionCount -= topic.partitions.length
     for (const partition of topic.partitions) {
       partition.log.release()
@@ -258,7 +271,9 @@ export class ClusterState {
   }
 
   writeMarker(partition: Partition, marker: TransactionMarker): void {
-    partition.append(encodeMarker(marker))
+    const batch = encodeMarker(marker)
+    const logAppendTime = partition.config['message.timestamp.type'] === 'LogAppendTime'
+    partition.append(logAppendTime ? sealBatch(batch.bytes, { ...batch, logAppendTime }) : batch)
     this.events.markerWritten.emit(partition, marker)
   }
 
@@ -288,7 +303,8 @@ export class ClusterState {
     partition.changed.emit()
   }
 
-  #checkNewName(name: string): void {
+  /** Throws Kafka's error for a name that a new topic cannot have. */
+  checkNewName(name: string, mayCollide = false): void {
     const problem = topicNameProblem(name)
     if (problem !== null) {
       throw new KafkaError(
@@ -298,8 +314,8 @@ export class ClusterState {
     }
     if (this.#topics.has(name))
       throw new KafkaError('TOPIC_ALREADY_EXISTS', `Topic '${name}' already exists.`)
-    const other = this.#namesByMetricName.get(metricName(name))
-    if (other !== undefined) {
+    const [other] = this.#namesByMetricName.get(metricName(name)) ?? []
+    if (other !== undefined && !mayCollide) {
       throw new KafkaError(
         'INVALID_TOPIC_EXCEPTION',
         `Topic "${name}" collides with "${other}", since Kafka counts "." and "_" as the same`,

@@ -23,8 +23,6 @@ const SECRET = unset(text('', 'password'))
 
 /** The rest of Kafka 4.4's broker settings: for disks, threads, replication and the like. They are checked and described. */
 export const INERT_BROKER_SETTINGS = {
-  'add.partitions.to.txn.retry.backoff.max.ms': int(100, { min: 0 }),
-  'add.partitions.to.txn.retry.backoff.ms': int(20, { min: 1 }),
   'advertised.listeners': unset(nonEmpty(listOf(''))),
   'alter.config.policy.class.name': CLASS,
   'alter.log.dirs.replication.quota.window.num': int(11, { min: 1 }),
@@ -127,7 +125,6 @@ export const INERT_BROKER_SETTINGS = {
   'log.flush.offset.checkpoint.interval.ms': int(60_000, { min: 0 }),
   'log.flush.scheduler.interval.ms': long(LONG_MAX),
   'log.flush.start.offset.checkpoint.interval.ms': int(60_000, { min: 0 }),
-  'log.index.interval.bytes': int(4096, { min: 0 }),
   'log.index.size.max.bytes': int(10 * MIB, { min: 4 }),
   'log.initial.task.delay.ms': internal(long(30_000, { min: 0 })),
   'log.local.retention.bytes': long(-2, { min: -2 }),

@@ -10,7 +10,10 @@ export function startLogUpkeep(cluster: ClusterState): void {
   clock.every(config['log.retention.check.interval.ms'], () => {
     for (const partition of cluster.partitions()) {
       const policy = partition.config
-      if (policy.deletes) partition.deleteBefore(retainedFrom(partition.log, policy, clock.now()))
+      if (!policy.deletes) continue
+      const offset = retainedFrom(partition.log, policy, clock.now())
+      if (offset === partition.log.endOffset) partition.log.roll(clock.now())
+      partition.deleteBefore(offset)
     }
   })
   clock.every(config['producer.id.expiration.check.interval.ms'], () => {

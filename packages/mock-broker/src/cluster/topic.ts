@@ -72,7 +72,7 @@ export class Partition implements TopicPartition {
   /** Moves the log start up to `offset`. */
   deleteBefore(offset: bigint): void {
     if (offset <= this.log.startOffset) return
-    this.log.deleteBefore(offset, this.#clock.now())
+    this.log.deleteBefore(offset)
     this.changed.emit()
   }
 }

@@ -60,8 +60,8 @@ test('deleting records gives back their memory, even within a segment', () => {
   const usage = { bytes: 0 }
   const log = filledLog(usage)
   const full = usage.bytes
-  log.deleteBefore(1n, 0)
+  log.deleteBefore(1n)
   expect(usage.bytes).toBeLessThan(full)
-  log.deleteBefore(log.endOffset, 0)
+  log.deleteBefore(log.endOffset)
   expect([usage.bytes, [...log.batches()]]).toEqual([0, []])
 })

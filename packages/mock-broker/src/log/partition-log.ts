@@ -1,6 +1,6 @@
 import { corruptBatch, nextOffsetAfter, placeBatch, type RecordBatch, readBatch } from '@tidemark/shared'
 import { type EpochStart, LeaderEpochs } from './leader-epochs.ts'
-import { ProducerStates, type ProducerStatesData } from './producer-states.ts'
+import { type AbortedTransaction, ProducerStates, type ProducerStatesData } from './producer-states.ts'
 import { firstIndex, Segment } from './segment.ts'
 
 /** About what the objects around a stored batch take, on top of its bytes. */
@@ -12,6 +12,7 @@ export interface LogUsage {
 }
 
 export interface RollPolicy {
+  readonly 'index.interval.bytes': number
   readonly 'segment.bytes': number
   readonly 'segment.ms': number
   readonly 'max.compaction.lag.ms': number
@@ -86,7 +87,7 @@ export class PartitionLog {
     if (this.#isDueToRoll(batch, policy, nowMs)) this.roll(nowMs)
     placeBatch(batch, baseOffset, this.#epochs.current)
     this.#producers.apply(batch)
-    this.#active().add(batch, nowMs)
+    this.#active().add(batch, nowMs, policy['index.interval.bytes'])
     this.#endOffset = nextOffsetAfter(batch)
     this.#hold(this.#heldBytes + batch.bytes.length + BATCH_OVERHEAD_BYTES)
   }
@@ -136,15 +137,25 @@ export class PartitionLog {
     return { chunks, sizeBytes, nextOffset: last === undefined ? offset : nextOffsetAfter(last) }
   }
 
+  /**
+   * The aborted transactions that Kafka names with a slice that was read from `offset`. It looks as far as its
+   * sparse index says the slice may reach, so some begin after the slice.
+   */
+  abortedIn(offset: bigint, { sizeBytes, nextOffset }: LogSlice): AbortedTransaction[] {
+    const at = this.#segmentIndexOf(sizeBytes === 0 ? offset : nextOffset - 1n)
+    const segment = this.#segments[at] as Segment
+    const from =
+      sizeBytes === 0 ? (segment.batches[segment.indexOf(offset)]?.baseOffset ?? offset) : nextOffset
+    const bound = segment.indexedAfter(from) ?? this.#segments[at + 1]?.baseOffset ?? this.#endOffset
+    return this.#producers.abortedBetween(offset, bound)
+  }
+
   /** Moves the log start up to `offset` and frees the batches that lie wholly below it. */
-  deleteBefore(offset: bigint, nowMs: number): void {
+  deleteBefore(offset: bigint): void {
     if (offset <= this.#startOffset) return
-    if (offset === this.#endOffset) this.roll(nowMs)
     this.#startOffset = offset
     const count = this.#segmentIndexOf(offset) + 1
-    const first = this.#segments[count - 1] as Segment
-    const rest = first.batches.slice(first.indexOf(offset))
-    this.replaceSegments(count, [new Segment(first.baseOffset, first.createdAtMs, rest)])
+    this.replaceSegments(count, [(this.#segments[count - 1] as Segment).from(offset)])
     this.#epochs.forgetBefore(offset)
     this.#producers.keepAborted((abort) => abort.markerOffset >= offset)
   }

@@ -32,6 +32,15 @@ export interface AbortedTransaction extends OpenTransaction {
   readonly stableOffset: bigint
 }
 
+/** A producer's writes that wait for the coordinator's word, or that were refused after asking for it. */
+interface Verification {
+  epoch: number
+  lowestSequence: number
+  /** Whether it began in version 2 of the transaction protocol. */
+  readonly bumpsEpoch: boolean
+  readonly sinceMs: number
+}
+
 export interface ProducerStatesData {
   producers: ProducerState[]
   open: OpenTransaction[]
@@ -43,6 +52,7 @@ export class ProducerStates {
   readonly #producers = new Map<bigint, ProducerState>()
   /** First offsets by producer id. Insertion order is offset order. */
   readonly #open = new Map<bigint, bigint>()
+  readonly #verifications = new Map<bigint, Verification>()
   #aborted: AbortedTransaction[] = []
 
   constructor(data?: ProducerStatesData) {
@@ -64,6 +74,21 @@ export class ProducerStates {
     return this.#open.has(producerId)
   }
 
+  /** Notes a write that would begin a transaction here, so that no later batch can overtake it if it is refused. */
+  beginVerification(
+    producerId: bigint,
+    epoch: number,
+    sequence: number,
+    bumpsEpoch: boolean,
+    nowMs: number,
+  ): void {
+    const known = this.#verifications.get(producerId)
+    if (known === undefined)
+      this.#verifications.set(producerId, { epoch, lowestSequence: sequence, bumpsEpoch, sinceMs: nowMs })
+    else if (epoch > known.epoch || (epoch === known.epoch && sequence < known.lowestSequence))
+      Object.assign(known, { epoch, lowestSequence: sequence })
+  }
+
   /** The earlier append that `batch` repeats, if it is a retry. */
   duplicateOf(batch: RecordBatch): RememberedBatch | undefined {
     const state = this.#producers.get(batch.producerId)
@@ -73,7 +98,7 @@ export class ProducerStates {
   }
 
   /** Throws unless a client's batch follows that producer's last one. */
-  check(batch: RecordBatch, mustStartAtZero: boolean): void {
+  check(batch: RecordBatch): void {
     const { producerId, producerEpoch, baseSequence } = batch
     const state = this.#producers.get(producerId)
     if (state !== undefined && producerEpoch < state.epoch) {
@@ -84,6 +109,14 @@ export class ProducerStates {
     }
     const last = state?.epoch === producerEpoch ? state.recent.at(-1)?.lastSequence : undefined
     const expected = ((last ?? -1) + 1) % SEQUENCE_LIMIT
+    const verification = this.#verifications.get(producerId)
+    const mustStartAtZero = verification?.bumpsEpoch === true
+    if (verification !== undefined && baseSequence > verification.lowestSequence) {
+      throw new KafkaError(
+        'OUT_OF_ORDER_SEQUENCE_NUMBER',
+        `Producer ${producerId} sent sequence ${baseSequence}, but its batch at ${verification.lowestSequence} was not stored`,
+      )
+    }
     // A producer's state can expire or be truncated away, so an unknown producer may start anywhere.
     if (baseSequence !== expected && (state !== undefined || mustStartAtZero)) {
       throw new KafkaError(
@@ -113,6 +146,13 @@ export class ProducerStates {
       lastTimestampMs: timestampMs,
       lastBatchOffset: baseOffset,
     })
+    const verification = batch.transactional ? this.#verifications.get(producerId) : undefined
+    // In version 2 a marker has the epoch of the next transaction, whose first write may be waiting for it.
+    if (
+      verification !== undefined &&
+      !(batch.control && verification.bumpsEpoch && verification.epoch === epoch)
+    )
+      this.#verifications.delete(producerId)
     if (batch.control) this.#endTransaction(batch)
     else if (batch.transactional && !this.#open.has(producerId)) this.#open.set(producerId, baseOffset)
   }
@@ -145,6 +185,8 @@ export class ProducerStates {
     for (const [id, state] of this.#producers) {
       if (state.lastTimestampMs <= cutoffMs && !this.#open.has(id)) this.#producers.delete(id)
     }
+    for (const [id, { sinceMs }] of this.#verifications)
+      if (sinceMs <= cutoffMs) this.#verifications.delete(id)
   }
 
   toData(): ProducerStatesData {

@@ -16,19 +16,18 @@ test('old segments go whole, the active one included, and offsets go on', async 
 })
 
 test('retention by size never takes the log below its limit', async () => {
-  const rig = await startRig({ topics: { t: { config: { 'retention.bytes': 1500, 'segment.ms': 1 } } } })
+  const rig = await startRig({
+    topics: { t: { config: { 'retention.ms': -1, 'retention.bytes': 1500, 'segment.ms': 1 } } },
+  })
   const records = [0, 10, 20, 30].map((timestampMs) => ({ value: 'x'.repeat(1000), timestampMs }))
   await rig.cluster.append('t', records, { recordsPerBatch: 1 })
   await rig.cluster.advanceTime(300_000)
   expect(rig.cluster.topic('t').partitions).toMatchObject([{ startOffset: 2n, endOffset: 4n }])
 })
 
-test.each([
-  [false, 1],
-  [true, 0],
-])('only a strict cluster deletes records after a week (strict: %s)', async (strict, left) => {
-  const rig = await startRig({ strict })
+test('records are deleted after a week', async () => {
+  const rig = await startRig()
   await rig.cluster.append('t', [{ value: 'a' }])
   await rig.cluster.advanceTime(8 * DAY_MS)
-  expect(rig.contents()).toHaveLength(left)
+  expect(rig.contents()).toEqual([])
 })

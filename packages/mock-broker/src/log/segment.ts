@@ -8,7 +8,11 @@ export class Segment {
   sizeBytes = 0
   /** When compaction can first drop a tombstone or a marker here. */
   earliestDeleteHorizonMs: number = Number.POSITIVE_INFINITY
-  #maxTimestampMs = -1
+  /** The batches that Kafka's sparse offset index would point to. */
+  #indexed: RecordBatch[] = []
+  #bytesSinceIndexed = 0
+  /** The first batch with the greatest timestamp. As in Kafka, it may lie before the log's start. */
+  newest: RecordBatch | undefined
   #modifiedAtMs: number
 
   constructor(baseOffset: bigint, createdAtMs: number, batches: Iterable<RecordBatch> = []) {
@@ -20,16 +24,36 @@ export class Segment {
 
   /** The time from which the segment ages: its newest record's, or without any, its last change's. */
   get largestTimestampMs(): number {
-    return this.#maxTimestampMs >= 0 ? this.#maxTimestampMs : this.#modifiedAtMs
+    return this.newest?.maxTimestampMs ?? this.#modifiedAtMs
   }
 
-  add(batch: RecordBatch, nowMs: number): void {
+  add(batch: RecordBatch, nowMs: number, indexIntervalBytes = 4096): void {
+    if (this.#bytesSinceIndexed > indexIntervalBytes) {
+      this.#indexed.push(batch)
+      this.#bytesSinceIndexed = 0
+    }
+    this.#bytesSinceIndexed += batch.bytes.length
     this.batches.push(batch)
     this.sizeBytes += batch.bytes.length
     this.#modifiedAtMs = nowMs
-    if (batch.maxTimestampMs > this.#maxTimestampMs) this.#maxTimestampMs = batch.maxTimestampMs
+    if (batch.maxTimestampMs > (this.newest?.maxTimestampMs ?? -1)) this.newest = batch
     if (batch.deleteHorizon)
       this.earliestDeleteHorizonMs = Math.min(this.earliestDeleteHorizonMs, batch.baseTimestampMs)
+  }
+
+  /** This segment without the batches that end before `offset`. */
+  from(offset: bigint): Segment {
+    const rest = new Segment(this.baseOffset, this.createdAtMs, this.batches.slice(this.indexOf(offset)))
+    rest.#indexed = this.#indexed.filter((batch) => nextOffsetAfter(batch) > offset)
+    rest.newest = this.newest
+    rest.#bytesSinceIndexed = this.#bytesSinceIndexed
+    return rest
+  }
+
+  /** The last offset of the first indexed batch that begins at or after `offset`. */
+  indexedAfter(offset: bigint): bigint | undefined {
+    const batch = this.#indexed[firstIndex(this.#indexed, ({ baseOffset }) => baseOffset >= offset)]
+    return batch && nextOffsetAfter(batch) - 1n
   }
 
   /** The index of the first batch that ends at or after `offset`. */

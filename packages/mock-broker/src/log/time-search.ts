@@ -1,6 +1,12 @@
 // Finds records by their timestamps.
-import { decodeRecords, type RecordBatch } from '@tidemark/shared'
+import {
+  BATCH_HEADER_BYTES,
+  DEFAULT_MAX_DECOMPRESSED_BYTES,
+  decompress,
+  type RecordBatch,
+} from '@tidemark/shared'
 import type { PartitionLog } from './partition-log.ts'
+import { recordFrames } from './record-frames.ts'
 
 export interface TimedOffset {
   readonly offset: bigint
@@ -21,16 +27,23 @@ export function firstAtOrAfter(log: PartitionLog, timestampMs: number): TimedOff
 /** The first record with the greatest timestamp. */
 export function newestRecord(log: PartitionLog): TimedOffset | null {
   let newest: RecordBatch | undefined
-  for (const batch of log.batches()) {
-    if (batch.recordCount > 0 && batch.maxTimestampMs > (newest?.maxTimestampMs ?? -1)) newest = batch
+  for (const segment of log.segments) {
+    if ((segment.newest?.maxTimestampMs ?? -1) > (newest?.maxTimestampMs ?? -1)) newest = segment.newest
   }
   return newest === undefined ? null : searchBatch(newest, newest.maxTimestampMs, 0n)
 }
 
 function searchBatch(batch: RecordBatch, fromMs: number, fromOffset: bigint): TimedOffset | null {
-  const record = decodeRecords(batch, { topic: '', partition: 0 }).find(
-    ({ timestampMs, offset }) => timestampMs >= fromMs && offset >= fromOffset,
+  const data = decompress(
+    batch.compression,
+    batch.bytes.subarray(BATCH_HEADER_BYTES),
+    DEFAULT_MAX_DECOMPRESSED_BYTES,
   )
-  if (record === undefined) return null
-  return { offset: record.offset, timestampMs: record.timestampMs, leaderEpoch: batch.leaderEpoch }
+  for (const { timeDelta, offsetDelta } of recordFrames(data)) {
+    const timestampMs = batch.logAppendTime ? batch.maxTimestampMs : batch.baseTimestampMs + timeDelta
+    const offset = batch.baseOffset + BigInt(offsetDelta)
+    if (timestampMs >= fromMs && offset >= fromOffset)
+      return { offset, timestampMs, leaderEpoch: batch.leaderEpoch }
+  }
+  return null
 }

@@ -76,7 +76,15 @@ test('every advertised version is answered, with and without a fault', async () 
     for (const { apiKey, minVersion, maxVersion } of apiKeys) {
       const api = apiByKey(apiKey) as Api<unknown, unknown>
       for (let version = Math.max(minVersion, api.minVersion); version <= maxVersion; version++) {
-        await send(frameOf(api, version, { acks: 1 }))
+        await send(
+          frameOf(api, version, {
+            acks: 1,
+            resourceTypeFilter: 1,
+            patternTypeFilter: 1,
+            operation: 1,
+            permissionType: 1,
+          }),
+        )
         expect([api.name, version, peer.closed, rig.logged]).toEqual([api.name, version, false, []])
         decodeResponse(api, version, peer.frames.at(-1) as Buffer)
       }

@@ -119,6 +119,11 @@ export const version1Schema: v.GenericSchema<unknown, SnapshotState> = v.pipe(
   version1,
   v.transform((state) => ({
     ...state,
+    // The release that wrote it kept records for ever, unless it was strict or was told otherwise.
+    config:
+      state.strict || state.config.some(([name]) => name === 'log.retention.ms')
+        ? state.config
+        : [...state.config, ['log.retention.ms', '-1'] as [string, string]],
     firstNodeId: 1,
     racks: [],
     operator: { acls: [], quotas: [], scram: [], settings: [], reassignments: [], logDirs: [] },

@@ -27,6 +27,12 @@ describe('a restored cluster', () => {
     expect(visibleState(cluster)).toEqual(seen)
   })
 
+  test('keeps the records of a version 1 file however old they are', async () => {
+    const { cluster } = await restore(FIXTURE)
+    await cluster.advanceTime(30 * 86_400_000)
+    expect(values(cluster, 'orders')).toEqual(['1:b', '2:c'])
+  })
+
   test('comes from the checked-in version 1 file', async () => {
     const { cluster } = await restore(FIXTURE)
     expect([cluster.clusterId, cluster.brokers.length]).toEqual(['fixture', 3])

@@ -2,7 +2,7 @@ import { ErrorCode, type TransactionOutcome } from '@tidemark/shared'
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import { type Partition, TRANSACTIONS_TOPIC } from '../cluster/topic.ts'
 import {
-  addPartition,
+  addPartitions,
   bumpEpoch,
   completeEnd,
   fence,
@@ -95,8 +95,8 @@ export class TransactionCoordinator {
   addPartitions(nodeId: number, producer: TransactionalProducer, partitions: readonly Partition[]): number {
     const state = this.#writerState(nodeId, producer)
     if (typeof state === 'number') return state
-    const nowMs = this.#cluster.clock.now()
-    for (const { parent, partition } of partitions) addPartition(state, parent.id, partition, nowMs)
+    const ids = partitions.map(({ parent, partition }) => [parent.id, partition] as const)
+    addPartitions(state, ids, this.#cluster.clock.now())
     return ErrorCode.NONE
   }
 
@@ -108,15 +108,20 @@ export class TransactionCoordinator {
     return added ? ErrorCode.NONE : ErrorCode.TRANSACTION_ABORTABLE
   }
 
-  /** What a partition's leader asks before it appends a transactional batch. NONE lets it go on. */
-  admitWrite(partition: Partition, producer: TransactionalProducer, mode: WriteMode): number {
-    if (
-      mode !== 'enrol' &&
-      !this.#cluster.settings.broker(partition.leader)['transaction.partition.verification.enable']
-    ) {
-      const known = partition.log.producers.get(producer.producerId)
-      return producer.producerEpoch < (known?.epoch ?? 0) ? ErrorCode.INVALID_PRODUCER_EPOCH : ErrorCode.NONE
-    }
+  /**
+   * What a partition's leader asks before it appends a transactional batch. NONE lets it go on. The coordinator hears
+   * only of a producer's first write to the partition in each transaction. Offsets have no sequence.
+   */
+  admitWrite(partition: Partition, producer: TransactionalProducer, mode: WriteMode, sequence = -1): number {
+    const { producerId, producerEpoch } = producer
+    const { producers } = partition.log
+    const { settings, clock } = this.#cluster
+    const knownEpoch = producers.get(producerId)?.epoch ?? Number.NEGATIVE_INFINITY
+    if (producerEpoch < knownEpoch) return ErrorCode.INVALID_PRODUCER_EPOCH
+    if (producerEpoch === knownEpoch && producers.isInTransaction(producerId)) return ErrorCode.NONE
+    if (mode !== 'enrol' && !settings.broker(partition.leader)['transaction.partition.verification.enable'])
+      return ErrorCode.NONE
+    producers.beginVerification(producerId, producerEpoch, sequence, mode === 'enrol', clock.now())
     if (!this.#cluster.topics.has(TRANSACTIONS_TOPIC)) return ErrorCode.INVALID_PRODUCER_ID_MAPPING
     const nodeId = this.#homeOf(producer.transactionalId)?.leader ?? null
     if (nodeId === null) return ErrorCode.COORDINATOR_NOT_AVAILABLE
@@ -158,7 +163,9 @@ export class TransactionCoordinator {
 
   #routingError(nodeId: number, transactionalId: string): number {
     if (transactionalId === '') return ErrorCode.INVALID_REQUEST
-    return this.#homeOf(transactionalId)?.leader === nodeId ? ErrorCode.NONE : ErrorCode.NOT_COORDINATOR
+    const home = this.#homeOf(transactionalId)
+    if (home?.leader !== nodeId) return ErrorCode.NOT_COORDINATOR
+    return this.#cluster.hasEnoughReplicas(home) ? ErrorCode.NONE : ErrorCode.COORDINATOR_NOT_AVAILABLE
   }
 
   /** The state, or an error code. */

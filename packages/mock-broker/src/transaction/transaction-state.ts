@@ -94,16 +94,17 @@ export function writerError(state: TransactionState, producer: ProducerIdentity)
   return pendingOutcome(state) === null ? ErrorCode.NONE : ErrorCode.CONCURRENT_TRANSACTIONS
 }
 
-export function addPartition(
+/** Opens the transaction, even if there is no partition to add. */
+export function addPartitions(
   state: TransactionState,
-  topicId: string,
-  partition: number,
+  partitions: readonly (readonly [topicId: string, partition: number])[],
   nowMs: number,
 ): void {
   if (state.phase !== 'Ongoing') state.startedAtMs = nowMs
   state.phase = 'Ongoing'
   state.updatedAtMs = nowMs
-  state.partitions.set(topicId, (state.partitions.get(topicId) ?? new Set<number>()).add(partition))
+  for (const [topicId, partition] of partitions)
+    state.partitions.set(topicId, (state.partitions.get(topicId) ?? new Set<number>()).add(partition))
 }
 
 /** What EndTxn does: end the transaction now, or only answer with an error code. NONE answers a retry. */

@@ -16,7 +16,7 @@ test('the generation rises at the end of every join phase, also one that leaves 
 })
 
 test('an id that was offered holds up a rebalance until it lapses', async () => {
-  const rig = new Rig()
+  const rig = new Rig({ 'group.min.session.timeout.ms': 500 })
   const member = await soleMember(rig)
   const shy = new ClassicMember(rig)
   expect(await shy.join({ sessionTimeoutMs: 500 }, 4)).toBe('MEMBER_ID_REQUIRED')

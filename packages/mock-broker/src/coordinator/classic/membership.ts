@@ -67,7 +67,10 @@ export function leaveClassicGroup(
       }
       // An operator removes a static member by its instance id alone.
       const named = memberId === '' ? group.staticMember(groupInstanceId) : undefined
-      dropMember(shard, group, named ?? group.identify({ memberId, groupInstanceId }))
+      const member = named ?? group.identify({ memberId, groupInstanceId })
+      // Kafka never answers the SyncGroup that a member has parked when it leaves.
+      group.parkedSyncs.delete(member.id)
+      dropMember(shard, group, member)
     }),
   )
   if (!group.isEmpty && errorCodes.includes(ErrorCode.NONE)) rebalance(shard, group)

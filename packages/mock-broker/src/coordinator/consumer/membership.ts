@@ -128,9 +128,8 @@ export function storeProfile(
   const assignor = assignorOf(group, shard.config)
   shard.write([profileRecord(group.id, memberId, profile)])
   return (
-    former === undefined ||
-    former.subscribedTopicRegex !== profile.subscribedTopicRegex ||
-    !isDeepStrictEqual(former.subscribedTopicNames, profile.subscribedTopicNames) ||
+    (former ?? BLANK_PROFILE).subscribedTopicRegex !== profile.subscribedTopicRegex ||
+    !isDeepStrictEqual(former?.subscribedTopicNames ?? [], profile.subscribedTopicNames) ||
     assignor !== assignorOf(group, shard.config)
   )
 }

@@ -6,9 +6,9 @@ import {
 } from '@tidemark/shared'
 import { ALL_BROKER_SETTINGS, overlay, resolveBrokerConfig } from '../../cluster/broker-config.ts'
 import { checkDynamicSettings, checkTransition } from '../../cluster/broker-reconfiguration.ts'
-import { CLIENT_METRICS_SETTINGS, checkClientMetrics } from '../../cluster/client-metrics-config.ts'
+import { checkClientMetrics } from '../../cluster/client-metrics-config.ts'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import { checkGroupOverrides, GROUP_SETTINGS } from '../../cluster/group-config.ts'
+import { checkGroupOverrides } from '../../cluster/group-config.ts'
 import { printSetting, type Setting, type SettingTexts } from '../../cluster/setting.ts'
 import { ALL_BROKERS } from '../../cluster/settings-store.ts'
 import { checkTopicOverrides, invalidConfig, TOPIC_SETTINGS } from '../../cluster/topic-config.ts'
@@ -34,6 +34,7 @@ type Change = IncrementalAlterConfigsRequest['resources'][number]['configs'][num
 
 /** What has settings, and the rules for them. */
 interface Target {
+  /** Where the lists are found that can be appended to. Kafka knows only those of topics and brokers. */
   readonly settings: ReadonlyMap<string, Setting>
   readonly current: SettingTexts
   check(texts: SettingTexts): void
@@ -154,7 +155,7 @@ function targetOf(cluster: ClusterState, resource: Resource, nodeId: number, cha
   if (resourceType !== RESOURCE.group && resourceType !== RESOURCE.clientMetrics) throw unknownType(resource)
   const owner = resourceType === RESOURCE.group ? 'group' : 'clientMetrics'
   return {
-    settings: owner === 'group' ? GROUP_SETTINGS : CLIENT_METRICS_SETTINGS,
+    settings: new Map(),
     current: settings.dynamic(owner, name),
     check(texts): void {
       checkNamed(resource)

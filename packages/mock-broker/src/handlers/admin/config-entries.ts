@@ -31,6 +31,9 @@ const SOURCE = {
 } as const
 const TYPES = { boolean: 1, string: 2, int: 3, short: 4, long: 5, double: 6, list: 7, class: 8, password: 9 }
 
+/** Kafka hands these to its authorizer without knowing their types, and so hides them. */
+const AUTHORIZER_SETTINGS = ['super.users', 'allow.everyone.if.no.acl.found']
+
 /** Describes settings as one node sees them. */
 export class ConfigEntries {
   readonly #cluster: ClusterState
@@ -190,10 +193,17 @@ function entry(
 }
 
 function brokerEntry(name: string, value: string | null, synonyms: Synonym[]): ConfigEntry {
-  const isSensitive = isSecret(name)
+  const isKnown = !AUTHORIZER_SETTINGS.includes(name)
+  const isSensitive = isSecret(name) || !isKnown
   const shownSynonyms = isSensitive ? synonyms.map((synonym) => ({ ...synonym, value: null })) : synonyms
   return {
-    ...entry(name, brokerSettingOf(name), isSensitive ? null : value, null, shownSynonyms),
+    ...entry(
+      name,
+      isKnown ? brokerSettingOf(name) : undefined,
+      isSensitive ? null : value,
+      null,
+      shownSynonyms,
+    ),
     readOnly: !isDynamic(name),
     isSensitive,
   }

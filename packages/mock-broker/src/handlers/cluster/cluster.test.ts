@@ -46,7 +46,10 @@ test('an offsets topic that needs more nodes than there are is reported once', a
 })
 
 test('a stopped node hands over what it can, and takes back what was left', async () => {
-  const rig = await startRig({ nodes: 2, topics: { t: 1, u: 1, single: { replicationFactor: 1 } } })
+  const rig = await startRig({
+    nodes: 2,
+    topics: { t: { replicationFactor: 2 }, u: { replicationFactor: 2 }, single: 1 },
+  })
   const view = async () => {
     const { brokers, topics } = await rig.send(apis.Metadata, { topics: null }, { node: 2 })
     const leaders = topics

@@ -15,6 +15,8 @@ export function describeTopicPartitionsHandler(cluster: ClusterState): Handler {
       ) {
         throw new KafkaError('INVALID_REQUEST', 'The cursor is not a partition of the requested topics')
       }
+      if (cursor === null && names.has(''))
+        throw new KafkaError('UNKNOWN_SERVER_ERROR', 'Kafka takes an empty topic name for that of a cursor')
       let room = Math.max(
         1,
         Math.min(responsePartitionLimit, cluster.config['max.request.partition.size.limit']),

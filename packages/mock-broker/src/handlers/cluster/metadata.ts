@@ -2,7 +2,6 @@ import {
   apis,
   type Draft,
   ErrorCode,
-  KafkaError,
   type MetadataRequest,
   type MetadataResponse,
   ZERO_UUID,
@@ -49,9 +48,6 @@ export function metadataHandler(cluster: ClusterState): Handler {
       return [...cluster.topics.values()].map((topic) => describeTopic(cluster, topic))
     }
     const ids = new Set(topics.map(({ topicId }) => topicId).filter((id) => id !== ZERO_UUID))
-    if (version < 12 && (ids.size > 0 || topics.some(({ name }) => name === null))) {
-      throw new KafkaError('INVALID_REQUEST', 'Topic ids need version 12 of Metadata or later')
-    }
     if (ids.size > 0) return [...ids].map(byId)
     return [...new Set(topics.map(({ name }) => name ?? ''))].map((name) =>
       byName(name, allowAutoTopicCreation),
@@ -67,9 +63,20 @@ export function metadataHandler(cluster: ClusterState): Handler {
     api: apis.Metadata,
     versions: [0, 13],
     handle(request, { version, listener }) {
+      const asked = request.topics ?? []
+      const unnamed = asked.some(({ name }) => name === null)
+      const byIds = asked.some(({ topicId }) => topicId !== ZERO_UUID)
+      if (version < 12 ? unnamed || byIds : unnamed && !byIds) {
+        const errorCode = version < 12 ? ErrorCode.INVALID_REQUEST : ErrorCode.UNKNOWN_SERVER_ERROR
+        return {
+          errorCode,
+          topics: asked.map(({ name, topicId }) => ({ name: name ?? '', topicId, errorCode })),
+        }
+      }
       const topics = topicsFor(request, version)
       if (request.includeTopicAuthorizedOperations) {
-        for (const topic of topics) topic.topicAuthorizedOperations = ALL_TOPIC_OPERATIONS
+        for (const topic of topics)
+          if (topic.name !== null) topic.topicAuthorizedOperations = ALL_TOPIC_OPERATIONS
       }
       const operations = request.includeClusterAuthorizedOperations ? ALL_CLUSTER_OPERATIONS : undefined
       return { ...overview(listener), topics, clusterAuthorizedOperations: operations }

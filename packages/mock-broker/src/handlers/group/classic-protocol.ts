@@ -33,7 +33,8 @@ export function joinGroupHandler({ cluster: { config }, groups }: GroupServices)
         )
       })
     },
-    errorResponse: ({ memberId }, errorCode, version) => complete({ errorCode, memberId }, version),
+    errorResponse: ({ memberId }, errorCode, version) =>
+      complete({ errorCode, memberId: errorCode === ErrorCode.NOT_COORDINATOR ? '' : memberId }, version),
     subjects: groupSubject,
   })
 }

@@ -30,9 +30,11 @@ export function resultsFor<P extends RequestedPartition>(
   topics: readonly RequestedTopic<P>[],
   decide: (known: (P & { partition: Partition })[]) => readonly number[],
 ): TopicResult[] {
-  const results = new Map<string, TopicResult>()
-  const add = ({ name, topicId }: RequestedTopic, partitionIndex: number, errorCode: number): void => {
-    const key = `${topicId} ${name}`
+  const results = new Map<unknown, TopicResult>()
+  let merges = true
+  const add = (topic: RequestedTopic, partitionIndex: number, errorCode: number): void => {
+    const { name, topicId } = topic
+    const key = merges ? `${topicId} ${name}` : topic
     const result = results.get(key) ?? { name, topicId, partitions: [] }
     results.set(key, result)
     result.partitions.push({ partitionIndex, errorCode })
@@ -48,6 +50,8 @@ export function resultsFor<P extends RequestedPartition>(
       else known.push({ ...requested, partition, requestedIn: topic })
     }
   }
+  // A topic that is listed twice is answered twice, unless there are unknown partitions to merge with.
+  merges = results.size > 0
   const errorCodes = decide(known)
   for (const [index, { requestedIn, partitionIndex }] of known.entries())
     add(requestedIn, partitionIndex, errorCodes[index] ?? ErrorCode.NONE)

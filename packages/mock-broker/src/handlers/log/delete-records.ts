@@ -2,6 +2,7 @@ import { apis, ErrorCode } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { isInternalTopic, type Partition } from '../../cluster/topic.ts'
 import { defineHandler, type Handler } from '../handler.ts'
+import { mergedTopics } from '../merged-topics.ts'
 import { leadershipError } from './leadership.ts'
 
 const HIGH_WATERMARK = -1n
@@ -11,7 +12,7 @@ export function deleteRecordsHandler(cluster: ClusterState): Handler {
     api: apis.DeleteRecords,
     versions: [0, 2],
     handle: ({ topics }, { nodeId }) => ({
-      topics: topics.map(({ name, partitions }) => ({
+      topics: mergedTopics(topics).map(({ name, partitions }) => ({
         name,
         partitions: partitions.map(({ partitionIndex, offset }) => {
           const partition = cluster.partition(name, partitionIndex)

@@ -28,6 +28,8 @@ export class FetchRead {
   readonly #maxBytes: number
   #sizeBytes = 0
   #urgent = false
+  /** A negative limit counts as none left once any partition that exists has been tried. */
+  #hasReadLog = false
 
   constructor(
     cluster: ClusterState,
@@ -44,6 +46,7 @@ export class FetchRead {
       this.partitions.push(read)
       this.#sizeBytes += read.sizeBytes
       this.#urgent ||= read.urgent
+      this.#hasReadLog ||= wasTried(read)
     }
   }
 
@@ -64,15 +67,12 @@ export class FetchRead {
     const partition = topic?.partitions[index]
     if (partition === undefined) return failed(entry, ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
     // From version 11 a consumer may read from any replica (KIP-392).
-    const errorCode = leadershipError(partition, nodeId, currentLeaderEpoch, version >= 11)
+    const errorCode = leadershipError(partition, nodeId, Math.max(-1, currentLeaderEpoch), version >= 11)
     if (errorCode !== ErrorCode.NONE) {
       const read = failed(entry, errorCode)
       const moved = errorCode !== ErrorCode.UNKNOWN_LEADER_EPOCH
       if (moved && version >= 16) read.data.currentLeader = this.hints.hint(partition)
       return read
-    }
-    if (version < 10 && partition.parent.config['compression.type'] === 'zstd') {
-      return failed(entry, ErrorCode.UNSUPPORTED_COMPRESSION_TYPE)
     }
     return this.#readLog(entry, partition)
   }
@@ -100,16 +100,17 @@ export class FetchRead {
     if (fetchOffset > log.endOffset) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
 
     const committedOnly = this.#request.isolationLevel === READ_COMMITTED
-    const { chunks, sizeBytes, nextOffset } = log.read(
-      fetchOffset,
-      committedOnly ? log.lastStableOffset : log.endOffset,
-      Math.min(partitionMaxBytes, this.#maxBytes - this.#sizeBytes),
-      this.#sizeBytes === 0,
-    )
-    data.records = chunks
-    if (committedOnly) {
-      data.abortedTransactions = sizeBytes === 0 ? [] : log.producers.abortedBetween(fetchOffset, nextOffset)
-    }
+    const limitOffset = committedOnly ? log.lastStableOffset : log.endOffset
+    const roomBytes = this.#hasReadLog ? Math.max(0, this.#maxBytes - this.#sizeBytes) : this.#maxBytes
+    const maxBytes = Math.min(partitionMaxBytes, roomBytes)
+    if (maxBytes < 0 && fetchOffset < limitOffset) return failed(entry, ErrorCode.UNKNOWN_SERVER_ERROR)
+    const slice = log.read(fetchOffset, limitOffset, maxBytes, this.#sizeBytes === 0)
+    const { sizeBytes } = slice
+    data.records = slice.chunks
+    if (committedOnly && fetchOffset >= limitOffset) data.abortedTransactions = []
+    // Where the first batch does not fit, Kafka drops its list too.
+    else if (committedOnly && (sizeBytes > 0 || maxBytes === 0))
+      data.abortedTransactions = log.abortedIn(fetchOffset, slice)
     return { entry, partition, data, sizeBytes, urgent: false }
   }
 }
@@ -126,6 +127,11 @@ export function failedPartition(partitionIndex: number, errorCode: number): Part
     abortedTransactions: unread ? [] : null,
     records: NO_BYTES,
   }
+}
+
+/** Whether the read got as far as a partition, which Kafka's list of aborted transactions shows. */
+export function wasTried({ partition, data }: PartitionRead): boolean {
+  return partition !== undefined || data.abortedTransactions === null
 }
 
 function failed(entry: FetchEntry, errorCode: number): PartitionRead {

@@ -87,7 +87,8 @@ export class FetchSessions {
       for (const partition of partitions) entries.delete(`${byId ? topicId : topic}-${partition}`)
     }
     this.#sessions.delete(sessionId)
-    if (entries.size === 0) return { sessionId: 0, incremental: false, entries }
+    if (entries.size === 0)
+      return { sessionId: 0, incremental: false, entries: update(new Map(), request, byId) }
     session.nextEpoch = (sessionEpoch % MAX_INT32) + 1
     session.usedAt = this.#cluster.clock.monotonic()
     this.#sessions.set(sessionId, session)

@@ -140,7 +140,7 @@ describe('a fetch session', () => {
 
 describe('after a leader change with truncation', () => {
   async function truncated() {
-    const rig = await startRig({ nodes: 2 })
+    const rig = await startRig({ nodes: 2, topics: { t: { replicationFactor: 2 } } })
     await rig.cluster.append('t', values(4), { recordsPerBatch: 2 })
     await rig.cluster.moveLeader('t', 0, 2, { truncateTo: 3n })
     await rig.cluster.append('t', values(3))

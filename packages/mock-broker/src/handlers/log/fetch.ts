@@ -8,7 +8,7 @@ import {
 } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { defineHandler, type Handler, type RequestContext, topicNameOf } from '../handler.ts'
-import { FetchRead, failedPartition, type PartitionData } from './fetch-read.ts'
+import { FetchRead, failedPartition, type PartitionData, type PartitionRead, wasTried } from './fetch-read.ts'
 import { type FetchEntry, type FetchPlan, FetchSessions } from './fetch-sessions.ts'
 
 const SESSION_ERRORS: readonly number[] = [
@@ -91,7 +91,8 @@ function respond(
   read: FetchRead,
   { listener }: RequestContext,
 ): Draft<FetchResponse> {
-  const news = read.partitions.filter(({ entry, data, sizeBytes, urgent }) => {
+  const ordered = read.partitions.toSorted((a, b) => rankOf(a) - rankOf(b))
+  const news = ordered.filter(({ entry, data, sizeBytes, urgent }) => {
     const { highWatermark = -1n, logStartOffset = -1n } = data
     const moved = highWatermark !== entry.knownHighWatermark || logStartOffset !== entry.knownLogStartOffset
     entry.knownHighWatermark = highWatermark
@@ -106,6 +107,12 @@ function respond(
     responses: byTopic(news),
     nodeEndpoints: read.hints.endpoints(cluster, listener),
   }
+}
+
+/** Kafka answers last for the partitions that do not exist or may not be read, and of those first for unknown ids. */
+function rankOf(read: PartitionRead): number {
+  if (wasTried(read)) return 0
+  return read.data.errorCode === ErrorCode.UNKNOWN_TOPIC_ID ? 1 : 2
 }
 
 /** Joins only neighbours, since the order of partitions shows which one was read first. */

@@ -34,5 +34,5 @@ test.each([
 test('a partition listed twice is an invalid request', async () => {
   const rig = await startRig()
   const { topics } = await rig.send(apis.ListOffsets, { topics: [{ name: 't', partitions: [{}, {}] }] })
-  expect(errorsOf(topics[0]?.partitions)).toEqual(['INVALID_REQUEST', 'INVALID_REQUEST'])
+  expect(errorsOf(topics[0]?.partitions)).toEqual(['INVALID_REQUEST'])
 })

@@ -3,6 +3,7 @@ import type { ClusterState } from '../../cluster/cluster-state.ts'
 import type { PartitionLog } from '../../log/partition-log.ts'
 import { firstAtOrAfter, newestRecord, type TimedOffset } from '../../log/time-search.ts'
 import { defineHandler, type Handler, type RequestContext } from '../handler.ts'
+import { mergedTopics } from '../merged-topics.ts'
 import { repeated } from '../outcome.ts'
 import { READ_COMMITTED } from './fetch-read.ts'
 import { leadershipError } from './leadership.ts'
@@ -46,7 +47,7 @@ export function listOffsetsHandler(cluster: ClusterState): Handler {
     handle({ topics, isolationLevel }, context) {
       const twice = repeated(topics.flatMap((t) => t.partitions.map((p) => `${t.name}-${p.partitionIndex}`)))
       return {
-        topics: topics.map(({ name, partitions }) => ({
+        topics: mergedTopics(topics).map(({ name, partitions }) => ({
           name,
           partitions: partitions.map((query) => ({
             partitionIndex: query.partitionIndex,

@@ -76,16 +76,11 @@ test('a compacted topic names the records that have no key', async () => {
   expect(result).toMatchObject({ error: 'INVALID_RECORD', recordErrors: [{ batchIndex: 1 }] })
 })
 
-test('only a strict cluster refuses a timestamp two hours ahead', async () => {
-  for (const [strict, error] of [
-    [true, 'INVALID_TIMESTAMP'],
-    [false, 'NONE'],
-  ] as const) {
-    const rig = await startRig({ strict })
-    expect((await rig.produce(rig.batch(['a'], { timestampMs: rig.cluster.now() + 7_200_000 }))).error).toBe(
-      error,
-    )
-  }
+test('a timestamp in microseconds is refused', async () => {
+  const rig = await startRig()
+  const refused = await rig.produce(rig.batch(['a'], { timestampMs: rig.cluster.now() * 1000 }))
+  expect(refused).toMatchObject({ error: 'INVALID_TIMESTAMP', recordErrors: [{ batchIndex: 0 }] })
+  expect(rig.contents()).toEqual([])
 })
 
 test("a topic's own timestamp type and codec replace the producer's", async () => {
@@ -166,7 +161,10 @@ test('each partition of a request succeeds or fails by itself', async () => {
 })
 
 test('a follower points to the leader, and acks=all needs enough replicas', async () => {
-  const rig = await startRig({ nodes: 2, topics: { t: { config: { 'min.insync.replicas': 2 } } } })
+  const rig = await startRig({
+    nodes: 2,
+    topics: { t: { replicationFactor: 2, config: { 'min.insync.replicas': 2 } } },
+  })
   expect(await rig.produce(rig.batch(['a']), { node: 2 })).toMatchObject({
     error: 'NOT_LEADER_OR_FOLLOWER',
     currentLeader: { leaderId: 1, leaderEpoch: 0 },

@@ -56,7 +56,13 @@ export function logDirHandlers(cluster: ClusterState, logDirs: LogDirs): Handler
           })),
         ),
       )
-      return { results: groupByTopic(results).map(([topicName, partitions]) => ({ topicName, partitions })) }
+      const once = new Map(results.map((each) => [`${each.partitionIndex} ${each.topic}`, each]))
+      return {
+        results: groupByTopic([...once.values()]).map(([topicName, partitions]) => ({
+          topicName,
+          partitions,
+        })),
+      }
     },
     errorResponse: ({ dirs }, errorCode) => ({
       results: dirs

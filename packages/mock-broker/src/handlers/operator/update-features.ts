@@ -30,7 +30,7 @@ export function updateFeaturesHandler(cluster: ClusterState): Handler {
     versions: [0, 2],
     handle: ({ featureUpdates, validateOnly }, { version }) =>
       outcomeOf(() => {
-        const checked = featureUpdates.map(
+        const checked = [...new Map(featureUpdates.map((update) => [update.feature, update])).values()].map(
           (update) => [check(update, version).name, update.maxVersionLevel] as const,
         )
         for (const [name, level] of validateOnly ? [] : checked) cluster.settings.setFeature(name, level)

@@ -5,6 +5,7 @@ import {
   aclFromWire,
   aclToWire,
   apis,
+  type CreateAclsRequestAclCreation,
   type DeleteAclsRequestDeleteAclsFilter,
   ErrorCode,
   KafkaError,
@@ -39,12 +40,15 @@ export function aclHandlers({ acls, authorizer }: Access): Handler[] {
       return { resources: [...resources.values()] }
     },
     errorResponse: (_request, errorCode) => failure(errorCode),
+    delivery: (request) => (readFilter(request) === null ? 'disconnect' : 'reply'),
   })
 
   const createAcls = defineHandler({
     api: apis.CreateAcls,
     versions: [1, 3],
+    delivery: ({ creations }) => (creations.some(hasUnknownCode) ? 'disconnect' : 'reply'),
     handle({ creations }) {
+      if (creations.some(hasUnknownCode)) throw unknownCode()
       checkEnabled()
       return {
         results: creations.map((creation) =>
@@ -67,7 +71,9 @@ export function aclHandlers({ acls, authorizer }: Access): Handler[] {
     checkCost({ filters }) {
       if (filters.length > MAX_FILTERS) throw invalidRequest(`A request takes at most ${MAX_FILTERS} filters`)
     },
+    delivery: ({ filters }) => (filters.map(readFilter).includes(null) ? 'disconnect' : 'reply'),
     handle({ filters }) {
+      if (filters.map(readFilter).includes(null)) throw unknownCode()
       checkEnabled()
       // All filters are applied first, so an ACL that two of them select is reported by both.
       const selected = new Set<Acl>()
@@ -91,8 +97,8 @@ function failure(errorCode: number): { errorCode: number; errorMessage: string |
   return { errorCode, errorMessage: errorCode === ErrorCode.SECURITY_DISABLED ? DISABLED : null }
 }
 
-function filterOf(asked: DeleteAclsRequestDeleteAclsFilter): AclFilter {
-  const filter = aclFilterFromWire({
+function readFilter(asked: DeleteAclsRequestDeleteAclsFilter): AclFilter | null {
+  return aclFilterFromWire({
     resourceType: asked.resourceTypeFilter,
     resourceName: asked.resourceNameFilter,
     patternType: asked.patternTypeFilter,
@@ -101,7 +107,19 @@ function filterOf(asked: DeleteAclsRequestDeleteAclsFilter): AclFilter {
     operation: asked.operation,
     permissionType: asked.permissionType,
   })
-  if (filter === null)
-    throw invalidRequest('The filter has an unknown resource type, pattern, operation or permission')
+}
+
+function filterOf(asked: DeleteAclsRequestDeleteAclsFilter): AclFilter {
+  const filter = readFilter(asked)
+  if (filter === null) throw unknownCode()
   return filter
+}
+
+function hasUnknownCode(creation: CreateAclsRequestAclCreation): boolean {
+  return aclFilterFromWire({ ...creation, patternType: creation.resourcePatternType }) === null
+}
+
+/** Kafka cannot read such a request, and closes its connection. */
+function unknownCode(): KafkaError {
+  return invalidRequest('The request has an unknown resource type, pattern, operation or permission')
 }

@@ -52,7 +52,10 @@ export function quotaHandlers(quotas: QuotaStore): Handler[] {
           )
           return {}
         })
-        results.set(id, { entity: parts, ...outcome })
+        results.set(id, {
+          entity: [...new Map(parts.map((part) => [part.entityType, part])).values()],
+          ...outcome,
+        })
       }
       return { entries: [...results.values()] }
     },

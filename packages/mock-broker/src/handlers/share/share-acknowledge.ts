@@ -1,4 +1,4 @@
-import { apis } from '@tidemark/shared'
+import { apis, KafkaError } from '@tidemark/shared'
 import { CLOSING_EPOCH } from '../../share/share-sessions.ts'
 import type { GroupServices } from '../group/group-services.ts'
 import { defineHandler, type Handler } from '../handler.ts'
@@ -22,6 +22,11 @@ export function shareAcknowledgeHandler(services: GroupServices): Handler {
       outcomeOf(() => {
         const owner = ownerOf(cluster, request, context)
         const session = groups.shareSessions.resume(owner, request.shareSessionEpoch)
+        if (context.mayRead && placesIn(request).some(({ topicId }) => !cluster.topicById(topicId)))
+          throw new KafkaError(
+            'UNKNOWN_SERVER_ERROR',
+            'An authorizer cannot judge a topic id that is unknown.',
+          )
         const hints = new LeaderHints()
         const outcomes = applyAcknowledgements(services, owner, request, context)
         if (request.shareSessionEpoch === CLOSING_EPOCH) groups.shareSessions.close(session)

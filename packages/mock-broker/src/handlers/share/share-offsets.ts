@@ -7,6 +7,7 @@ import {
   ErrorCode,
 } from '@tidemark/shared'
 import type { Topic } from '../../cluster/topic.ts'
+import { Refusal } from '../../coordinator/refusal.ts'
 import {
   alterShareOffsets,
   deleteShareOffsets,
@@ -108,6 +109,11 @@ function describeOffsets(
 ): Draft<DescribeShareGroupOffsetsResponseTopic>[] {
   const { cluster, groups } = services
   checkShareGroupsOn(cluster)
+  if (
+    groupId === '' &&
+    topics?.some(({ topicName, partitions }) => cluster.topics.has(topicName) && partitions.length > 0)
+  )
+    throw new Refusal('UNKNOWN_SERVER_ERROR', 'The state of a group without an id cannot be read.')
   const asked =
     topics ??
     groups.serve(nodeId, groupId, (shard) => {

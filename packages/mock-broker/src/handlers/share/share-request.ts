@@ -86,15 +86,19 @@ export function applyAcknowledgements(
   request: ShareRequest,
   context: RequestContext,
 ): Outcome[] {
-  return placesIn(request).map(({ ranges, ...place }) => ({
+  let acknowledged = false
+  const outcomes = placesIn(request).map(({ ranges, ...place }) => ({
     ...place,
     ...outcomeOf(() => {
       if (cluster.topicById(place.topicId) !== undefined) checkRanges(ranges, request.isRenewAck)
       const partition = partitionAt(cluster, place, context)
+      acknowledged ||= ranges.length > 0
       if (ranges.length > 0) groups.shareLeaders.acknowledge(owner, partition, ranges)
       return {}
     }),
   }))
+  // Kafka names a partition that had nothing to acknowledge only beside one that had.
+  return outcomes.filter(({ errorCode }) => acknowledged || errorCode !== ErrorCode.NONE)
 }
 
 /** Kafka names the leader only beside the error that says it has moved. */

@@ -10,6 +10,7 @@ import type { ClusterState } from '../../cluster/cluster-state.ts'
 import type { Partition } from '../../cluster/topic.ts'
 import { refusedIdentity, type TransactionCoordinator } from '../../transaction/transaction-coordinator.ts'
 import { defineHandler, type Handler } from '../handler.ts'
+import { mergedTopics } from '../merged-topics.ts'
 
 type Addition = AddPartitionsToTxnRequest['transactions'][number]
 type CodeFor = (partition: Partition | undefined) => number
@@ -49,9 +50,19 @@ export function transactionHandlers(cluster: ClusterState, transactions: Transac
   ): Draft<AddPartitionsToTxnResponse> {
     const results = additionsOf(request, version).map((addition) => {
       const codeFor = apply(addition)
-      const topicResults = addition.topics.map(({ name, partitions }) => ({
+      const asked = addition.topics.map(({ name, partitions }) => ({
         name,
-        resultsByPartition: partitions.map((partitionIndex) => ({
+        partitions: partitions.map((partitionIndex) => ({ partitionIndex })),
+      }))
+      // Kafka echoes the request only if one code stands for all of it.
+      const echoes =
+        !addition.verifyOnly &&
+        addition.topics.every(({ name, partitions }) =>
+          partitions.every((index) => cluster.partition(name, index)),
+        )
+      const topicResults = (echoes ? asked : mergedTopics(asked)).map(({ name, partitions }) => ({
+        name,
+        resultsByPartition: partitions.map(({ partitionIndex }) => ({
           partitionIndex,
           partitionErrorCode: codeFor(cluster.partition(name, partitionIndex)),
         })),

@@ -10,7 +10,11 @@ export async function busyCluster(runtime: VirtualRuntime): Promise<{ snapshot: 
     logger: silentLogger,
     nodes: 3,
     clusterId: 'fixture',
-    config: { 'offsets.topic.num.partitions': 2, 'transaction.state.log.num.partitions': 2 },
+    config: {
+      'default.replication.factor': 3,
+      'offsets.topic.num.partitions': 2,
+      'transaction.state.log.num.partitions': 2,
+    },
     topics: { orders: 2, prices: { config: { 'cleanup.policy': 'compact' } }, ledger: 1 },
   })
   await cluster.advanceTime(3600_000)
