@@ -6,7 +6,10 @@ import { withMock } from '../testing/commands.ts'
 import { PARTITIONS, tellStory } from './story.ts'
 
 test('counts the orders that the broker loses, and fails', async () => {
-  const { cluster } = await withMock({ config: { 'group.min.session.timeout.ms': 1500 }, topics: { orders: PARTITIONS } })
+  const { cluster } = await withMock({
+    config: { 'group.min.session.timeout.ms': 1500 },
+    topics: { orders: PARTITIONS },
+  })
   const connection = { brokers: cluster.brokers }
   const client = createClient(connection)
   onTestFinished(() => client.close())
