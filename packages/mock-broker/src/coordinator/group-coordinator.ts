@@ -5,7 +5,7 @@
 // | any     | offline | a leader epoch begins without a leader     | NOT_COORDINATOR              |
 // | any     | loading | a leader epoch begins; the log is replayed | COORDINATOR_LOAD_IN_PROGRESS |
 // | loading | serving | the loading time is over; sessions start   | its answer                   |
-import { ErrorCode, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
+import { ErrorCode, inMicrotask, OFFSETS_TOPIC, type Timer } from '@tidemark/shared'
 import type { ClusterState } from '../cluster/cluster-state.ts'
 import type { Partition } from '../cluster/topic.ts'
 import { ShareLeaders } from '../share/share-leaders.ts'
@@ -32,6 +32,7 @@ export class GroupCoordinator {
   readonly #shards = new Map<Partition, Shard>()
   readonly #loadTimers = new Map<Shard, Timer>()
   readonly #watchers = new Map<string, Set<() => void>>()
+  readonly #dueNotices = new Set<string>()
   /** The loading time of the move that is being made. */
   #moveLoadingMs: number | undefined
 
@@ -40,7 +41,7 @@ export class GroupCoordinator {
     this.#topics = new TopicCatalog(cluster)
     this.audit = new CommitAudit(cluster.logger)
     this.shareStates = new ShareStateLog(cluster)
-    this.shareLeaders = new ShareLeaders(cluster, this.shareStates, (groupId) => this.#notify(groupId))
+    this.shareLeaders = new ShareLeaders(cluster, this.shareStates, (groupId) => this.#notifySoon(groupId))
     this.shareSessions = new ShareSessions(cluster, this.shareLeaders)
     const { events, config } = cluster
     const loadAll = (): void => {
@@ -163,6 +164,16 @@ export class GroupCoordinator {
         this.#notify(group.id)
       }
     }
+  }
+
+  /** One share request can change thousands of partitions, and a watcher looks at all of them each time. */
+  #notifySoon(groupId: string): void {
+    if (!this.#watchers.has(groupId) || this.#dueNotices.has(groupId)) return
+    this.#dueNotices.add(groupId)
+    inMicrotask(() => {
+      this.#dueNotices.delete(groupId)
+      this.#notify(groupId)
+    })
   }
 
   #notify(groupId: string): void {

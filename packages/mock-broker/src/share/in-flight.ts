@@ -138,15 +138,21 @@ export class InFlight {
     this.advance()
   }
 
-  /** Moves the start offset past the finished records, and at least to `floor`. */
-  advance(floor: bigint = this.#startOffset): void {
-    if (floor > this.#startOffset) {
-      for (const delivery of this.deliveries(this.#startOffset, floor - 1n)) {
-        unlock(delivery)
-        delivery.state = 'archived'
-      }
-      this.#startOffset = floor
+  /** Follows the log start. As in Kafka, finished records just above it stay until the next acknowledgement. */
+  dropBelow(startOffset: bigint): void {
+    for (const delivery of this.deliveries(this.#startOffset, startOffset - 1n)) {
+      unlock(delivery)
+      delivery.state = 'archived'
     }
+    this.#startOffset = startOffset
+    this.#spans.splice(
+      0,
+      firstIndex(this.#spans, (span) => span.lastOffset >= startOffset),
+    )
+  }
+
+  /** Moves the start offset past the finished records. */
+  advance(): void {
     let passed = 0
     for (const span of this.#spans) {
       if (span.firstOffset > this.#startOffset) break

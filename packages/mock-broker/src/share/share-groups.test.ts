@@ -1,8 +1,9 @@
 // What the mock adds to share groups: its clock, controls, faults and snapshots. The SHARE cases check the protocol.
 import { seededRandom } from '@tidemark/shared'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { SHARE_STATE_TOPIC } from '../cluster/topic.ts'
 import { startRig } from '../testing/wire-rig.ts'
+import { ShareLeaders } from './share-leaders.ts'
 import { type Ack, GROUP, Member, seed, startShareRig } from './testing/share-rig.ts'
 
 async function holding(count: number, options = {}) {
@@ -196,3 +197,15 @@ test.for([1, 2, 3, 4, 5, 6])(
     expect(rig.logged).toEqual([])
   },
 )
+
+test('a wait looks at the group a few times for one fetch, however many partitions that loads', async () => {
+  const rig = await startShareRig({ topics: { t: 200 } })
+  const a = await Member.join(rig, 'a')
+  const stable = rig.cluster.group(GROUP).waitUntilStable({ members: 1 })
+  const looks = vi.spyOn(ShareLeaders.prototype, 'find')
+  onTestFinished(() => looks.mockRestore())
+  const partitions = Array.from({ length: 200 }, (_, partitionIndex) => ({ partitionIndex }))
+  await a.fetch({ topics: [{ topicId: rig.cluster.topic('t').id, partitions }] })
+  await rig.run(stable)
+  expect(looks.mock.calls.length).toBeLessThan(5 * 200)
+})

@@ -80,7 +80,7 @@ export class SharePartition {
     if (offset === null) return NOTHING
     const { log } = this.partition
     if (offset < log.startOffset) {
-      this.inFlight.advance(log.startOffset)
+      this.inFlight.dropBelow(log.startOffset)
       this.changed.emit()
       return NOTHING
     }

@@ -87,7 +87,10 @@ export class ShareStateLog {
     if (stateEpoch < former.stateEpoch)
       throw new KafkaError('NOT_LEADER_OR_FOLLOWER', `The offsets of group ${id.groupId} have been reset.`)
     const startOffset = higherOffset(change.startOffset, former.startOffset)
-    const update = { ...change, snapshotEpoch: former.snapshotEpoch, startOffset }
+    // As in Kafka, the count of finished records falls only when the start offset rises.
+    const least = change.startOffset > former.startOffset ? 0 : former.deliveryCompleteCount
+    const deliveryCompleteCount = Math.max(change.deliveryCompleteCount, least)
+    const update = { ...change, snapshotEpoch: former.snapshotEpoch, startOffset, deliveryCompleteCount }
     this.#write(this.#homeOf(id), updateRecord(id, update))
   }
 
