@@ -16,6 +16,7 @@ const SUBJECTS: Record<string, string> = {
   DELETE: 'Deletion',
   GROUP: 'Classic groups',
   NEXT: 'KIP-848 groups',
+  SHARE: 'Share groups',
   TXN: 'Transactions',
   LIST: 'Log positions and leader epochs',
   AUTH: 'Authorization',
@@ -32,7 +33,8 @@ These are the rules that the [conformance suite](conformance.md) checks, one cas
 something under "Needs" has that case skipped. The last two sections are the [client cases](client-conformance.md).
 
 A *memberless* commit has generation -1 and an empty member id. A *simple* group has only ever had such commits. A
-*classic* group uses JoinGroup and SyncGroup; a *KIP-848* group uses ConsumerGroupHeartbeat.`
+*classic* group uses JoinGroup and SyncGroup; a *KIP-848* group uses ConsumerGroupHeartbeat. A *share* group locks single
+records instead of owning partitions, and its *start offset* in a partition is that of its first unfinished record.`
 
 function sections(entries: CatalogueEntry[]): string[] {
   return [...new Set(entries.map(({ id }) => groupOf(id)))].map((group) => {

@@ -2,9 +2,12 @@ import { runConformance } from '@tidemark/conformance'
 import { expect, test } from 'vitest'
 import { startMockTarget } from './mock-target.ts'
 import { BROKER_FAULTS } from './testing/broker-faults.ts'
+import { SHARE_FAULTS } from './testing/share-faults.ts'
 import { tamperingRuntime } from './testing/tampering.ts'
 
-test.for(BROKER_FAULTS)('a broker that %s fails %s', async ([, id, check, stage]) => {
+const FAULTS = [...BROKER_FAULTS, ...SHARE_FAULTS]
+
+test.for(FAULTS)('a broker that %s fails %s', async ([, id, check, stage]) => {
   const fault = stage()
   await using target = await startMockTarget({ runtime: tamperingRuntime(fault) })
   const controls = fault.controls?.(target.options.controls) ?? target.options.controls
@@ -19,6 +22,6 @@ test('decoding and encoding every message again, unchanged, fails none of those 
   await using target = await startMockTarget({
     runtime: tamperingRuntime({ request: unchanged, response: unchanged }),
   })
-  const { results } = await runConformance({ ...target.options, only: BROKER_FAULTS.map(([, id]) => id) })
+  const { results } = await runConformance({ ...target.options, only: FAULTS.map(([, id]) => id) })
   expect(results.filter(({ status }) => status !== 'passed')).toEqual([])
 })

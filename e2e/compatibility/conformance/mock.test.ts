@@ -3,6 +3,8 @@ import { apis, Connection, parseBrokers } from '@tidemark/shared'
 import { expect, test } from 'vitest'
 import { startMockTarget } from './mock-target.ts'
 
+const GROUP_RESOURCE = 32
+
 async function inventory(brokers) {
   const topics = new Set()
   const groups = []
@@ -11,6 +13,10 @@ async function inventory(brokers) {
     for (const { name } of (await connection.request(apis.Metadata, { topics: null })).topics)
       topics.add(name)
     groups.push(...(await connection.request(apis.ListGroups, {})).groups.map(({ groupId }) => groupId))
+    const { configResources } = await connection.request(apis.ListConfigResources, {
+      resourceTypes: [GROUP_RESOURCE],
+    })
+    groups.push(...configResources.map(({ resourceName }) => resourceName))
     connection.close()
   }
   return { topics: [...topics].filter((name) => !name.startsWith('__')), groups }

@@ -11,6 +11,7 @@ test('every published id has exactly one case, in order', () => {
     DELETE: 6,
     GROUP: 15,
     NEXT: 11,
+    SHARE: 35,
     TXN: 14,
     LIST: 8,
     AUTH: 10,

@@ -21,7 +21,7 @@ type Commit = RequestOf<'OffsetCommit'>['topics'][number]['partitions'][number]
 type Fetched = ResponseOf<'Fetch'>['responses'][number]['partitions'][number]
 type FetchedOffset = ResponseOf<'OffsetFetch'>['groups'][number]['topics'][number]['partitions'][number]
 
-const set = <T extends object>(message: T, fields: Partial<T>): T => Object.assign(message, fields)
+export const set = <T extends object>(message: T, fields: Partial<T>): T => Object.assign(message, fields)
 
 const eachCommit = (change: (partition: Commit) => unknown): BrokerFault => ({
   request: { OffsetCommit: ({ topics }) => topics.flatMap(({ partitions }) => partitions).forEach(change) },
@@ -49,7 +49,7 @@ const eachFetchedLog = (change: (batches: RecordBatch[]) => RecordBatch[]): Brok
   })
 
 /** Answers `to` wherever an API's response would say `from`. */
-function swapError(
+export function swapError(
   api: keyof NonNullable<Tampering['response']>,
   from: ErrorCodeName,
   to: ErrorCodeName,
@@ -76,7 +76,7 @@ function noGenerationFencing(): BrokerFault {
 }
 
 /** Behaves until a control has been used. */
-function after(
+export function after(
   control: 'moveCoordinator' | 'restartNode',
   stage: (hasHappened: () => boolean) => BrokerFault,
 ): BrokerFault {
@@ -94,14 +94,16 @@ function after(
 }
 
 /** Runs the broker's timers at another speed than the clock that it shows. */
-const timersAt = (speed: number): BrokerFault => ({
+export const timersAt = (speed: number): BrokerFault => ({
   controls: ({ now: _, ...honest }) => ({
     ...honest,
     advanceTime: (ms) => honest.advanceTime?.(Math.ceil(ms * speed)),
   }),
 })
 
-export const BROKER_FAULTS: [fault: string, caseId: string, check: RegExp, stage: () => BrokerFault][] = [
+export type StagedFault = [fault: string, caseId: string, check: RegExp, stage: () => BrokerFault]
+
+export const BROKER_FAULTS: StagedFault[] = [
   ['stores offsets one too high', 'COMMIT-01', /stored offset/, () => eachCommit((p) => p.committedOffset++)],
   [
     'lets anyone reset a live group',

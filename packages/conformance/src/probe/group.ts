@@ -128,6 +128,8 @@ export async function findCoordinator(
 export class Group {
   readonly id: string
   readonly probe: Probe
+  /** The settings that it has been given, which outlive the group unless they are deleted. */
+  readonly settings = new Set<string>()
   coordinator: number
 
   constructor(probe: Probe, id: string) {

@@ -7,6 +7,7 @@ import { Group } from '../../probe/group.ts'
 import { LATEST, Partition } from '../../probe/partition.ts'
 import type { Probe } from '../../probe/probe.ts'
 import { Producer } from '../../probe/producer.ts'
+import { deleteGroupSettings, describeShareGroup } from '../../probe/share-group.ts'
 import type { Timeline } from '../../probe/timeline.ts'
 import { createTopic, deleteTopic, type TopicOptions } from '../../probe/topics.ts'
 import type { CaseDescription } from '../../run/run-cases.ts'
@@ -22,6 +23,7 @@ export interface BrokerCase extends CaseDescription {
 }
 
 const CLEAN_UP_TIMEOUT_MS = 45_000
+const RESTART_TIMEOUT_MS = 120_000
 const EMPTYING_TIMEOUT_MS = 2000
 
 /** What a case works with. Everything that it makes has a name under the run's prefix, and is removed afterwards. */
@@ -177,6 +179,12 @@ export class CaseContext {
     this.#trace.step(`control: node ${nodeId} restarts`)
     this.probe.hangUp()
     await this.controls.restartNode?.(nodeId)
+    // A command may return before the node listens.
+    const answers = (): Promise<string> =>
+      this.probe
+        .send(nodeId, 'ApiVersions', {}, { version: 0, untraced: true })
+        .then(() => 'an answer', messageOf)
+    await this.time.eventually('a node after its restart', answers, 'an answer', RESTART_TIMEOUT_MS)
   }
 
   /** Removes what the case made, as far as the target allows. What remains is reported, and does not change the verdict. */
@@ -194,6 +202,11 @@ export class CaseContext {
         .map((producer) => producer.requestInit()),
     )
     await Promise.all(this.#groups.map((group) => this.#remove(`group ${group.id}`, removeGroup(group))))
+    await Promise.all(
+      this.#groups.map((group) =>
+        this.#remove(`the settings of group ${group.id}`, deleteGroupSettings(group)),
+      ),
+    )
     await Promise.all(
       [...this.#topics].map((name) => this.#remove(`topic ${name}`, deleteTopic(this.probe, name))),
     )
@@ -213,6 +226,10 @@ async function removeGroup(group: Group): Promise<string> {
   let error = await group.delete()
   if (error === 'NOT_COORDINATOR') error = await (await group.locate()).delete()
   if (error !== 'NON_EMPTY_GROUP') return error
+  for (const { memberId } of probe.supports('ShareGroupDescribe')
+    ? (await describeShareGroup(group)).members
+    : [])
+    await probe.send(group.coordinator, 'ShareGroupHeartbeat', { groupId, memberId, memberEpoch: -1 })
   const described = probe.supports('ConsumerGroupDescribe') ? await describeConsumerGroup(group) : undefined
   const isConsumerGroup = described?.errorCode === ErrorCode.NONE
   for (const { memberId } of isConsumerGroup ? described.members : (await group.describe()).members) {

@@ -9,6 +9,9 @@ import { joiningCases } from './group-joining.ts'
 import { membershipCases } from './group-membership.ts'
 import { listCases } from './list.ts'
 import { nextCases } from './next.ts'
+import { shareDeliveryCases } from './share-delivery.ts'
+import { shareMembershipCases } from './share-membership.ts'
+import { sharePositionCases } from './share-positions.ts'
 import { storeCases } from './store.ts'
 import { transactionLogCases } from './txn-log.ts'
 import { transactionalOffsetCases } from './txn-offsets.ts'
@@ -26,6 +29,9 @@ export const BROKER_CASES: readonly BrokerCase[] = [
   ...joiningCases,
   ...membershipCases,
   ...nextCases,
+  ...shareMembershipCases,
+  ...shareDeliveryCases,
+  ...sharePositionCases,
   ...transactionalOffsetCases,
   ...transactionLogCases,
   ...listCases,
