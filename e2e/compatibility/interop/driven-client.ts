@@ -27,6 +27,8 @@ export class DrivenClient {
   /** What the latest `join` has consumed. */
   records: SeenRecord[] = []
   assigned: number[] = []
+  /** What `share` has been delivered, as `N#COUNT`. */
+  readonly deliveries: string[] = []
   readonly #child
   #job = { resolve: () => {}, reject: (_error: Error) => {} }
   #membership = Promise.resolve()
@@ -79,6 +81,12 @@ export class DrivenClient {
     this.#membership.catch(() => {})
   }
 
+  /** Starts to consume in a share group, until `leave`. */
+  share(topic: string, group: string): void {
+    this.#membership = this.run('share', topic, group)
+    this.#membership.catch(() => {})
+  }
+
   async leave(): Promise<void> {
     this.#child.stdin.write('leave\n')
     await this.#membership
@@ -89,6 +97,7 @@ export class DrivenClient {
     const [kind, ...words] = line.trim().split(' ')
     if (kind === 'done') this.#job.resolve()
     if (kind === 'assigned') this.assigned = words.map(Number)
+    if (kind === 'delivery') this.deliveries.push(words.join('#'))
     if (kind === 'record') {
       const [partition, offset, key = '', value = '', header] = words
       this.records.push({ partition: Number(partition), offset: Number(offset), key, value, header })

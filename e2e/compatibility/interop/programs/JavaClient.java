@@ -23,6 +23,7 @@ public class JavaClient {
       switch (word[0]) {
         case "produce" -> produce(word[1], word[2], Integer.parseInt(word[3]), Integer.parseInt(word[4]));
         case "join" -> join(word[1], word[2], word[3], word.length > 4 ? word[4] : null);
+        case "share" -> share(word[1], word[2]);
         case "copy" -> copy(word[1], word[2], word[3], Integer.parseInt(word[4]), word[5]);
         default -> throw new IllegalArgumentException("unknown command " + word[0]);
       }
@@ -62,11 +63,45 @@ public class JavaClient {
     }
   }
 
-  static void join(String topic, String group, String protocol, String assignor) {
-    var leave = new FutureTask<>(INPUT::readLine);
-    Thread reader = new Thread(leave);
+  static Future<String> nextLine() {
+    var line = new FutureTask<>(INPUT::readLine);
+    Thread reader = new Thread(line);
     reader.setDaemon(true);
     reader.start();
+    return line;
+  }
+
+  static void share(String topic, String group) {
+    var leave = nextLine();
+    Map<String, Object> config = Map.of(
+        "bootstrap.servers", brokers,
+        "client.id", "java",
+        "group.id", group,
+        "share.acknowledgement.mode", "explicit",
+        "fetch.max.wait.ms", 100);
+    Set<String> renewed = new HashSet<>();
+    try (var consumer = new KafkaShareConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+      consumer.subscribe(List.of(topic));
+      while (!leave.isDone()) {
+        for (var record : consumer.poll(POLL)) {
+          int n = Integer.parseInt(record.key().substring("key-".length()));
+          short count = record.deliveryCount().orElseThrow();
+          // The next poll returns a renewed record again.
+          if (n % 4 == 3 && renewed.add(record.key())) {
+            consumer.acknowledge(record, AcknowledgeType.RENEW);
+            continue;
+          }
+          System.out.printf("delivery %d %d%n", n, count);
+          if (n % 4 == 1 && count == 1) consumer.acknowledge(record, AcknowledgeType.RELEASE);
+          else consumer.acknowledge(record, n % 4 == 2 ? AcknowledgeType.REJECT : AcknowledgeType.ACCEPT);
+        }
+        for (var outcome : consumer.commitSync().values()) if (outcome.isPresent()) throw outcome.get();
+      }
+    }
+  }
+
+  static void join(String topic, String group, String protocol, String assignor) {
+    var leave = nextLine();
     Set<Integer> owned = new TreeSet<>();
     Map<TopicPartition, OffsetAndMetadata> uncommitted = new HashMap<>();
     try (var consumer = consumer(group, protocol, assignor)) {

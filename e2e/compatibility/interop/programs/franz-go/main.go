@@ -109,6 +109,45 @@ func join(topic, group, protocol string) {
 	}
 }
 
+func share(topic, group string) {
+	client := must(kgo.NewClient(options(
+		kgo.ConsumeTopics(topic),
+		kgo.ShareGroup(group),
+		kgo.FetchMaxWait(100*time.Millisecond),
+		kgo.ShareAckCallback(func(_ *kgo.Client, results kgo.ShareAckResults) {
+			for _, result := range results {
+				check(result.Err)
+			}
+		}),
+	)...))
+	defer client.Close()
+	staying, leave := context.WithCancel(always)
+	go func() { input.Scan(); leave() }()
+	for staying.Err() == nil {
+		fetches := client.PollFetches(staying)
+		if err := fetches.Err(); !errors.Is(err, context.Canceled) {
+			check(err)
+		}
+		for _, record := range fetches.Records() {
+			n := must(strconv.Atoi(strings.TrimPrefix(string(record.Key), "key-")))
+			if n%4 == 3 {
+				record.Ack(kgo.AckRenew)
+				check(client.FlushAcks(always))
+			}
+			fmt.Println("delivery", n, record.DeliveryCount())
+			switch {
+			case n%4 == 1 && record.DeliveryCount() == 1:
+				record.Ack(kgo.AckRelease)
+			case n%4 == 2:
+				record.Ack(kgo.AckReject)
+			default:
+				record.Ack(kgo.AckAccept)
+			}
+		}
+		check(client.FlushAcks(always))
+	}
+}
+
 func copyRecords(source, target, group string, count int, outcome string) {
 	session := must(kgo.NewGroupTransactSession(memberOptions(source, group, kgo.TransactionalID(group))...))
 	defer session.Close()
@@ -136,6 +175,8 @@ func main() {
 			produce(word[1], word[2], must(strconv.Atoi(word[3])), must(strconv.Atoi(word[4])))
 		case "join":
 			join(word[1], word[2], word[3])
+		case "share":
+			share(word[1], word[2])
 		case "copy":
 			copyRecords(word[1], word[2], word[3], must(strconv.Atoi(word[4])), word[5])
 		default:
