@@ -15,6 +15,7 @@ import {
 import { installPeer, PEERS_FOLDER } from '../../support/peers.ts'
 import { node24, ROOT } from '../../support/toolchains.ts'
 import { TARGETS } from '../conformance/measured-brokers.ts'
+import { COMMAND_ADAPTERS } from './command-adapters.ts'
 import { BROKERS, CLIENTS, withTables } from './results-page.ts'
 import { PROJECT, startQuietMock } from './testing/set-up.ts'
 
@@ -46,11 +47,12 @@ async function measureClient(name: string): Promise<ConformanceReport> {
     concurrency: 5,
     onProgress,
   }
-  const report = await runClientConformance(name, options)
+  const adapter = (await COMMAND_ADAPTERS[name]?.()) ?? name
+  const report = await runClientConformance(adapter, options)
   const only = report.results.filter(({ status }) => status === 'failed').map(({ id }) => id)
   if (only.length === 0 || name === 'tidemark') return report
   // Another project gets the benefit of the doubt: a failure counts only if it happens twice.
-  const again = await runClientConformance(name, { ...options, only })
+  const again = await runClientConformance(adapter, { ...options, only })
   return {
     ...report,
     results: report.results.map((first) => again.results.find(({ id }) => id === first.id) ?? first),

@@ -21,6 +21,9 @@ export const CLIENTS: Record<string, string> = {
   kafkajs: '`eachMessage`',
   platformatic: '`for await` over its stream',
   confluent: `\`eachMessage\`, librdkafka ${LIBRDKAFKA_VERSION}`,
+  java: 'a `poll` loop',
+  python: 'a `poll` loop',
+  'franz-go': 'a `PollFetches` loop',
 }
 
 const MARKS = { passed: 'pass', failed: '**fail**', skipped: 'skip' }

@@ -9,9 +9,12 @@ import { kafkaClasspath } from '../../support/kafka/index.ts'
 
 const CACHE = fileURLToPath(new URL('../../../.cache/interop/java', import.meta.url))
 
-/** The command that runs a class of `programs/`. It is compiled once: a source launch costs seconds. */
-export async function javaCommand(name: 'JavaClient' | 'WordCount'): Promise<[string, ...string[]]> {
-  const source = fileURLToPath(new URL(`./programs/${name}.java`, import.meta.url))
+/** The command that runs a class, by default one of `programs/`. It is compiled once: a source launch costs seconds. */
+export async function javaCommand(
+  name: string,
+  folder = new URL('./programs/', import.meta.url),
+): Promise<[string, ...string[]]> {
+  const source = fileURLToPath(new URL(`${name}.java`, folder))
   const jars = await kafkaClasspath()
   const digest = createHash('sha256')
     .update(await readFile(source))

@@ -3,12 +3,11 @@ import { createHook, executionAsyncResource } from 'node:async_hooks'
 import { setTimeout as delay } from 'node:timers/promises'
 import { inspect } from 'node:util'
 import { BUILT_IN_ADAPTERS } from './adapters/built-in.ts'
-import {
-  type AdapterConsumer,
-  type AdapterProducer,
-  type AdapterProgram,
-  CLIENT_FEATURES,
-  type ClientAdapter,
+import type {
+  AdapterConsumer,
+  AdapterProducer,
+  AdapterProgram,
+  ClientAdapter,
 } from './adapters/client-adapter.ts'
 import type { FromHost, Handling, HostCalls, ToHost } from './harness/messages.ts'
 
@@ -50,11 +49,6 @@ async function importAdapter(source: string): Promise<ClientAdapter> {
     typeof adapter.consumer !== 'function'
   )
     throw new Error('its default export must be an object with "name", "features" and "consumer"')
-  const unknown = adapter.features.find((feature) => !Object.hasOwn(CLIENT_FEATURES, feature))
-  if (unknown !== undefined)
-    throw new Error(
-      `it lists the feature "${unknown}", which is not one of ${Object.keys(CLIENT_FEATURES).join(', ')}`,
-    )
   return adapter as ClientAdapter
 }
 
@@ -109,7 +103,7 @@ function callsOn(adapter: ClientAdapter): Calls {
       producer = await adapter.producer(settings)
     },
     send: async (record) => void (await producer?.send(record)),
-    residentBytes: async () => process.memoryUsage.rss(),
+    async ping() {},
     async countTimers(ms) {
       let count = 0
       const hook = createHook({

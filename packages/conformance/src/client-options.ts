@@ -1,15 +1,21 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { checkOptions, KafkaError, optionalInteger } from '@tidemark/shared'
+import { checkOptions, KafkaError, nonEmptyText, optionalInteger } from '@tidemark/shared'
 import * as v from 'valibot'
 import { BUILT_IN_ADAPTERS } from './adapters/built-in.ts'
 import type { ClientAdapter } from './adapters/client-adapter.ts'
 import { CLUSTER_OPTIONS, type ConformanceOptions } from './broker-options.ts'
-import type { Launch } from './harness/client-process.ts'
+import type { Launch } from './harness/launch.ts'
 
-/** A shipped adapter's name, the path or URL of an adapter module, or an adapter that names its `module`. */
-export type AdapterSource = string | URL | ClientAdapter
+/** A program, in any language, that speaks the adapter protocol on its standard streams. */
+export interface CommandAdapter {
+  /** A line for the shell, or the program and its arguments. It runs in `directory`. */
+  command: string | readonly string[]
+}
+
+/** A shipped adapter's name, the path or URL of an adapter module, an adapter that names its `module`, or a command. */
+export type AdapterSource = string | URL | ClientAdapter | CommandAdapter
 
 /** The options of `runClientConformance`. `tls` and `sasl` are the suite's: the client meets a plain loopback proxy. */
 export interface ClientConformanceOptions extends Omit<ConformanceOptions, 'controls'> {
@@ -31,11 +37,18 @@ const SCHEMA = v.strictObject({
   waitTimeoutMs: optionalInteger(1),
 })
 
+const COMMAND_SCHEMA = v.strictObject({
+  command: v.union(
+    [nonEmptyText, v.tupleWithRest([nonEmptyText], v.string())],
+    'must be a command, as text or as a list of words',
+  ),
+})
+
 export function checkClientOptions(options: ClientConformanceOptions): void {
   checkOptions('runClientConformance', SCHEMA, options)
 }
 
-function sourceOf(adapter: AdapterSource, directory: string): string {
+function sourceOf(adapter: Exclude<AdapterSource, CommandAdapter>, directory: string): string {
   const named = typeof adapter === 'string' || adapter instanceof URL ? String(adapter) : adapter?.module
   if (typeof named !== 'string') {
     throw new KafkaError(
@@ -60,6 +73,10 @@ export function launchFor(adapter: AdapterSource, options: ClientConformanceOpti
       'INVALID_OPTION',
       `runClientConformance: option "directory" names no folder: ${directory}`,
     )
+  if (typeof adapter === 'object' && adapter !== null && 'command' in adapter) {
+    checkOptions('runClientConformance', COMMAND_SCHEMA, adapter)
+    return { directory, command: adapter.command }
+  }
   // The host is always the built one, so that a client's process needs no TypeScript loader.
   const host = import.meta.url.endsWith('.ts') ? '../dist/client-host.cjs' : './client-host.cjs'
   const hostPath = fileURLToPath(new URL(host, import.meta.url))

@@ -10,7 +10,8 @@ export type {
 export type { ConformanceOptions, ConformanceSasl } from './broker-options.ts'
 export { CONFORMANCE_BROKER_CONFIG } from './cases/broker/suite-config.ts'
 export { type CatalogueEntry, listBrokerCases, listClientCases } from './catalogue.ts'
-export type { AdapterSource, ClientConformanceOptions } from './client-options.ts'
+export type { AdapterSource, ClientConformanceOptions, CommandAdapter } from './client-options.ts'
+export { type ControlCommands, commandControls } from './command-controls.ts'
 export { mockControls, type SteerableMock } from './mock-controls.ts'
 export type { BrokerControls } from './probe/controls.ts'
 export {
@@ -19,6 +20,7 @@ export {
   formatComparison,
   type ReportComparison,
 } from './report/comparison.ts'
+export { parseExpectedFailures, unexpectedResults } from './report/expected-failures.ts'
 export { formatReport, type ReportFormat } from './report/format.ts'
 export {
   type CaseResult,

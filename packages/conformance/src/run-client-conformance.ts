@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { parseBrokers, sleep, systemClock } from '@tidemark/shared'
+import { CLIENT_FEATURES } from './adapters/client-adapter.ts'
 import { accessFor, DEFAULT_PREFIX } from './broker-options.ts'
 import { type ClientCase, ClientContext } from './cases/client/client-context.ts'
 import { CLIENT_CASES } from './cases/client/index.ts'
@@ -9,7 +10,8 @@ import {
   checkClientOptions,
   launchFor,
 } from './client-options.ts'
-import { ClientProcess, type Launch } from './harness/client-process.ts'
+import { ClientProcess } from './harness/client-process.ts'
+import type { Launch } from './harness/launch.ts'
 import type { HostCalls } from './harness/messages.ts'
 import { Probe } from './probe/probe.ts'
 import { discoverTarget } from './probe/target.ts'
@@ -23,20 +25,30 @@ const DEFAULT_CONCURRENCY = 8
 const DEFAULT_WAIT_TIMEOUT_MS = 45_000
 const LOAD_TIMEOUT_MS = 60_000
 
+type Description = ReturnType<HostCalls['describe']>
+
+function flawIn(description: Partial<Description> | undefined): string | null {
+  if (typeof description?.name !== 'string' || !Array.isArray(description.features))
+    return 'its answer to "describe" must have a value with "name" and "features"'
+  const unknown = description.features.find((feature) => !Object.hasOwn(CLIENT_FEATURES, feature))
+  if (unknown === undefined) return null
+  return `it lists the feature "${unknown}", which is not one of ${Object.keys(CLIENT_FEATURES).join(', ')}`
+}
+
 /** Loads the adapter once, so that one that cannot load is one error and not a failure of every case. */
-async function describeAdapter(
-  launch: Launch,
-  signal?: AbortSignal,
-): Promise<ReturnType<HostCalls['describe']>> {
+async function describeAdapter(launch: Launch, signal?: AbortSignal): Promise<Description> {
   const host = new ClientProcess(launch)
   try {
     const call = host.call('describe')
     const deadline = systemClock.monotonic() + LOAD_TIMEOUT_MS
     while (call.state === 'pending' && systemClock.monotonic() < deadline)
       await sleep(systemClock, 20, signal)
-    if (call.value) return call.value
+    const problem =
+      call.state === 'pending' ? `no answer in ${LOAD_TIMEOUT_MS} ms` : (call.error ?? flawIn(call.value))
+    if (problem === null) return call.value as Description
+    // A command line can hold a password, so the message leaves it out.
     throw new Error(
-      `The adapter ${launch.source} cannot be loaded: ${call.error ?? `no answer in ${LOAD_TIMEOUT_MS} ms`}`,
+      `The adapter ${'source' in launch ? launch.source : 'command'} cannot be loaded: ${problem}`,
     )
   } finally {
     await host.kill()

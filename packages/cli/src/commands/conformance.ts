@@ -1,4 +1,4 @@
-import type { ConformanceOptions, ConformanceReport, ReportFormat } from '@tidemark/conformance'
+import type { CaseResult, ConformanceOptions, ConformanceReport, ReportFormat } from '@tidemark/conformance'
 import { messageOf, printable, silentLogger } from '@tidemark/shared'
 import { type Command, Option } from 'commander'
 import {
@@ -9,7 +9,7 @@ import {
 import { readText } from '../files/text.ts'
 import { checkWritable, writeWhole } from '../files/write-file.ts'
 import { examples, interval, list, name, wholeNumber } from '../terminal/arguments.ts'
-import { UsageError } from '../terminal/exit-status.ts'
+import { isInterruption, UsageError } from '../terminal/exit-status.ts'
 import { counted } from '../terminal/numbers.ts'
 import { table } from '../terminal/table.ts'
 import type { Terminal } from '../terminal/terminal.ts'
@@ -19,6 +19,11 @@ interface Flags extends ConnectionFlags {
   mock?: boolean
   acls?: boolean
   client?: string
+  clientCommand?: string
+  expectedFailures?: string
+  restartCommand?: string
+  moveLeaderCommand?: string
+  moveCoordinatorCommand?: string
   only?: string[]
   except?: string[]
   format?: ReportFormat
@@ -38,6 +43,11 @@ type Target = Pick<ConformanceOptions, 'brokers' | 'acls' | 'controls' | 'tls' |
 
 const FORMAT_OF_EXTENSION: Record<string, ReportFormat> = { json: 'json', xml: 'junit', md: 'markdown' }
 
+const CLIENT_FLAGS = ['client', 'clientCommand']
+
+const controlFlag = (flag: string, help: string): Option =>
+  new Option(`--${flag}-command <command>`, help).argParser(name).conflicts(['mock', ...CLIENT_FLAGS])
+
 const jsonFlag = (): Option => new Option('--json', 'the same as --format json').implies({ format: 'json' })
 
 export function addConformance(program: Command, terminal: Terminal): void {
@@ -54,8 +64,19 @@ export function addConformance(program: Command, terminal: Terminal): void {
       name,
     )
     .addOption(
-      new Option('--acls', 'run the AUTH cases, which create ACLs; not as a super user').conflicts('client'),
+      new Option('--acls', 'run the AUTH cases, which create ACLs; not as a super user').conflicts(
+        CLIENT_FLAGS,
+      ),
     )
+    .addOption(
+      new Option('--client-command <command>', 'test a client in any language, through this adapter program')
+        .argParser(name)
+        .conflicts('client'),
+    )
+    .addOption(controlFlag('restart', 'a shell command that restarts the node $NODE_ID'))
+    .addOption(controlFlag('move-leader', 'one that makes $NODE_ID lead $PARTITION of $TOPIC'))
+    .addOption(controlFlag('move-coordinator', 'one that makes $NODE_ID coordinate $GROUP_ID'))
+    .option('--expected-failures <file>', 'a list of the cases that are known to fail', name)
     .option('--only <ids>', 'run these cases or groups, such as COMMIT-08,FETCH', list(name))
     .option('--except <ids>', 'leave these out', list(name))
     .addOption(
@@ -90,6 +111,20 @@ export function addConformance(program: Command, terminal: Terminal): void {
     .addHelpText('after', examples('conformance list'))
     .action((flags: ListFlags) => listCases(flags, terminal))
   command
+    .command('settings')
+    .description('print the broker settings under which every case can run')
+    .addOption(
+      new Option('--format <format>', "a properties file, the apache/kafka image's variables, or JSON")
+        .choices(['properties', 'env', 'json'])
+        .default('properties'),
+    )
+    .addOption(jsonFlag())
+    .addHelpText(
+      'after',
+      examples('conformance settings >> server.properties', 'conformance settings --format env'),
+    )
+    .action(({ format }) => printSettings(format, terminal))
+  command
     .command('compare')
     .description('compare two JSON reports; exit with 1 if they differ')
     .argument('<left>', 'a report')
@@ -105,7 +140,8 @@ export function addConformance(program: Command, terminal: Terminal): void {
 }
 
 async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
-  const { client, output, only, except, prefix, concurrency, caseTimeout: caseTimeoutMs } = flags
+  const client = flags.clientCommand === undefined ? flags.client : { command: flags.clientCommand }
+  const { output, only, except, prefix, concurrency, caseTimeout: caseTimeoutMs } = flags
   // The suite writes to its target, so the environment alone never chooses one.
   if (!flags.mock && (flags.brokers ?? flags.commandConfig) === undefined)
     throw new UsageError('Say what to test: --mock, --brokers or --command-config')
@@ -113,7 +149,6 @@ async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
     throw new UsageError('--concurrency cannot be used with --mock, whose broker cases run one at a time')
   if (output !== undefined) await checkWritable(output)
   const suite = await import('@tidemark/conformance')
-  const { formatReport, summarize } = suite
   const cases = client === undefined ? suite.listBrokerCases() : suite.listClientCases()
   const known = new Set(cases.flatMap(({ id }) => [id, id.replace(/-?\d+$/, '')]))
   const unknown = [...(only ?? []), ...(except ?? [])].find((id) => !known.has(id.toUpperCase()))
@@ -124,29 +159,66 @@ async function conformance(flags: Flags, terminal: Terminal): Promise<void> {
   const run = (options: ConformanceOptions): Promise<ConformanceReport> =>
     client === undefined ? suite.runConformance(options) : suite.runClientConformance(client, options)
 
-  let failures = 0
+  const expectedFailures = await readExpectedFailures(flags.expectedFailures)
+  async function publish(report: ConformanceReport): Promise<void> {
+    const format = flags.format ?? FORMAT_OF_EXTENSION[output?.split('.').at(-1) ?? ''] ?? 'text'
+    showText(terminal, suite.formatReport(report, output === undefined ? format : 'text'))
+    if (output !== undefined) await writeWhole(output, suite.formatReport(report, format))
+  }
+
+  let soFar: ConformanceReport | undefined
   const report = await withTarget(flags, terminal, (target) =>
     run({
       ...target,
       name: flags.name ?? target.name,
       only,
       except,
+      expectedFailures,
       prefix,
       concurrency,
       caseTimeoutMs,
       signal: terminal.signal,
-      onProgress({ result, finished, total }) {
-        if (result.status === 'failed') failures++
-        terminal.progress(`${finished} of ${total} cases, ${failures} failed: ${result.id} ${result.title}`)
+      onProgress({ result, finished, total, report }) {
+        soFar = report
+        const { failed } = suite.summarize(report)
+        terminal.progress(`${finished} of ${total} cases, ${failed} failed: ${result.id} ${result.title}`)
       },
     }),
-  )
-  const format = flags.format ?? FORMAT_OF_EXTENSION[output?.split('.').at(-1) ?? ''] ?? 'text'
-  showText(terminal, formatReport(report, output === undefined ? format : 'text'))
-  if (output !== undefined) await writeWhole(output, formatReport(report, format))
-  const { passed, failed } = summarize(report)
+  ).catch(async (error: unknown) => {
+    if (soFar !== undefined && isInterruption(error, terminal.signal)) await publish(soFar)
+    throw error
+  })
+  await publish(report)
+  judge(report, suite.unexpectedResults(report))
+}
+
+function judge({ results }: ConformanceReport, unexpected: readonly CaseResult[]): void {
+  const failed = unexpected.filter(({ status }) => status === 'failed').length
   if (failed > 0) throw new Error(`${counted(failed, 'case')} failed`)
-  if (passed === 0) throw new Error('No case could run against this target')
+  if (unexpected.length > 0)
+    throw new Error(
+      `These pass now, so take them off the expected failures: ${unexpected.map(({ id }) => id).join(', ')}`,
+    )
+  if (results.every(({ status }) => status === 'skipped'))
+    throw new Error('No case could run against this target')
+}
+
+async function readExpectedFailures(path: string | undefined): Promise<Record<string, string> | undefined> {
+  if (path === undefined) return undefined
+  const [{ parseExpectedFailures }, text] = [await import('@tidemark/conformance'), await readText(path)]
+  try {
+    return parseExpectedFailures(text)
+  } catch (error) {
+    throw new UsageError(`${path}: ${messageOf(error)}`)
+  }
+}
+
+async function printSettings(format: 'properties' | 'env' | 'json', terminal: Terminal): Promise<void> {
+  const { CONFORMANCE_BROKER_CONFIG: config } = await import('@tidemark/conformance')
+  const nameOf = (setting: string): string =>
+    format === 'env' ? `KAFKA_${setting.toUpperCase().replaceAll('.', '_')}` : setting
+  const lines = Object.entries(config).map(([setting, value]) => `${nameOf(setting)}=${value}`)
+  terminal.show(format === 'json' ? [jsonLine(config)] : lines)
 }
 
 async function withTarget<T>(
@@ -154,21 +226,27 @@ async function withTarget<T>(
   terminal: Terminal,
   use: (target: Target) => Promise<T>,
 ): Promise<T> {
-  if (!flags.mock) return use({ ...(await remoteTarget(flags, terminal)), ...(flags.acls && { acls: true }) })
+  if (!flags.mock)
+    return use({
+      ...(await remoteTarget(flags, terminal)),
+      ...(flags.acls && { acls: true }),
+      ...(await controlsOf(flags, terminal)),
+    })
+  const testsClient = (flags.client ?? flags.clientCommand) !== undefined
   const { CONFORMANCE_BROKER_CONFIG: config, mockControls } = await import('@tidemark/conformance')
   const { startMockCluster } = await import('@tidemark/mock-broker')
   // The cases commit odd offsets on purpose, which the mock would warn of.
   const cluster = await startMockCluster({
     nodes: 3,
     logger: silentLogger,
-    ...(flags.client === undefined && {
+    ...(!testsClient && {
       strict: true,
       acls: [],
       config: { ...config, 'allow.everyone.if.no.acl.found': true },
     }),
   })
   try {
-    if (flags.client !== undefined) return await use({ brokers: cluster.brokers })
+    if (testsClient) return await use({ brokers: cluster.brokers })
     return await use({
       name: 'Tidemark mock',
       brokers: cluster.brokers,
@@ -178,6 +256,17 @@ async function withTarget<T>(
   } finally {
     await cluster.close()
   }
+}
+
+async function controlsOf(flags: Flags, { signal }: Terminal): Promise<Pick<Target, 'controls'>> {
+  const {
+    restartCommand: restartNode,
+    moveLeaderCommand: moveLeader,
+    moveCoordinatorCommand: moveCoordinator,
+  } = flags
+  if ((restartNode ?? moveLeader ?? moveCoordinator) === undefined) return {}
+  const { commandControls } = await import('@tidemark/conformance')
+  return { controls: commandControls({ restartNode, moveLeader, moveCoordinator, signal }) }
 }
 
 async function remoteTarget(flags: Flags, terminal: Terminal): Promise<Target> {

@@ -1,15 +1,5 @@
-import { type ChildProcess, fork } from 'node:child_process'
-import type { Delivery, FromHost, Handling, HostCalls, ToHost } from './messages.ts'
-
-/** How to start a process that hosts the adapter. */
-export interface Launch {
-  hostPath: string
-  /** A shipped adapter's name, or a module's URL. */
-  source: string
-  directory: string
-  execPath: string
-  execArgv: readonly string[]
-}
+import { type Launch, type Started, start } from './launch.ts'
+import type { Delivery, FromHost, Handling, HostCalls } from './messages.ts'
 
 /** A call in progress. Cases poll it, so that every wait has the same limit and the same failure. */
 export interface Call<Value = unknown> {
@@ -19,6 +9,7 @@ export interface Call<Value = unknown> {
 }
 
 const KEPT_OUTPUT = 400
+const PIPE_GRACE_MS = 1000
 
 /** One consumer or producer of the client under test, in a process of its own. Its handler runs here, in the suite. */
 export class ClientProcess {
@@ -31,23 +22,23 @@ export class ClientProcess {
   /** Why the client stopped for good, if it has. */
   stoppedBy: string | null = null
   hasExited = false
-  readonly #child: ChildProcess
+  readonly #process: Started
   readonly #exit: Promise<void>
   readonly #calls = new Map<number, Call>()
   #nextId = 0
+  #isKilled = false
   #output = ''
 
-  constructor({ hostPath, source, directory, execPath, execArgv }: Launch) {
-    this.#child = fork(hostPath, [source], {
-      cwd: directory,
-      execPath,
-      execArgv: [...execArgv],
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    })
-    this.#child.stderr?.on('data', (chunk) => {
+  constructor(launch: Launch) {
+    const onBadMessage = (problem: string): void => {
+      this.stoppedBy ??= problem
+      this.#process.kill()
+    }
+    this.#process = start(launch, (message) => void this.#receive(message), onBadMessage)
+    const { child } = this.#process
+    child.stderr?.on('data', (chunk) => {
       this.#output = (this.#output + chunk).slice(-KEPT_OUTPUT)
     })
-    this.#child.on('message', (message: FromHost) => void this.#receive(message))
     this.#exit = new Promise((resolve) => {
       const end = (reason: string): void => {
         this.hasExited = true
@@ -56,11 +47,22 @@ export class ClientProcess {
           Object.assign(call, { state: 'rejected', error: this.stoppedBy })
         resolve()
       }
-      this.#child.on('error', (error) => end(error.message))
-      this.#child.on('exit', (code, signal) =>
+      child.on('error', (error) => end(error.message))
+      child.on('exit', () => {
+        void this.kill()
+        // A process that has left the group can hold the pipes open.
+        setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe?.destroy()), PIPE_GRACE_MS).unref()
+      })
+      // Its last words may still be in the pipe at the exit.
+      child.on('close', (code, signal) =>
         end(`its process ended with ${signal ?? `status ${code}`}. ${this.#output}`.trim()),
       )
     })
+  }
+
+  /** The id of its process group. */
+  get pid(): number {
+    return this.#process.child.pid ?? -1
   }
 
   call<Name extends keyof HostCalls>(
@@ -70,7 +72,7 @@ export class ClientProcess {
     if (this.hasExited) return { state: 'rejected', error: this.stoppedBy ?? '' }
     const call: Call<ReturnType<HostCalls[Name]>> = { state: 'pending' }
     this.#calls.set(++this.#nextId, call)
-    this.#send({ type: 'call', id: this.#nextId, method, args })
+    this.#process.send({ type: 'call', id: this.#nextId, method, args })
     return call
   }
 
@@ -80,18 +82,15 @@ export class ClientProcess {
   }
 
   kill(): Promise<void> {
-    this.#child.kill('SIGKILL')
+    if (!this.#isKilled) this.#process.kill()
+    this.#isKilled = true
     return this.#exit
-  }
-
-  #send(message: ToHost): void {
-    // A message to a dead process fails; its exit is what the case hears of.
-    this.#child.send(message, () => {})
   }
 
   async #receive(message: FromHost): Promise<void> {
     if (message.type === 'result') {
-      const { id, value, error } = message
+      const { id, value } = message
+      const error = message.error ?? undefined
       Object.assign(this.#calls.get(id) ?? {}, {
         state: error === undefined ? 'resolved' : 'rejected',
         value,
@@ -103,10 +102,10 @@ export class ClientProcess {
       const pending = this.handler(message.delivery)
       // An immediate answer is sent at once, so that it precedes any call that the delivery prompts.
       const handling = pending instanceof Promise ? await pending.catch(() => 'throw' as const) : pending
-      this.#send({ type: 'answer', id: message.id, handling })
+      this.#process.send({ type: 'answer', id: message.id, handling })
     } else if (message.type === 'revoked') {
       await Promise.allSettled([this.onRevoked()])
-      this.#send({ type: 'answer', id: message.id, handling: undefined })
+      this.#process.send({ type: 'answer', id: message.id, handling: undefined })
     } else if (message.type === 'stopped') this.stoppedBy ??= message.error
     else if (message.type === 'lost') this.lossReports++
     else if (message.type === 'closed-in-handler') this.closedInHandler = true

@@ -1,4 +1,5 @@
-// What the suite and a client's process say to each other. It is JSON, so that the two may run different Node versions.
+// What the suite and a client's process say to each other. docs/adapter-protocol.md describes it for other languages.
+import * as v from 'valibot'
 import type { AdapterSettings, ClientFeature } from '../adapters/client-adapter.ts'
 
 /** The calls that the suite makes in a client's process. */
@@ -13,8 +14,9 @@ export interface HostCalls {
   resume(partition: number): void
   startProducer(settings: { brokers: string[]; idempotent?: true }): void
   send(record: { topic: string; key: string | null; value: string }): void
-  residentBytes(): number
-  /** How many timer callbacks run in that time. */
+  /** Answered once the calls before it have begun. */
+  ping(): void
+  /** How many timer callbacks run in that time. Only the Node host is asked. */
   countTimers(ms: number): number
   /** Stops keeping the process alive, so that it ends unless the client does. */
   letGo(): void
@@ -34,9 +36,20 @@ export type ToHost =
   | { type: 'call'; id: number; method: keyof HostCalls; args: unknown[] }
   | { type: 'answer'; id: number; handling: Handling }
 
+const id = v.number()
+const delivery = v.object({ partition: v.number(), offset: v.number(), value: v.nullish(v.string(), null) })
+
 export type FromHost =
-  | { type: 'result'; id: number; value?: unknown; error?: string }
+  | { type: 'result'; id: number; value?: unknown; error?: string | null }
   | { type: 'record'; id: number; delivery: Delivery }
   | { type: 'revoked'; id: number }
   | { type: 'lost' | 'closed-in-handler' }
   | { type: 'stopped'; error: string }
+
+export const FROM_HOST: v.GenericSchema<unknown, FromHost> = v.variant('type', [
+  v.object({ type: v.literal('result'), id, value: v.optional(v.unknown()), error: v.nullish(v.string()) }),
+  v.object({ type: v.literal('record'), id, delivery }),
+  v.object({ type: v.literal('revoked'), id }),
+  v.object({ type: v.picklist(['lost', 'closed-in-handler']) }),
+  v.object({ type: v.literal('stopped'), error: v.string() }),
+])

@@ -95,6 +95,10 @@ export class Wire {
     return [...this.#listeners.values()].map(({ address }) => formatAddress(address))
   }
 
+  get ports(): number[] {
+    return Array.from(this.#listeners.values(), ({ address }) => address.port)
+  }
+
   /** To the client, every broker is gone. */
   async close(): Promise<void> {
     const listeners = [...this.#listeners.values()]

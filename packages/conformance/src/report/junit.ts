@@ -1,22 +1,27 @@
 import { groupOf } from '../run/run-cases.ts'
 import { escapeXml } from './escape.ts'
-import { type CaseResult, type ConformanceReport, summarize } from './report.ts'
+import { expectationNote, isUnexpected, unexpectedResults } from './expected-failures.ts'
+import type { CaseResult, ConformanceReport } from './report.ts'
 import { describeFailure } from './text.ts'
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3)
 
 function outcome(result: CaseResult): string {
-  const message = escapeXml(result.reason ?? '')
-  if (result.status === 'failed')
+  const message = escapeXml(expectationNote(result) ?? result.reason ?? '')
+  if (isUnexpected(result))
     return `<failure message="${message}">${escapeXml(describeFailure(result))}</failure>`
-  if (result.status === 'skipped') return `<skipped message="${message}"/>`
+  // An expected failure counts as skipped, so that a build server shows it without failing.
+  if (result.status !== 'passed') return `<skipped message="${message}"/>`
   return result.unchecked
     ? `<system-out>Not checked: ${escapeXml(result.unchecked.join('; '))}</system-out>`
     : ''
 }
 
 export function toJUnit(report: ConformanceReport): string {
-  const { failed, skipped } = summarize(report)
+  const failed = unexpectedResults(report).length
+  const skipped = report.results.filter(
+    (result) => result.status !== 'passed' && !isUnexpected(result),
+  ).length
   const counts = `tests="${report.results.length}" failures="${failed}" errors="0" skipped="${skipped}"`
   const cases = report.results.map((result) => {
     const group = escapeXml(`${report.suite}.${groupOf(result.id)}`)

@@ -24,6 +24,8 @@ export interface CaseResult {
   unchecked?: string[]
   /** The topics and groups that the case used and then failed to delete. */
   notRemoved?: string[]
+  /** Set if the case is listed as an expected failure. It holds the reason given there, which may be empty. */
+  expectedFailure?: string
   /** This and the following fields are set on a failure. */
   rule?: string
   expected?: string

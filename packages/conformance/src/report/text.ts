@@ -1,11 +1,15 @@
 import { printableLines } from '@tidemark/shared'
+import { expectationNote } from './expected-failures.ts'
 import { type CaseResult, type ConformanceReport, summarize } from './report.ts'
 
 const LABELS = { passed: 'pass', failed: 'FAIL', skipped: 'skip' }
 
 /** One line for a result, as the text report and progress output show it. */
-export function formatResult({ id, status, title, reason, unchecked }: CaseResult): string {
-  const note = status === 'skipped' ? reason : unchecked && `not checked: ${unchecked.join('; ')}`
+export function formatResult(result: CaseResult): string {
+  const { id, status, title, reason, unchecked } = result
+  const note =
+    expectationNote(result) ??
+    (status === 'skipped' ? reason : unchecked && `not checked: ${unchecked.join('; ')}`)
   return printableLines(`${LABELS[status]}  ${id.padEnd(10)}  ${title}${note ? ` (${note})` : ''}`)
 }
 
@@ -26,12 +30,15 @@ export function describeFailure({ rule, reason, expected, actual, exchange = [] 
 
 export function totals(report: ConformanceReport): string {
   const { passed, failed, skipped } = summarize(report)
-  return `${passed} passed, ${failed} failed, ${skipped} skipped in ${(report.durationMs / 1000).toFixed(1)} s`
+  const expected = report.results.filter(
+    (each) => each.status === 'failed' && each.expectedFailure !== undefined,
+  ).length
+  return `${passed} passed, ${failed} failed${expected > 0 ? ` (${expected} expected)` : ''}, ${skipped} skipped in ${(report.durationMs / 1000).toFixed(1)} s`
 }
 
 export function toText(report: ConformanceReport): string {
   const failures = report.results
-    .filter(({ status }) => status === 'failed')
+    .filter(({ status, expectedFailure }) => status === 'failed' && expectedFailure === undefined)
     .map((result) => `${formatResult(result)}\n${describeFailure(result)}`)
   const leftOver = report.results.flatMap(({ notRemoved = [] }) => notRemoved)
   const warning = leftOver.length > 0 ? [printableLines(['Could not remove:', ...leftOver].join('\n  '))] : []

@@ -1,3 +1,4 @@
+import { expectationNote, isUnexpected } from '../report/expected-failures.ts'
 import type { ConformanceReport } from '../report/report.ts'
 import { describeFailure } from '../report/text.ts'
 import {
@@ -31,9 +32,11 @@ export function registerCases<Options extends RunOptions>(
       const context: { skip?: (reason?: string) => void } | undefined = arguments[0]
       const given = typeof target === 'function' ? await target() : target
       const [result] = (await run({ ...given, ...selection, only: [id], except: [] })).results
-      if (result?.status === 'passed') return
-      if (result?.status !== 'skipped')
+      if (result?.status === 'passed' && isUnexpected(result))
+        throw new Error(`${id} passed, but is ${expectationNote(result)}`)
+      if (result === undefined || isUnexpected(result))
         throw new Error(`${id} failed\n${result ? describeFailure(result) : ''}`)
+      if (result.status !== 'skipped') return
       if (typeof context?.skip === 'function') return context.skip(result.reason)
       throw new Error(
         `${id} cannot run: ${result.reason}. This runner cannot skip a running test, so list it under "except".`,

@@ -19,6 +19,8 @@ export interface Progress {
   result: CaseResult
   finished: number
   total: number
+  /** The report if the run ended now. A case that has not ended is in it as skipped. */
+  report: ConformanceReport
 }
 
 /** The options that both suites take. */
@@ -27,6 +29,8 @@ export interface RunOptions {
   only?: readonly string[]
   /** Ids or groups to leave out. */
   except?: readonly string[]
+  /** The cases that are known to fail, by id, each with a reason or `''`. Their results get `expectedFailure`. */
+  expectedFailures?: Readonly<Record<string, string>>
   /** The target's name in the report. */
   name?: string
   /** How many cases run at once. */
@@ -42,6 +46,7 @@ export interface RunOptions {
 export const RUN_OPTIONS: v.ObjectEntries = {
   only: v.optional(v.array(v.string())),
   except: v.optional(v.array(v.string())),
+  expectedFailures: v.optional(v.record(v.string(), v.string())),
   name: v.optional(v.string()),
   concurrency: optionalInteger(1, 2 ** 30),
   caseTimeoutMs: optionalInteger(1, 2 ** 30),
@@ -71,8 +76,16 @@ export function groupOf(id: string): string {
 /** Applies `only` and `except`. A name that matches nothing throws, because an empty run looks like a pass. */
 export function selectCases<Case extends CaseDescription>(
   cases: readonly Case[],
-  { only, except = [] }: RunOptions,
+  { only, except = [], expectedFailures = {} }: RunOptions,
 ): Case[] {
+  const stranger = Object.keys(expectedFailures).find(
+    (listed) => !cases.some(({ id }) => id === listed.toUpperCase()),
+  )
+  if (stranger !== undefined)
+    throw new KafkaError(
+      'INVALID_OPTION',
+      `"${stranger}" is listed as an expected failure, but no case has that id`,
+    )
   const named = (names: readonly string[]): Case[] => {
     return names.flatMap((name) => {
       const wanted = name.toUpperCase()
@@ -127,7 +140,19 @@ async function runCase<Case extends CaseDescription>(
     }
   }
   const leftOver = trace.notRemoved.length > 0 && { notRemoved: trace.notRemoved }
-  return { id, ...outcome, ...leftOver, title, durationMs: Math.round(performance.now() - startedAt) }
+  const listed = Object.entries(options.expectedFailures ?? {}).find(([name]) => name.toUpperCase() === id)
+  return {
+    id,
+    ...outcome,
+    ...leftOver,
+    ...(listed && { expectedFailure: listed[1] }),
+    title,
+    durationMs: Math.round(performance.now() - startedAt),
+  }
+}
+
+function unfinished({ id, title }: CaseDescription): CaseResult {
+  return { id, status: 'skipped', reason: 'the run ended before this case did', title, durationMs: 0 }
 }
 
 /** Runs the selected cases, and reports them in the order of the catalogue. */
@@ -141,12 +166,27 @@ export async function runCases<Case extends CaseDescription>(
   const stop = new AbortController()
   const signal = options.signal ? AbortSignal.any([options.signal, stop.signal]) : stop.signal
 
+  const reportSoFar = (): ConformanceReport => ({
+    formatVersion: 1,
+    suite: suite.suite,
+    target: options.name ?? suite.target,
+    startedAt: startedAt.toISOString(),
+    durationMs: Date.now() - startedAt.getTime(),
+    results: selected.map((testCase) => results.get(testCase) ?? unfinished(testCase)),
+  })
+
   const drain = async (queue: Case[], width: number): Promise<void> => {
     const work = async (): Promise<void> => {
       for (let next = queue.shift(); next && !signal.aborted; next = queue.shift()) {
         const result = await runCase(suite, next, { ...options, signal })
         results.set(next, result)
-        if (!signal.aborted) options.onProgress?.({ result, finished: results.size, total: selected.length })
+        if (!signal.aborted)
+          options.onProgress?.({
+            result,
+            finished: results.size,
+            total: selected.length,
+            report: reportSoFar(),
+          })
       }
     }
     // A callback that throws ends the run like an abort, so that the other cases still clean up.
@@ -161,12 +201,5 @@ export async function runCases<Case extends CaseDescription>(
   await drain(first, 1)
   await drain(together, options.concurrency ?? suite.concurrency)
   await drain(last, 1)
-  return {
-    formatVersion: 1,
-    suite: suite.suite,
-    target: options.name ?? suite.target,
-    startedAt: startedAt.toISOString(),
-    durationMs: Date.now() - startedAt.getTime(),
-    results: selected.flatMap((testCase) => results.get(testCase) ?? []),
-  }
+  return reportSoFar()
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { decodeAssignment } from '@tidemark/shared'
 import { type AdapterSettings, CLIENT_FEATURES, type ClientFeature } from '../../adapters/client-adapter.ts'
-import { type Call, ClientProcess, type Launch } from '../../harness/client-process.ts'
+import { type Call, ClientProcess } from '../../harness/client-process.ts'
+import type { Launch } from '../../harness/launch.ts'
 import { Gate, Wire } from '../../harness/wire.ts'
 import { leaveRequest } from '../../probe/classic-member.ts'
 import type { Group } from '../../probe/group.ts'
@@ -119,6 +120,11 @@ export class ClientContext extends CaseContext {
     this.#subject = subject
     this.#trace = trace
     this.#prefix = prefix
+  }
+
+  /** Whether the adapter is a module, and so runs in the suite's Node host. */
+  get isNodeAdapter(): boolean {
+    return !('command' in this.#subject.launch)
   }
 
   /** Skips the case unless the client has these features. */

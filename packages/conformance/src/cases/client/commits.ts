@@ -29,7 +29,7 @@ async function overtake(t: ClientContext, method: 'commit' | 'commitAsync'): Pro
   const older = consumer.call(method, 0, 10)
   await t.until('the first commit is sent', () => gate.reached)
   const newer = consumer.call(method, 0, 20)
-  await t.succeeds('a call into the process while a commit is in flight', consumer.call('residentBytes'))
+  await t.succeeds('a call into the process while a commit is in flight', consumer.call('ping'))
   gate.open()
   await t.settles('the older commit', older)
   await t.succeeds('the newer commit', newer)
@@ -222,7 +222,7 @@ export const commitCases: ClientCase[] = [
       await fill(scene.logs, 1)
       consumer.mustLive = false
       const closing = consumer.call('close')
-      await t.succeeds('a call into the process while it closes', consumer.call('residentBytes'))
+      await t.succeeds('a call into the process while it closes', consumer.call('ping'))
       for (const { partition } of running)
         await t.succeeds('a commit from a handler while closing', consumer.call('commit', partition, 1))
       gate.open()

@@ -142,7 +142,7 @@ export const positionCases: ClientCase[] = [
       consumer.start()
       await t.until('the handler gets record 3', () => gate.reached)
       const seeking = consumer.call('seek', 0, 15)
-      await t.succeeds('a call into the process during a seek', consumer.call('residentBytes'))
+      await t.succeeds('a call into the process during a seek', consumer.call('ping'))
       gate.open()
       await t.succeeds('a seek', seeking)
       const forwards = [...range(0, 4), ...range(15, 20)]

@@ -56,7 +56,7 @@ export const producingCases: ClientCase[] = [
         if (attempts() !== 2) return 'throw'
         closing = t.close(first)
         closing.catch(() => {})
-        await t.succeeds('a call into the process while it closes', first.call('residentBytes'))
+        await t.succeeds('a call into the process while it closes', first.call('ping'))
         return 'throw'
       }
       first.start()
