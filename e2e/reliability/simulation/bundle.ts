@@ -74,7 +74,7 @@ export async function loadSimulation(changes: readonly Patch[] = []): Promise<ty
     const bundle: { simulate: typeof simulate; storage: { disable(): void } } = createRequire(
       import.meta.url,
     )(outfile)
-    return (seed) => bundle.simulate(seed).finally(() => bundle.storage.disable())
+    return (seed, group) => bundle.simulate(seed, group).finally(() => bundle.storage.disable())
   } finally {
     await rm(folder, { recursive: true })
   }

@@ -15,6 +15,11 @@ export function isPoison(scenario: Scenario, value: string): boolean {
   return mayFailForGood(scenario) && /[37]7$|\/7$/.test(value)
 }
 
+/** It kills every process that starts on it. */
+export function isLethal({ program }: Scenario, value: string): boolean {
+  return program.kind === 'share' && program.lethalRecords && /\/(5|25)$/.test(value)
+}
+
 /** No serde ever decodes it. */
 export function isUndecodable(scenario: Scenario, value: string): boolean {
   return mayFailForGood(scenario) && /[159]3$/.test(value)

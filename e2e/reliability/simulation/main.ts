@@ -2,33 +2,38 @@ import { parseArgs } from 'node:util'
 import { messageOf } from '@tidemark/shared'
 import { loadSimulation } from './bundle.ts'
 import { describeFailure, Totals } from './report.ts'
+import { GROUP_KINDS, type GroupKind } from './scenario.ts'
 
 const USAGE = `Usage: pnpm simulate [--seeds N] [--from S]   run N seeds (1000), starting at S (1)
-       pnpm simulate --seed S                 replay one seed and print its trace`
+       pnpm simulate --seed S                 replay one seed and print its trace
+       --group consumer|share                 play every seed with that kind of group`
 const MAX_SEED = 2 ** 32 - 1
 
-function parse(): { from: number; seeds: number; replay: boolean } {
+function parse(): { from: number; seeds: number; replay: boolean; group: GroupKind | undefined } {
   const option = { type: 'string' } as const
-  const { values } = parseArgs({ options: { seeds: option, from: option, seed: option } })
+  const options = { seeds: option, from: option, seed: option, group: option }
+  const { group: kind, ...values } = parseArgs({ options }).values
+  const group = GROUP_KINDS.find((each) => each === kind)
+  if (group !== kind) throw new Error(`--group must be ${GROUP_KINDS.join(' or ')}`)
   const whole = (name: keyof typeof values, least: number, fallback: number): number => {
     const text = values[name] ?? String(fallback)
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= MAX_SEED) return Number(text)
     throw new Error(`--${name} must be a whole number from ${least} to ${MAX_SEED}`)
   }
   if (values.seed === undefined)
-    return { from: whole('from', 0, 1), seeds: whole('seeds', 1, 1000), replay: false }
-  if (Object.keys(values).length > 1) throw new Error('--seed goes with no other option')
-  return { from: whole('seed', 0, 1), seeds: 1, replay: true }
+    return { from: whole('from', 0, 1), seeds: whole('seeds', 1, 1000), replay: false, group }
+  if (Object.keys(values).length > 1) throw new Error('--seed goes with no option but --group')
+  return { from: whole('seed', 0, 1), seeds: 1, replay: true, group }
 }
 
-async function run({ from, seeds, replay }: ReturnType<typeof parse>): Promise<number> {
+async function run({ from, seeds, replay, group }: ReturnType<typeof parse>): Promise<number> {
   const simulate = await loadSimulation()
   const totals = new Totals()
   const startedAt = performance.now()
   const cpuBefore = process.cpuUsage()
   let failed = 0
   for (let done = 1; done <= seeds; done++) {
-    const outcome = await simulate(from + done - 1)
+    const outcome = await simulate(from + done - 1, group)
     totals.add(outcome)
     if (replay) console.log([JSON.stringify(outcome.scenario), ...outcome.trace, outcome.digest].join('\n'))
     if (outcome.violations.length > 0) {

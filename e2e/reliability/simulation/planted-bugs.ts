@@ -1,7 +1,7 @@
 import type { Patch } from './bundle.ts'
 import type { CheckerName } from './simulate.ts'
 
-interface PlantedBug extends Patch {
+export interface PlantedBug extends Patch {
   caughtBy: CheckerName
   /** Tried before the other seeds, only to save time. */
   likelySeed: number

@@ -1,8 +1,8 @@
 import type { Outcome } from './simulate.ts'
 
-export function describeFailure({ seed, violations }: Outcome): string {
+export function describeFailure({ seed, group, violations }: Outcome): string {
   return [
-    `Seed ${seed} failed. Replay it with: pnpm simulate --seed ${seed}`,
+    `Seed ${seed} failed. Replay it with: pnpm simulate --group ${group} --seed ${seed}`,
     ...violations.map(({ checker, message }) => `  ${checker}: ${message}`),
   ].join('\n')
 }

@@ -22,6 +22,7 @@ export const TIMES = {
   transactionMs: 3000,
   fetchWaitMs: 1000,
   stallMs: 1000,
+  lockMs: 1500,
   /** How long a hang or a frozen broker lasts at least: enough for a stall that has to be reported. */
   hangMs: 4200,
   /** How long after the last fault the lag may take to reach zero. */
@@ -61,7 +62,23 @@ export const FAULTS = [
   'frozen fetches',
 ] as const
 
-export type FaultKind = (typeof FAULTS)[number]
+/** A share group cannot seek, and Kafka leaves its state as it is when a log is cut. */
+export const SHARE_FAULTS = [
+  ...FAULTS.filter((fault) => fault !== 'seek' && fault !== 'truncation'),
+  'lock expiry',
+] as const
+
+export type FaultKind = (typeof FAULTS | typeof SHARE_FAULTS)[number]
+
+export const GROUP_KINDS = ['consumer', 'share'] as const
+export type GroupKind = (typeof GROUP_KINDS)[number]
+
+/** The kind of group that a seed plays, unless it is told which. */
+export function kindOf(seed: number): GroupKind {
+  return seed % 4 === 0 ? 'share' : 'consumer'
+}
+
+export const SHARE_RETRIES_MS = [0, 20, 300]
 
 export const PULL_COMMITS = ['auto', 'iterator', 'each record', 'each poll', 'async', 'on revoke'] as const
 export const CARELESS_LOOPS = ['for of', 'forEach', 'for await', 'handleBatch'] as const
@@ -108,9 +125,22 @@ export interface PipelineProgram {
   transactionFor: 'poll' | 'record'
 }
 
+export interface ShareProgram {
+  kind: 'share'
+  form: 'handler' | 'pull'
+  /** For the pull form, the size of a poll. */
+  concurrency: number
+  whenExhausted: 'skip' | 'dead-letter'
+  handlerTimeoutMs: number | undefined
+  /** Whether some records kill every process that starts on them. */
+  lethalRecords: boolean
+  /** How far a partition may run ahead of its oldest unfinished record. */
+  maxLocks: number
+}
+
 export interface Scenario {
-  program: PushProgram | PullProgram | CarelessProgram | PipelineProgram
-  protocol: 'classic' | 'consumer' | 'broadcast'
+  program: PushProgram | PullProgram | CarelessProgram | PipelineProgram | ShareProgram
+  protocol: 'classic' | 'consumer' | 'broadcast' | 'share'
   assignor: (typeof ASSIGNORS)[number]
   staticMembers: boolean
   outsideStore: (typeof STORES)[number] | null
@@ -176,6 +206,30 @@ export function chooseScenario(dice: Dice): Scenario {
   }
 }
 
+export function chooseShareScenario(dice: Dice): Scenario {
+  const common = chooseScenario(dice)
+  const { clean } = common
+  const share = dice.pick([0.25, 0.5, 0.9])
+  return {
+    ...common,
+    program: {
+      kind: 'share',
+      form: dice.pick(['handler', 'handler', 'pull']),
+      concurrency: dice.pick([1, 4, 20]),
+      whenExhausted: dice.pick(['skip', 'dead-letter', 'dead-letter', 'dead-letter']),
+      handlerTimeoutMs: !clean && dice.chance(0.25) ? 300 : undefined,
+      lethalRecords: !clean && dice.chance(0.15),
+      maxLocks: dice.pick([100, 2000]),
+    },
+    protocol: 'share',
+    staticMembers: false,
+    outsideStore: null,
+    faults: clean
+      ? ['join', 'leave', ...CLEAN_FAULTS.filter((fault) => fault !== 'leader move')]
+      : [...SHARE_FAULTS.filter(() => dice.chance(share)), 'join', dice.pick(['crash', 'stall'])],
+  }
+}
+
 function choosePull(dice: Dice, inTransactions: boolean): Scenario['program'] {
   if (inTransactions) {
     const afterAbort = dice.pick(['seeks back', 'goes on', 'goes on'])
@@ -233,6 +287,7 @@ export function isExactlyOnce({ program }: Scenario): boolean {
 /** The names under which a scenario is counted. */
 export function modesOf(scenario: Scenario): string[] {
   const { program, protocol, outsideStore, serde } = scenario
+  if (program.kind === 'share') return [`share ${program.form}`, `share ${program.whenExhausted}`]
   const modes = [`protocol ${protocol}`, `writer ${scenario.writer}`]
   if (protocol === 'classic') modes.push(`assignor ${scenario.assignor}`)
   if (scenario.staticMembers) modes.push('static members')

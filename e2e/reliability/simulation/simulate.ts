@@ -6,20 +6,26 @@ import { commitsFollowWork } from './checkers/commits-follow-work.ts'
 import { type Checker, Evidence } from './checkers/evidence.ts'
 import { exactlyOnce } from './checkers/exactly-once.ts'
 import { honestReceipts } from './checkers/honest-receipts.ts'
-import { lagReachesZero } from './checkers/lag-reaches-zero.ts'
+import { lagReachesZero, noTransactionIsOpen } from './checkers/lag-reaches-zero.ts'
 import { noSurprises } from './checkers/no-surprises.ts'
 import { nothingInvented } from './checkers/nothing-invented.ts'
 import { nothingLeftOpen } from './checkers/nothing-left-open.ts'
 import { nothingLost } from './checkers/nothing-lost.ts'
 import { orderHolds } from './checkers/order-holds.ts'
 import { sessionsHold } from './checkers/sessions-hold.ts'
+import { acknowledgementsFollowWork } from './checkers/share/acknowledgements-follow-work.ts'
+import { attemptsAreBounded } from './checkers/share/attempts-are-bounded.ts'
+import { locksHold } from './checkers/share/locks-hold.ts'
+import { queueDrains } from './checkers/share/queue-drains.ts'
+import { takesWhatItCanStart } from './checkers/share/takes-what-it-can-start.ts'
 import { stallsAreReported } from './checkers/stalls-are-reported.ts'
 import { carelessReader } from './programs/careless.ts'
 import { pipelineReader } from './programs/pipeline.ts'
 import { pullReader } from './programs/pull.ts'
 import { pushReader } from './programs/push.ts'
+import { shareReader } from './programs/share.ts'
 import { writer } from './programs/writer.ts'
-import { GROUP, modesOf, type Scenario, TIMES } from './scenario.ts'
+import { GROUP, type GroupKind, kindOf, modesOf, type Scenario, TIMES } from './scenario.ts'
 import { Faults } from './world/faults.ts'
 import { type Instance, Service } from './world/service.ts'
 import { createWorld, type World } from './world/world.ts'
@@ -40,10 +46,24 @@ const CHECKERS = {
   noSurprises,
 } satisfies Record<string, Checker>
 
-export type CheckerName = keyof typeof CHECKERS
+const SHARE_CHECKERS = {
+  nothingLost,
+  honestReceipts,
+  nothingInvented,
+  acknowledgementsFollowWork,
+  attemptsAreBounded,
+  locksHold,
+  takesWhatItCanStart,
+  queueDrains,
+  nothingLeftOpen,
+  noSurprises,
+} satisfies Record<string, Checker>
+
+export type CheckerName = keyof typeof CHECKERS | keyof typeof SHARE_CHECKERS
 
 export interface Outcome {
   seed: number
+  group: GroupKind
   scenario: Scenario
   /** The first of each checker that found any. */
   violations: { checker: CheckerName; message: string }[]
@@ -55,8 +75,8 @@ export interface Outcome {
 const MAX_MEMBERS = 4
 const CLOSING_MS = 30_000
 
-export async function simulate(seed: number): Promise<Outcome> {
-  const world = await createWorld(seed)
+export async function simulate(seed: number, group: GroupKind = kindOf(seed)): Promise<Outcome> {
+  const world = await createWorld(seed, group)
   const { scenario, history } = world
   const consumers = Array.from(
     { length: scenario.protocol === 'broadcast' ? 2 : MAX_MEMBERS },
@@ -69,10 +89,12 @@ export async function simulate(seed: number): Promise<Outcome> {
   process.off('unhandledRejection', unheard)
 
   const evidence = new Evidence(world, audiences)
-  const violations = Object.entries(CHECKERS).flatMap(([checker, check]) => {
-    const [message] = check(evidence)
-    return message === undefined ? [] : [{ checker: checker as CheckerName, message }]
-  })
+  const violations = Object.entries(group === 'share' ? SHARE_CHECKERS : CHECKERS).flatMap(
+    ([checker, check]) => {
+      const [message] = check(evidence)
+      return message === undefined ? [] : [{ checker: checker as CheckerName, message }]
+    },
+  )
   const { counts, trace, deliveries } = history
   for (const mode of modesOf(scenario)) if (deliveries.length > 0) history.count(`mode ${mode}`)
   counts.set('records', evidence.records.length).set('deliveries', deliveries.length)
@@ -80,6 +102,7 @@ export async function simulate(seed: number): Promise<Outcome> {
   counts.set('commits', evidence.commits.length)
   const outcome = {
     seed,
+    group,
     scenario,
     violations,
     counts: new Map(counts),
@@ -92,6 +115,7 @@ export async function simulate(seed: number): Promise<Outcome> {
 
 function read(instance: Instance): Promise<void> {
   const { program } = instance.world.scenario
+  if (program.kind === 'share') return shareReader(instance, program)
   if (program.kind === 'push') return pushReader(instance, program)
   if (program.kind === 'careless') return carelessReader(instance, program)
   return program.kind === 'pull' ? pullReader(instance, program) : pipelineReader(instance, program)
@@ -115,7 +139,11 @@ async function play(world: World, consumers: Service[], audiences: string[]): Pr
   for (const consumer of consumers.slice(0, audiences.length)) consumer.start()
   const isRecovered = (): boolean => {
     const evidence = new Evidence(world, audiences)
-    return [lagReachesZero, nothingLost, exactlyOnce].every((check) => [...check(evidence)].length === 0)
+    const goals =
+      scenario.protocol === 'share'
+        ? [queueDrains, noTransactionIsOpen]
+        : [lagReachesZero, nothingLost, exactlyOnce]
+    return goals.every((check) => [...check(evidence)].length === 0)
   }
   // What a fault has held up still arrives after the last one, and may write or commit. So may a last seek.
   await clock.advance(faults.lingeringMs + scenario.commitIntervalMs + TIMES.heartbeatMs)

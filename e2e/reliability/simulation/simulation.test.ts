@@ -2,7 +2,17 @@ import { beforeAll, describe, expect, it } from 'vitest'
 import { loadSimulation } from './bundle.ts'
 import { PLANTED_BUGS } from './planted-bugs.ts'
 import { describeFailure, Totals } from './report.ts'
-import { ASSIGNORS, CARELESS_LOOPS, FAULTS, FILTERS, PULL_COMMITS, SERDES, STORES } from './scenario.ts'
+import {
+  ASSIGNORS,
+  CARELESS_LOOPS,
+  FAULTS,
+  FILTERS,
+  PULL_COMMITS,
+  SERDES,
+  SHARE_FAULTS,
+  STORES,
+} from './scenario.ts'
+import { SHARE_BUGS } from './share-bugs.ts'
 
 const SEEDS = Array.from({ length: 300 }, (_, index) => index + 1)
 const TIMEOUT_MS = 600_000
@@ -23,6 +33,7 @@ const MODES = [
   ...['push onRecord', 'push onBatch', 'retry in-place', 'retry topic', 'at most once', 'exactly once'],
   ...['transactions v1', 'transactions v2', 'writer idempotent', 'writer transactional'],
   ...['static members', 'broadcast on a shared store', 'clean rebalances'],
+  ...['handler', 'pull', 'skip', 'dead-letter'].map((name) => `share ${name}`),
 ]
 
 /** What shows that the faults reach the code they are aimed at. */
@@ -42,6 +53,9 @@ const EFFECTS = [
   ...['throw', 'break', 'seek and break', 'seek and throw'].map((exit) => `loop ends by ${exit}`),
   ...['hung handler', 'hung serde', 'hung store', 'undecodable record', 'registry outage'],
   ...['handler', 'program', 'decoding', 'fetch'].map((cause) => `stall by ${cause}`),
+  ...['accept', 'release', 'reject', 'renew', 'gap'].map((type) => `share ${type}`),
+  ...['lock lost', 'acknowledgement failed', 'flush refused', 'deliveries used up'],
+  ...['handler outlasts its lock', 'record kills its process'],
 ]
 
 describe('the simulation', () => {
@@ -62,7 +76,7 @@ describe('the simulation', () => {
     }
     expect(failures).toEqual([])
     const wanted = [
-      ...FAULTS.map((name) => `fault ${name}`),
+      ...[...FAULTS, ...SHARE_FAULTS].map((name) => `fault ${name}`),
       ...MODES.map((name) => `mode ${name}`),
       ...EFFECTS,
     ]
@@ -83,13 +97,18 @@ describe('the simulation', () => {
 })
 
 describe('a planted bug', () => {
-  it.each(Object.entries(PLANTED_BUGS))('is caught: %s', { timeout: TIMEOUT_MS }, async (_, bug) => {
+  const bugs = [
+    ...Object.entries(PLANTED_BUGS).map((entry) => [...entry, 'consumer']),
+    ...Object.entries(SHARE_BUGS).map((entry) => [...entry, 'share']),
+  ]
+
+  it.each(bugs)('is caught: %s', { timeout: TIMEOUT_MS }, async (_, bug, group) => {
     const simulate = await loadSimulation([bug])
     const distance = (seed: number): number => Number(seed !== bug.likelySeed)
     for (const seed of SEEDS.toSorted((a, b) => distance(a) - distance(b))) {
-      const outcome = await simulate(seed)
+      const outcome = await simulate(seed, group)
       if (!outcome.violations.some(({ checker }) => checker === bug.caughtBy)) continue
-      expect(describeFailure(outcome)).toContain(`pnpm simulate --seed ${seed}\n`)
+      expect(describeFailure(outcome)).toContain(`pnpm simulate --group ${group} --seed ${seed}\n`)
       return
     }
     expect.unreachable(`${bug.caughtBy} found nothing in ${SEEDS.length} seeds`)

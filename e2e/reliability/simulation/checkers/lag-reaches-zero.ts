@@ -4,11 +4,8 @@ import type { Evidence } from './evidence.ts'
 
 /** Once the faults stop, no transaction stays open and the stored offsets pass every record and every retry. */
 export function* lagReachesZero(evidence: Evidence): Iterable<string> {
-  const { world, audiences, records, copies } = evidence
-  for (const topic of world.cluster.topics()) {
-    for (const { partition, lastStableOffset, endOffset } of world.cluster.topic(topic).partitions)
-      if (lastStableOffset < endOffset) yield `A transaction is still open in ${topic}-${partition}`
-  }
+  const { audiences, records, copies } = evidence
+  yield* noTransactionIsOpen(evidence)
   const readable = [
     // A record that gets no transaction is committed only with a later one.
     ...records.filter((record) =>
@@ -25,5 +22,12 @@ export function* lagReachesZero(evidence: Evidence): Iterable<string> {
       return offset >= stored.nextOffset && !isMapped
     })
     if (behind) yield `${audience} has not committed ${behind.topic}-${behind.partition}@${behind.offset}`
+  }
+}
+
+export function* noTransactionIsOpen({ world }: Evidence): Iterable<string> {
+  for (const topic of world.cluster.topics()) {
+    for (const { partition, lastStableOffset, endOffset } of world.cluster.topic(topic).partitions)
+      if (lastStableOffset < endOffset) yield `A transaction is still open in ${topic}-${partition}`
   }
 }

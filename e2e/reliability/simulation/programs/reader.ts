@@ -58,7 +58,7 @@ export class Reader {
     return {
       groupId: GROUP,
       topics: [pattern ? /^in\d?$/ : TOPIC],
-      ...(protocol === 'broadcast' ? { mode: protocol } : { protocol }),
+      ...(protocol === 'broadcast' ? { mode: protocol } : { protocol: protocol as 'classic' | 'consumer' }),
       assignors: protocol === 'classic' ? [ASSIGNORS[assignor]()] : undefined,
       instanceId: staticMembers || (protocol === 'broadcast' && sharedStore) ? service : undefined,
       offsetStore: outsideStore(instance, this.audience),

@@ -24,6 +24,8 @@ const COORDINATOR: BrokerError[] = [
 ]
 const LEADER: BrokerError[] = ['NOT_LEADER_OR_FOLLOWER', 'UNKNOWN_LEADER_EPOCH', 'KAFKA_STORAGE_ERROR']
 
+const SESSION: BrokerError[] = ['SHARE_SESSION_NOT_FOUND', 'INVALID_SHARE_SESSION_EPOCH']
+
 /** The passing errors that a healthy cluster gives for each request. */
 const ERRORS: Partial<Record<ApiName, BrokerError[]>> = {
   Produce: ['NOT_LEADER_OR_FOLLOWER', 'REQUEST_TIMED_OUT', 'NOT_ENOUGH_REPLICAS_AFTER_APPEND'],
@@ -39,6 +41,9 @@ const ERRORS: Partial<Record<ApiName, BrokerError[]>> = {
   Heartbeat: COORDINATOR,
   LeaveGroup: COORDINATOR,
   ConsumerGroupHeartbeat: COORDINATOR,
+  ShareGroupHeartbeat: COORDINATOR,
+  ShareFetch: SESSION,
+  ShareAcknowledge: SESSION,
   InitProducerId: COORDINATOR,
   AddPartitionsToTxn: [...COORDINATOR, 'CONCURRENT_TRANSACTIONS'],
   AddOffsetsToTxn: [...COORDINATOR, 'CONCURRENT_TRANSACTIONS'],
@@ -47,7 +52,13 @@ const ERRORS: Partial<Record<ApiName, BrokerError[]>> = {
 }
 
 /** A write can fail after it has taken effect. */
-const WRITES = new Set<ApiName>(['Produce', 'OffsetCommit', 'EndTxn', 'ConsumerGroupHeartbeat'])
+const WRITES = new Set<ApiName>([
+  'Produce',
+  'OffsetCommit',
+  'EndTxn',
+  'ConsumerGroupHeartbeat',
+  'ShareGroupHeartbeat',
+])
 
 export class Faults {
   readonly #world: World
@@ -156,6 +167,12 @@ export class Faults {
       fired(clientId)
       group.expireMember(memberId)
     },
+    'lock expiry': (fired) => {
+      const group = this.#world.cluster.group(GROUP)
+      if (group.members().length === 0 || group.describe()?.loading) return
+      fired('all')
+      group.expireLocks()
+    },
     'node stop': (fired) => {
       const { cluster, runtime } = this.#world
       const node = cluster.node(this.#runningNode())
@@ -213,9 +230,9 @@ export class Faults {
       }),
     // The node goes on answering everything else, so nobody loses a session.
     'frozen fetches': (fired) => {
-      const { cluster, runtime } = this.#world
+      const { cluster, runtime, scenario } = this.#world
       const node = this.#runningNode()
-      const hold = cluster.hold({ api: 'Fetch', node })
+      const hold = cluster.hold({ api: scenario.protocol === 'share' ? 'ShareFetch' : 'Fetch', node })
       runtime.clock.setTimer(this.#lasts(TIMES.hangMs + this.#dice.int(0, 1500)), () => hold.release())
       hold.reached.then(
         () => fired(`node ${node}`),
@@ -280,6 +297,10 @@ export class Faults {
   /** A request that this scenario sends, and most often one that stores something. */
   #api(): ApiName {
     const { protocol, writer } = this.#world.scenario
+    if (protocol === 'share') {
+      const ofShare: ApiName[] = ['ShareFetch', 'ShareFetch', 'ShareAcknowledge', 'ShareGroupHeartbeat']
+      return this.#dice.pick([...ofShare, 'Produce', 'Produce', 'Metadata', 'FindCoordinator', 'ListOffsets'])
+    }
     const inTransactions = isTransactional(this.#world.scenario)
     const names: ApiName[] = ['Produce', 'Produce', 'Produce', 'Fetch', 'Metadata', 'InitProducerId']
     names.push('ListOffsets', 'OffsetForLeaderEpoch')

@@ -76,6 +76,16 @@ export interface Standstill {
   readonly health: ConsumerHealth
 }
 
+/** What a member of a share group has sent about one offset. */
+export interface Acknowledgement {
+  readonly process: string
+  readonly topicId: string
+  readonly partition: number
+  readonly offset: bigint
+  readonly type: 'gap' | 'accept' | 'release' | 'reject' | 'renew'
+  readonly at: Moment
+}
+
 export class History {
   readonly deliveries: Delivery[] = []
   readonly sends: Send[] = []
@@ -87,6 +97,12 @@ export class History {
   readonly standstills: Standstill[] = []
   /** Those of an outside store. The broker's are read from its log. */
   readonly commits: StoredCommit[] = []
+  readonly acknowledgements: Acknowledgement[] = []
+  /** Each fetch of a share consumer. */
+  readonly demands: { process: string; maxRecords: number; at: Moment }[] = []
+  readonly attempts: { id: string; process: string; attempt: number }[] = []
+  /** Work that has gone on without a lock, and with a live signal. */
+  readonly unheardLosses: string[] = []
   /** Errors that the faults do not explain. */
   readonly surprises: string[] = []
   readonly leaks: string[] = []

@@ -28,6 +28,8 @@ export class SimulatedProcess {
   readonly channels = new Set<Channel>()
   /** When the latest answered request that can renew a group session was sent. */
   renewalSentAtMs = Number.NEGATIVE_INFINITY
+  /** Hears each request as it is written, without its length. */
+  onRequest: ((frame: Buffer) => void) | null = null
   readonly #world: VirtualRuntime
   #stalled: Record<Phase, Callback[]> | null = null
   /** While the network is split: what TCP delivers, in either direction, once it heals. */
@@ -115,7 +117,9 @@ export class SimulatedProcess {
           },
           unref: () => undefined,
         }
-        this.timers.add(timer)
+        // A process that dies in its own code still runs to the end of that code.
+        if (this.alive) this.timers.add(timer)
+        else inner.cancel()
         return timer
       },
     }
@@ -153,10 +157,12 @@ export class SimulatedProcess {
               keepAlive: () => undefined,
               write: (chunks) => {
                 const bytes = Buffer.concat(chunks)
-                for (let at = 0; at < bytes.length; at += 4 + bytes.readInt32BE(at))
+                for (let at = 0; at < bytes.length; at += 4 + bytes.readInt32BE(at)) {
                   renewals.push(
                     RENEWALS.has(bytes.readInt16BE(at + 4)) ? this.#world.clock.monotonic() : null,
                   )
+                  if (this.alive) this.onRequest?.(bytes.subarray(at + 4, at + 4 + bytes.readInt32BE(at)))
+                }
                 this.#overNetwork(() => closed || !this.alive || inner.write([bytes]))
                 return true
               },

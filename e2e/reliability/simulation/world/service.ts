@@ -15,7 +15,9 @@ export interface Instance {
   /** Aborts when the program is asked to finish. */
   readonly stop: AbortController
   /** What the faults may ask of a consuming program, once it has started. */
-  controls: { consumer: Consumer; seek(): void } | null
+  controls: { consumer: Pick<Consumer, 'assignment' | 'pause' | 'resume'>; seek(): void } | null
+  /** Ends the process at once, as a fatal signal would. */
+  crash(): void
 }
 
 /** Resolves when the program has finished. The service closes its client. */
@@ -53,7 +55,8 @@ export class Service {
     const process = new SimulatedProcess(`${this.name}.${++this.starts}`, world.runtime, dice.fork().random)
     const client = connect(world, process)
     const stop = new AbortController()
-    this.instance = { world, service: this.name, process, client, dice, stop, controls: null }
+    const crash = (): void => void (process.alive && this.kill(0))
+    this.instance = { world, service: this.name, process, client, dice, stop, controls: null, crash }
     world.history.note(process.name, 'starts')
     void this.#run(this.instance)
   }

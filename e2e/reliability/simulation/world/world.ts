@@ -10,6 +10,8 @@ import {
 import { Dice } from '../dice.ts'
 import {
   chooseScenario,
+  chooseShareScenario,
+  type GroupKind,
   NODES,
   OUTPUT_TOPIC,
   type Scenario,
@@ -37,9 +39,9 @@ export interface World {
   readonly afterwards: (() => void)[]
 }
 
-export async function createWorld(seed: number): Promise<World> {
+export async function createWorld(seed: number, group: GroupKind): Promise<World> {
   const dice = new Dice(seed)
-  const scenario = chooseScenario(dice.fork())
+  const scenario = (group === 'share' ? chooseShareScenario : chooseScenario)(dice.fork())
   const runtime = virtualRuntime(dice.int(0, 2 ** 31 - 1))
   const history = new History(runtime.clock)
   const cluster = await startMockCluster({
@@ -64,6 +66,12 @@ export async function createWorld(seed: number): Promise<World> {
       'group.consumer.heartbeat.interval.ms': TIMES.heartbeatMs,
       'group.initial.rebalance.delay.ms': dice.pick([0, 200]),
       'group.consumer.assignment.interval.ms': dice.pick([0, 300]),
+      'group.share.session.timeout.ms': TIMES.sessionMs,
+      'group.share.heartbeat.interval.ms': TIMES.heartbeatMs,
+      'group.share.record.lock.duration.ms': TIMES.lockMs,
+      'group.share.partition.max.record.locks':
+        scenario.program.kind === 'share' ? scenario.program.maxLocks : 2000,
+      'share.coordinator.state.topic.num.partitions': 2,
       'transaction.version': scenario.transactionVersion,
       'transaction.abort.timed.out.transaction.cleanup.interval.ms': 500,
       'tidemark.transaction.marker.delay.ms': dice.pick([0, 30]),

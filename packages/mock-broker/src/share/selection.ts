@@ -34,6 +34,8 @@ export function selectRecords(
   if (room <= 0) [room, lastOffset] = [appetite.maxRecords, lowerOffset(lastOffset, inFlight.endOffset - 1n)]
   let next = higherOffset(fetchOffset, first.baseOffset)
   if (next > fetchOffset) inFlight.skip(fetchOffset, next - 1n)
+  // Giving up a record can let the start offset pass later ones that are finished.
+  next = higherOffset(next, inFlight.startOffset)
 
   const selected: Delivery[][] = []
   const take = (deliveries: readonly Delivery[]): void => {
