@@ -247,7 +247,6 @@ test('what is not supported throws by name', async () => {
   const admin = await open(kafka.admin())
   const brokers = [...mock.brokers]
   const calls = {
-    socketFactory: () => new Kafka({ brokers, socketFactory: () => {} }),
     aws: () => new Kafka({ brokers, sasl: { mechanism: 'aws' } }).admin().connect(),
     includeSynonyms: () =>
       admin.describeConfigs({ resources: [{ type: 2, name: 't' }], includeSynonyms: true }),

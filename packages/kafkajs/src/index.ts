@@ -28,6 +28,7 @@ export type {
   SASLOptions,
   SaslAuthenticateArgs,
 } from './connection/sasl.ts'
+export type { ISocketFactory, ISocketFactoryArgs } from './connection/socket-factory.ts'
 export {
   type Assigner,
   AssignerProtocol,

@@ -6,7 +6,6 @@ import { withWholeNumbers } from './connection/numbers.ts'
 import { createConsumer, type RunningConsumer } from './consumer/consumer.ts'
 import type { Consumer, ConsumerConfig } from './consumer/shapes.ts'
 import { demand } from './errors/arguments.ts'
-import { unsupported } from './errors/translate.ts'
 import { createProducer } from './producer/producer.ts'
 import type { Producer, ProducerConfig } from './producer/shapes.ts'
 
@@ -19,7 +18,10 @@ export class Kafka {
 
   constructor(config: KafkaConfig) {
     demand(typeof config === 'object' && config !== null, 'new Kafka() needs options such as { brokers }')
-    if ('socketFactory' in config && config.socketFactory) throw unsupported('the option socketFactory')
+    demand(
+      !config.socketFactory || typeof config.socketFactory === 'function',
+      'Invalid socketFactory: it must be a function',
+    )
     this.#config = withWholeNumbers(config)
     this.#logger = createLogger(config.logLevel, config.logCreator)
   }

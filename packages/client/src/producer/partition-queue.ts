@@ -19,7 +19,7 @@
 // - A broker remembers five batches. Nothing new is sent while one awaits a retry, so it is among them.
 // - Only the oldest batch's errors are believed. A later one may fail merely for coming too early.
 // - A batch that may be in the log never gets new sequence numbers, since that could store it twice.
-import type { Compression, KafkaError, TopicPartition } from '@tidemark/shared'
+import type { AppendFacts, Compression, KafkaError, TopicPartition } from '@tidemark/shared'
 import { restate } from '../cluster/broker-error.ts'
 import type { Ledger } from './ledger.ts'
 import type { PendingBatch, Stamp } from './pending-batch.ts'
@@ -126,7 +126,7 @@ export class PartitionQueue implements TopicPartition {
   }
 
   /** Ends an attempt that the broker stored. */
-  acknowledge(batch: PendingBatch, baseOffset: bigint | null, now: number): void {
+  acknowledge(batch: PendingBatch, baseOffset: bigint | null, now: number, facts?: AppendFacts): void {
     const index = this.#endAttempt(batch)
     const trial = this.#trial
     this.expectsGap = false
@@ -151,7 +151,7 @@ export class PartitionQueue implements TopicPartition {
     // A socket may still hold the bytes of an attempt that failed, or that got no reply.
     if (batch.buffer !== undefined && batch.failures === 0 && baseOffset !== null)
       this.#ledger.spareBuffers.give(batch.buffer)
-    batch.succeed(this, baseOffset)
+    batch.succeed(this, baseOffset, facts)
   }
 
   /**

@@ -1,4 +1,6 @@
 import {
+  type AppendFacts,
+  appendFacts,
   BatchBuilder,
   type Compression,
   type ConsumerRecord,
@@ -145,13 +147,18 @@ export class PendingBatch {
     })
   }
 
-  succeed({ topic, partition }: TopicPartition, baseOffset: bigint | null): void {
+  succeed({ topic, partition }: TopicPartition, baseOffset: bigint | null, facts?: AppendFacts): void {
     const receivers = this.#receivers
     let offset = baseOffset
     for (let index = 0; index < receivers.length; index++) {
       const receiver = receivers[index] as Receiver
-      if (typeof receiver === 'function') receiver({ topic, partition, offset })
-      else receiver.stored(this.#slots[index] as number, { topic, partition, offset })
+      const receipt = { topic, partition, offset }
+      if (typeof receiver === 'function') receiver(receipt)
+      else {
+        if (facts !== undefined && (index === 0 || receiver !== receivers[index - 1]))
+          appendFacts.set(receipt, facts)
+        receiver.stored(this.#slots[index] as number, receipt)
+      }
       if (offset !== null) offset++
     }
   }

@@ -77,7 +77,7 @@ export async function produce(context: ProduceContext, leader: Broker, attempts:
     const place = partitionKey(attempt.queue)
     const answer = answers.get(place)
     if (response === null) stored(context, attempt, null)
-    else if (answer?.errorCode === ErrorCode.NONE) stored(context, attempt, answer.baseOffset)
+    else if (answer?.errorCode === ErrorCode.NONE) stored(context, attempt, answer)
     else {
       const errorCode = answer?.errorCode ?? ErrorCode.NETWORK_EXCEPTION
       const errorMessage = answer?.recordErrors[0]?.batchIndexErrorMessage ?? answer?.errorMessage
@@ -122,9 +122,14 @@ async function request(
   return null
 }
 
-function stored({ cluster }: ProduceContext, { queue, batch }: Attempt, baseOffset: bigint | null): void {
+function stored(
+  { cluster }: ProduceContext,
+  { queue, batch }: Attempt,
+  answer: PartitionResponse | null,
+): void {
+  const baseOffset = answer?.baseOffset ?? null
   const now = cluster.clock.monotonic()
-  queue.acknowledge(batch, baseOffset, now)
+  queue.acknowledge(batch, baseOffset, now, answer ?? undefined)
   if (!produced.hasSubscribers) return
   produced.publish({
     clientId: cluster.settings.clientId,

@@ -7,6 +7,7 @@ import { engineLogger, type Logger, type logCreator, type logLevel } from './log
 import { withRequestEvents } from './request-events.ts'
 import { type RetryOptions, retryBudgetMs } from './retry.ts'
 import { engineSasl, type Mechanism, type SASLOptions } from './sasl.ts'
+import { type ISocketFactory, withSocketFactory } from './socket-factory.ts'
 
 /** Called at each `connect`, and again whenever no broker answers. */
 export type BrokersFunction = () => string[] | Promise<string[]>
@@ -18,6 +19,7 @@ export interface KafkaConfig {
   clientId?: string
   ssl?: boolean | ConnectionOptions
   sasl?: SASLOptions | Mechanism
+  socketFactory?: ISocketFactory
   /** Default 1000. With `authenticationTimeout`, it bounds the opening of a connection. */
   connectionTimeout?: number
   /** Default 10000. */
@@ -119,6 +121,8 @@ export class Link {
     const { requestTimeoutMs } = this
     const { metadataMaxAge } = this.#part
     const clientId = this.#config.clientId ?? 'kafkajs'
+    const { socketFactory } = this.#config
+    const runtime = socketFactory ? withSocketFactory(systemRuntime, socketFactory, ssl) : systemRuntime
     return createClient({
       brokers: typeof brokers === 'function' ? startingWith(await brokers(), brokers) : brokers,
       clientId,
@@ -133,7 +137,7 @@ export class Link {
         metadataMaxAge === undefined ? undefined : Math.max(LEAST_INTERVAL_MS, metadataMaxAge),
       autoCreateTopics: this.#part.allowAutoTopicCreation ?? true,
       logger: engineLogger(this.#logger),
-      runtime: withRequestEvents(systemRuntime, this.#events, { clientId, requestTimeoutMs }),
+      runtime: withRequestEvents(runtime, this.#events, { clientId, requestTimeoutMs }),
     })
   }
 }

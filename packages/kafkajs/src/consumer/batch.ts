@@ -37,6 +37,8 @@ export interface Run extends TopicPartition {
   records: ConsumerRecord[]
   first: bigint
   last: bigint
+  /** The offsets that the poll has passed, with transaction markers and aborted records. kafkajs reports these. */
+  span: { first: bigint; last: bigint } | null
 }
 
 export function runsOf(records: readonly ConsumerRecord[]): Run[] {
@@ -46,7 +48,7 @@ export function runsOf(records: readonly ConsumerRecord[]): Run[] {
     const { topic, partition, offset } = record
     if (run?.partition !== partition || run.topic !== topic) {
       const key = `${partition} ${topic}`
-      run = runs.get(key) ?? { topic, partition, records: [], first: offset, last: offset }
+      run = runs.get(key) ?? { topic, partition, records: [], first: offset, last: offset, span: null }
       runs.set(key, run)
     }
     run.records.push(record)
@@ -56,18 +58,16 @@ export function runsOf(records: readonly ConsumerRecord[]): Run[] {
 }
 
 /** `eachMessage` makes each message in its turn, so that they die young. */
-export function toBatch(
-  { topic, partition, records, first, last }: Run,
-  endOffset: bigint | null,
-  withMessages: boolean,
-): Batch {
+export function toBatch(run: Run, endOffset: bigint | null, withMessages: boolean): Batch {
+  const { topic, partition, records } = run
+  const { first, last } = run.span ?? run
   const end = endOffset !== null && endOffset > last ? endOffset : last + 1n
   return {
     topic,
     partition,
     highWatermark: String(end),
     messages: withMessages ? records.map(toMessage) : [],
-    isEmpty: () => false,
+    isEmpty: () => records.length === 0,
     firstOffset: () => String(first),
     lastOffset: () => String(last),
     offsetLag: () => String(end - 1n - last),

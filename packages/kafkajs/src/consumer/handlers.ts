@@ -4,7 +4,7 @@ import { ErrorCode } from '@tidemark/shared'
 import { checkOffset } from '../errors/arguments.ts'
 import { KafkaJSProtocolError } from '../errors/classes.ts'
 import { type Run, toMessage } from './batch.ts'
-import { toOffsets, toPositions } from './offsets.ts'
+import { toPositions, toUncommittedOffsets } from './offsets.ts'
 import type { Claim, Progress } from './progress.ts'
 import type {
   Batch,
@@ -68,7 +68,7 @@ export async function handleEachBatch(work: BatchWork, handler: EachBatchHandler
       if (offsets) await work.commit(offsets.topics ? toPositions(offsets) : undefined)
       else if (progress.isDue) await work.commit()
     },
-    uncommittedOffsets: () => toOffsets(progress.uncommitted()),
+    uncommittedOffsets: () => toUncommittedOffsets(progress.uncommitted()),
     isRunning: () => !noting(!work.isRunning()),
     isStale: () => noting(work.isStale()),
   })

@@ -36,6 +36,13 @@ export function toOffsets(positions: readonly Position[]): Offsets {
   }
 }
 
+/** kafkajs gives each partition here as a string, although its types say a number. */
+export function toUncommittedOffsets(positions: readonly Position[]): Offsets {
+  return toOffsets(
+    positions.map((each) => ({ ...each, partition: String(each.partition) as unknown as number })),
+  )
+}
+
 /** kafkajs uses the protocol's -2 and -1 for the ends of the log. */
 export function toSeekTarget(offset: bigint): bigint | 'earliest' | 'latest' {
   if (offset >= 0n) return offset

@@ -25,6 +25,8 @@ export interface RunnerParts extends MemberParts {
 /** A poll spans every broker, where kafkajs's fetch events name one. */
 const NO_NODE = -1
 const MAX_RECORDS = 10_000
+/** A poll does not end for markers and aborted records, so it is asked this often whether it has passed any. */
+const POLL_SLICE_MS = 250
 const PROGRAMMING_ERRORS = new Set(['RangeError', 'ReferenceError', 'SyntaxError', 'TypeError'])
 
 export class Runner {
@@ -93,8 +95,12 @@ export class Runner {
     let runs: Run[] = []
     try {
       const timeoutMs = config.maxWaitTimeInMs || 5000
-      if (!stopping.aborted)
-        runs = runsOf(await this.#engine.poll({ timeoutMs, maxRecords: MAX_RECORDS, signal }))
+      for (
+        let leftMs = timeoutMs;
+        leftMs > 0 && runs.length === 0 && !stopping.aborted;
+        leftMs -= POLL_SLICE_MS
+      )
+        runs = await this.#pollOnce(Math.min(leftMs, POLL_SLICE_MS), signal)
     } catch (error) {
       if (!(error instanceof KafkaError && error.code === 'ABORTED')) throw error
       this.#wake = new AbortController()
@@ -102,6 +108,32 @@ export class Runner {
     const duration = Math.round(systemClock.monotonic() - startedAt)
     events.emit('FETCH', { nodeId: NO_NODE, numberOfBatches: runs.length, duration })
     return runs
+  }
+
+  /** A partition that has moved on without a record gets an empty run. */
+  async #pollOnce(timeoutMs: number, signal: AbortSignal): Promise<Run[]> {
+    const { progress } = this.#member
+    const before = this.#engine.metrics().partitions.map((place) => ({ ...place, claim: progress.of(place) }))
+    const resets = new Set<string>()
+    const stopListening = this.#engine.on('offsetReset', (place) => resets.add(partitionKey(place)))
+    const polling = this.#engine.poll({ timeoutMs, maxRecords: MAX_RECORDS, signal })
+    const runs = new Map(runsOf(await polling.finally(stopListening)).map((run) => [partitionKey(run), run]))
+    const after = this.#metricsByPartition()
+    for (const { topic, partition, nextOffset: first, claim } of before) {
+      const key = partitionKey({ topic, partition })
+      const end = after.get(key)?.nextOffset ?? null
+      if (
+        first === null ||
+        end === null ||
+        end <= first ||
+        resets.has(key) ||
+        claim !== progress.of({ topic, partition })
+      )
+        continue
+      const run = runs.get(key) ?? { topic, partition, records: [], first, last: end - 1n, span: null }
+      if (first <= run.first && run.last < end) runs.set(key, { ...run, span: { first, last: end - 1n } })
+    }
+    return [...runs.values()]
   }
 
   #metricsByPartition(): Map<string, { nextOffset: bigint | null; endOffset: bigint | null }> {
@@ -145,7 +177,7 @@ export class Runner {
     if (seek !== undefined) {
       // A handler that seeks back wants those messages again, so they must not be committed meanwhile.
       if (typeof seek.to === 'bigint' && seek.to < resolved) claim.resolved = seek.to
-    } else if (resolved !== run.last + 1n) {
+    } else if (resolved <= run.last || resolved > (run.span ?? run).last + 1n) {
       await this.#move(claim, resolved)
     } else if (polledTo !== null && polledTo > resolved) {
       // Transaction markers follow the last message; committing past them leaves no false lag.
@@ -171,7 +203,7 @@ export class Runner {
       topic: run.topic,
       partition: run.partition,
       batchSize: run.records.length,
-      firstOffset: String(run.first),
+      firstOffset: batch.firstOffset() as string,
       lastOffset: batch.lastOffset(),
       highWatermark: batch.highWatermark,
       offsetLag: batch.offsetLag(),
@@ -179,7 +211,8 @@ export class Runner {
     }
     const startedAt = systemClock.monotonic()
     events.emit('START_BATCH_PROCESS', payload)
-    if (config.eachMessage) await handleEachMessage(work, config.eachMessage)
+    if (batch.isEmpty()) claim.resolved = run.last + 1n
+    else if (config.eachMessage) await handleEachMessage(work, config.eachMessage)
     else if (config.eachBatch) await handleEachBatch(work, config.eachBatch)
     events.emit('END_BATCH_PROCESS', {
       ...payload,

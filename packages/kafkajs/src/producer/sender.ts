@@ -4,7 +4,7 @@ import {
   type Receipt,
   SendManyError,
 } from '@tidemark/client'
-import { snapshot } from '@tidemark/shared'
+import { appendFacts, snapshot } from '@tidemark/shared'
 import type { PartitionMetadata } from '../admin/shapes.ts'
 import { checkList, checkName, checkPartition, demand } from '../errors/arguments.ts'
 import { translate } from '../errors/translate.ts'
@@ -54,14 +54,17 @@ function toRecord(
 
 function firstOfEachPartition(receipts: Receipt<bigint | null>[]): RecordMetadata[] {
   const first = new Map<number, RecordMetadata>()
-  for (const { topic: topicName, partition, offset } of receipts) {
+  for (const receipt of receipts) {
+    const { topic: topicName, partition, offset } = receipt
     if (offset === null || first.has(partition)) continue
+    const { logAppendTimeMs = -1n, logStartOffset = -1n } = appendFacts.get(receipt) ?? {}
     first.set(partition, {
       topicName,
       partition,
       errorCode: 0,
       baseOffset: String(offset),
-      logAppendTime: '-1',
+      logAppendTime: String(logAppendTimeMs),
+      logStartOffset: String(logStartOffset),
     })
   }
   return [...first.values()]
