@@ -63,7 +63,7 @@ export const USERS: Record<string, Rights> = {
 const NAMES = ['mine', 'mine-missing', 'theirs', 'theirs-missing']
 const UNKNOWN_ID = 'AAAAAAAAAAAAAAAAAAAAAQ'
 
-export function guardedRequests(ids: Record<string, string>): Step[] {
+export function guardedRequests(ids: Record<string, string>, user: string): Step[] {
   const named = (rest: object): object[] => NAMES.map((name) => ({ name, ...rest }))
   const byId = (rest: object): object[] =>
     [ids.mine, ids.theirs, UNKNOWN_ID].map((topicId) => ({ topicId, ...rest }))
@@ -153,8 +153,8 @@ export function guardedRequests(ids: Record<string, string>): Step[] {
     ['ShareGroupDescribe', { groupIds: groups }],
     ['ListGroups', {}],
     ['DeleteGroups', { groupsNames: ['mine-missing', 'theirs-missing'] }],
-    ['ShareFetch', { groupId: 'mine-share', memberId: 'm', topics: shared }],
-    ['ShareFetch', { groupId: 'free', memberId: 'm', topics: shared }],
+    ['ShareFetch', { groupId: 'mine-share', memberId: user, topics: shared }],
+    ['ShareFetch', { groupId: 'free', memberId: user, topics: shared }],
     [
       'DescribeShareGroupOffsets',
       {

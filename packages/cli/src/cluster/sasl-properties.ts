@@ -5,7 +5,7 @@ import type { Settings } from './settings.ts'
 
 const JAAS_ENTRY = /^[\w.$]+\s+(?:required|requisite|sufficient|optional)\b(.*?)[\s;]*$/is
 const JAAS_OPTION =
-  /\s*([\w.-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';“”=][^\s"';“”]*))/gsy
+  /\s*([\w.\u00c0-\u024f-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';“”=][^\s"';“”]*))/gsy
 const EXTENSION = /^(?:extension_|oauth\.sasl\.extension\.)/
 /** Strimzi prefers these grants to a client's secret, and they log in as someone else. */
 const OTHER_GRANT = /^oauth\.(refresh\.token|password\.grant\.username)/

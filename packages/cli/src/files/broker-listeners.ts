@@ -1,9 +1,10 @@
 // Kafka's settings for listeners and their security, as the mock's options.
 import { posix } from 'node:path'
 import type { MockListenerOptions, SaslMechanismName } from '@tidemark/mock-broker'
-import { isLoopbackHost, SASL_MECHANISMS } from '@tidemark/shared'
+import { isLoopbackHost, messageOf, SASL_MECHANISMS } from '@tidemark/shared'
 import { readCertificates, readKeyStore, readPem } from '../cluster/key-stores.ts'
 import { jaasOptions } from '../cluster/sasl-properties.ts'
+import { UsageError } from '../terminal/exit-status.ts'
 import type { ImageSettings } from './image-settings.ts'
 import { decodeText, readSecretFile } from './text.ts'
 
@@ -121,7 +122,11 @@ async function loginFileOptions(settings: ImageSettings, listener: string): Prom
   )
   const section = sections.get(`${listener.toLowerCase()}.KafkaServer`) ?? sections.get('KafkaServer') ?? ''
   const entries = (section.match(/(?:"(?:[^"\\]|\\.)*"|[^";])+/g) ?? []).map((entry) => entry.trim())
-  return entries.filter((entry) => /^\S*PlainLoginModule\s/.test(entry)).flatMap(jaasOptions)
+  try {
+    return entries.filter((entry) => /^\S*PlainLoginModule\s/.test(entry)).flatMap(jaasOptions)
+  } catch (error) {
+    throw new UsageError(`The JAAS file that KAFKA_OPTS names: ${messageOf(error)}`)
+  }
 }
 
 async function tlsOf(

@@ -39,8 +39,9 @@ export function logDirHandlers(cluster: ClusterState, logDirs: LogDirs): Handler
   function move(topic: string, index: number, path: string, nodeId: number): number {
     if (!logDirs.paths.includes(path)) return ErrorCode.LOG_DIR_NOT_FOUND
     const partition = cluster.partition(topic, index)
-    if (partition !== undefined) logDirs.choose(partition, nodeId, path)
-    return partition?.replicas.includes(nodeId) ? ErrorCode.NONE : ErrorCode.REPLICA_NOT_AVAILABLE
+    if (partition === undefined) return ErrorCode.UNKNOWN_TOPIC_OR_PARTITION
+    logDirs.choose(partition, nodeId, path)
+    return partition.replicas.includes(nodeId) ? ErrorCode.NONE : ErrorCode.REPLICA_NOT_AVAILABLE
   }
 
   const alter = defineHandler({

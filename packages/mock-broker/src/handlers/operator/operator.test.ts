@@ -81,7 +81,7 @@ test('a replica moves between the log directories of its node', async () => {
     )
   expect([await move('/c'), await move('/b')]).toEqual([
     ['LOG_DIR_NOT_FOUND', 'LOG_DIR_NOT_FOUND'],
-    ['NONE', 'REPLICA_NOT_AVAILABLE'],
+    ['NONE', 'UNKNOWN_TOPIC_OR_PARTITION'],
   ])
   expect((await rig.send(apis.DescribeLogDirs, { topics: null })).results).toMatchObject([
     { logDir: '/a', topics: [] },
