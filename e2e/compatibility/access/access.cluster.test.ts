@@ -53,7 +53,9 @@ describeOwnKafka('with an authorizer', () => {
   describe('the mock answers as Kafka does', () => {
     // These change nothing, so they can share the clusters.
     test.concurrent.for(Object.keys(USERS))('to every API for the user %s', (user) =>
-      expectAgreement(async (cluster) => answersTo(cluster, user, guardedRequests(await topicIds(cluster), user))),
+      expectAgreement(async (cluster) =>
+        answersTo(cluster, user, guardedRequests(await topicIds(cluster), user)),
+      ),
     )
 
     test("to an operator's requests", () =>

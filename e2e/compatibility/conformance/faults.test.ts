@@ -1,11 +1,12 @@
 import { runConformance } from '@tidemark/conformance'
 import { expect, test } from 'vitest'
 import { startMockTarget } from './mock-target.ts'
+import { AUTHORIZATION_FAULTS } from './testing/authorization-faults.ts'
 import { BROKER_FAULTS } from './testing/broker-faults.ts'
 import { SHARE_FAULTS } from './testing/share-faults.ts'
 import { tamperingRuntime } from './testing/tampering.ts'
 
-const FAULTS = [...BROKER_FAULTS, ...SHARE_FAULTS]
+const FAULTS = [...BROKER_FAULTS, ...SHARE_FAULTS, ...AUTHORIZATION_FAULTS]
 
 test.for(FAULTS)('a broker that %s fails %s', async ([, id, check, stage]) => {
   const fault = stage()
