@@ -209,3 +209,24 @@ test('a wait looks at the group a few times for one fetch, however many partitio
   await rig.run(stable)
   expect(looks.mock.calls.length).toBeLessThan(5 * 200)
 })
+
+test('a stored snapshot with a share group keeps opening', async () => {
+  const rig = await startRig({ restore: new URL('../snapshot/fixtures/version-2-share-group.snapshot', import.meta.url) })
+  const group = rig.cluster.group(GROUP)
+  expect(group.describe()).toMatchObject({ protocol: 'share', members: [{ memberId: 'a' }, { memberId: 'b' }] })
+  expect(group.deliveries('t', 0).map(({ offset, state }) => `${offset} ${state}`)).toEqual(['1 available', '3 acknowledged'])
+  expect(await new Member(rig, 'b').fetch()).toEqual(['1-1#2', '2-2#1'])
+})
+
+test("a share group's members and partitions are the same after compaction and a reload", async () => {
+  const { rig, a, group } = await holding(1)
+  await Member.join(rig, 'c')
+  await a.heartbeat(-1)
+  await rig.cluster.addPartitions('t', 2)
+  await Member.join(rig, 'd')
+  const state = () => ({ ...group.describe(), members: new Set(group.members()) })
+  const live = state()
+  expect(rig.cluster.compact('__consumer_offsets')).toBeGreaterThan(0)
+  await group.moveCoordinator(1)
+  expect(state()).toEqual(live)
+})
