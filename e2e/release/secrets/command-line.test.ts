@@ -26,7 +26,7 @@ const PLAIN = new Set(
   --ui-allow-host --ui-host --ui-port --dead-letter-topic --max-age --partitions --reason --remove-header
   --replication-factor --set-key --set-value --set-value-file --state --stuck --timeout --unset
   TIDEMARK_SASL_USERNAME TIDEMARK_REGISTRY_USERNAME
-  --first-node-id --racks firstNodeId racks acls
+  --expected-failures --first-node-id --racks firstNodeId racks acls
   host advertisedHost clusterId topics seed`.split(/\s+/),
 )
 const secretsAmong = (names) => names.filter((name) => !PLAIN.has(name))
@@ -72,7 +72,19 @@ describe('flags', () => {
         [...start, text],
         [...start, `zookeeper:${text}`],
       ])
+  const asCommand = (flag) => (address) =>
+    [
+      ['--brokers', address],
+      ['--mock', '--client', 'kafkajs'],
+    ].map((target) => [
+      ...['conformance', ...target, '--only', flag === '--client-command' ? 'F4' : 'COMMIT-01'],
+      ...[flag, `no-such-program --password=${SECRET}`],
+    ])
+  const COMMAND_FLAGS = ['client', 'restart', 'move-leader', 'move-coordinator'].map(
+    (name) => `--${name}-command`,
+  )
   const RUNS = {
+    ...Object.fromEntries(COMMAND_FLAGS.map((flag) => [flag, asCommand(flag)])),
     '--brokers': (address) => wrongAddresses(address).map((text) => ['lag', '--brokers', text]),
     '--command-config': asText('lag', '--command-config'),
     '--config': asText('broker', '--port', '0', '--config'),

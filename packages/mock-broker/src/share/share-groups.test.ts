@@ -211,10 +211,18 @@ test('a wait looks at the group a few times for one fetch, however many partitio
 })
 
 test('a stored snapshot with a share group keeps opening', async () => {
-  const rig = await startRig({ restore: new URL('../snapshot/fixtures/version-2-share-group.snapshot', import.meta.url) })
+  const rig = await startRig({
+    restore: new URL('../snapshot/fixtures/version-2-share-group.snapshot', import.meta.url),
+  })
   const group = rig.cluster.group(GROUP)
-  expect(group.describe()).toMatchObject({ protocol: 'share', members: [{ memberId: 'a' }, { memberId: 'b' }] })
-  expect(group.deliveries('t', 0).map(({ offset, state }) => `${offset} ${state}`)).toEqual(['1 available', '3 acknowledged'])
+  expect(group.describe()).toMatchObject({
+    protocol: 'share',
+    members: [{ memberId: 'a' }, { memberId: 'b' }],
+  })
+  expect(group.deliveries('t', 0).map(({ offset, state }) => `${offset} ${state}`)).toEqual([
+    '1 available',
+    '3 acknowledged',
+  ])
   expect(await new Member(rig, 'b').fetch()).toEqual(['1-1#2', '2-2#1'])
 })
 
