@@ -9,7 +9,9 @@ The themes are ${Object.keys(THEMES).join(', ')}.
 --brokers names nodes 1 and up of a running cluster that nothing else uses, and --patience is how many
 milliseconds Kafka may lag.`
 const STEPS = 200
-const AT_ONCE = 6
+const AT_ONCE = 10
+/** How many walks of each shared theme come between two that have the cluster to themselves. */
+const ROUNDS = 6
 
 const text = { type: 'string' } as const
 const { values } = parseArgs({
@@ -87,7 +89,9 @@ if (values.seed !== undefined) {
   const plan = (theme: ThemeName): WalkPlan => ({ theme, seed: seed++, steps: STEPS, patienceMs })
   const shared = themes.filter((theme) => !EXCLUSIVE.includes(theme))
   while (totals.requests < wanted) {
-    const queue = [...shared, ...shared, ...shared].map(plan)
+    const queue = Array.from({ length: ROUNDS }, () => shared)
+      .flat()
+      .map(plan)
     const work = async (): Promise<void> => {
       for (let next = queue.shift(); next !== undefined; next = queue.shift()) await run(next)
     }

@@ -53,7 +53,9 @@ test('the generated tables of the reference page are current', async () => {
       Object.entries(INHERITED_SETTINGS).map((names) => names.map((name) => `\`${name}\``)),
     ),
     'inert settings': `${[...TOPIC_SETTINGS]
-      .filter(([name, { internal }]) => !(internal || name in INHERITED_SETTINGS))
+      .filter(
+        ([name, { internal }]) => !(internal || name in INHERITED_SETTINGS || name.startsWith('errors.')),
+      )
       .map(([name]) => name)
       .sort()
       .map((name) => `\`${name}\``)

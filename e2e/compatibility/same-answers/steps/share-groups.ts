@@ -188,10 +188,12 @@ export async function shareGroupTheme(world: World): Promise<Theme> {
           world.route(apis.DeleteShareGroupOffsets, at),
         )
       case 2: {
-        const asked = dice.pick([
-          null,
-          topics.map(({ name, partitions }) => ({ topicName: name, partitions })),
-        ])
+        // Kafka retries for a long time on a partition that its topic does not have.
+        const named = topics.map(({ name, partitions }) => ({
+          topicName: name,
+          partitions: partitions.map(() => 0),
+        }))
+        const asked = dice.pick([null, named])
         return pair.read(
           apis.DescribeShareGroupOffsets,
           { groups: [{ groupId: id, topics: asked }] },

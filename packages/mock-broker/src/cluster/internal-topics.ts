@@ -22,6 +22,7 @@ export function internalTopicSpec(
     [TRANSACTIONS_TOPIC]: {
       'cleanup.policy': 'compact',
       'min.insync.replicas': config['transaction.state.log.min.isr'],
+      'segment.bytes': config['transaction.state.log.segment.bytes'],
     },
     [SHARE_STATE_TOPIC]: {
       'cleanup.policy': 'delete',

@@ -43,9 +43,17 @@ export class LeaderEpochs {
     return this.#starts.findLast((start) => start.startOffset <= offset)?.epoch ?? -1
   }
 
+  /** As a follower knows them: it learns of an epoch from its first record. */
+  replicated(logEndOffset: bigint): LeaderEpochs {
+    const known = this.#starts.filter(
+      ({ startOffset }, index) => startOffset < logEndOffset || (index === 0 && startOffset > 0n),
+    )
+    return new LeaderEpochs(known)
+  }
+
   /** The newest known epoch up to `epoch`, and where it ends. Both are -1 for a future epoch or for -1. */
   endOf(epoch: number, logEndOffset: bigint): EpochEnd {
-    if (epoch === this.current) return { epoch, endOffset: logEndOffset }
+    if (epoch === this.#starts.at(-1)?.epoch) return { epoch, endOffset: logEndOffset }
     const index = this.#starts.findIndex((start) => start.epoch > epoch)
     const next = this.#starts[index]
     if (epoch === -1 || next === undefined) return UNKNOWN

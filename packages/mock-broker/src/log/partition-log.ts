@@ -22,6 +22,7 @@ export interface RollPolicy {
 export interface LogSlice {
   /** Views of the stored batches. The last may be cut short. */
   readonly chunks: Buffer[]
+  readonly cut: boolean
   readonly sizeBytes: number
   /** The offset after the last batch that `chunks` touches. */
   readonly nextOffset: bigint
@@ -134,19 +135,20 @@ export class PartitionLog {
       }
       full ||= end < segment.batches.length
     }
-    return { chunks, sizeBytes, nextOffset: last === undefined ? offset : nextOffsetAfter(last) }
+    const cut = chunks.at(-1) !== last?.bytes
+    return { chunks, cut, sizeBytes, nextOffset: last === undefined ? offset : nextOffsetAfter(last) }
   }
 
   /**
    * The aborted transactions that Kafka names with a slice that was read from `offset`. It looks as far as its
    * sparse index says the slice may reach, so some begin after the slice.
    */
-  abortedIn(offset: bigint, { sizeBytes, nextOffset }: LogSlice): AbortedTransaction[] {
+  abortedIn(offset: bigint, { sizeBytes, nextOffset, cut }: LogSlice): AbortedTransaction[] {
     const at = this.#segmentIndexOf(sizeBytes === 0 ? offset : nextOffset - 1n)
     const segment = this.#segments[at] as Segment
     const from =
       sizeBytes === 0 ? (segment.batches[segment.indexOf(offset)]?.baseOffset ?? offset) : nextOffset
-    const bound = segment.indexedAfter(from) ?? this.#segments[at + 1]?.baseOffset ?? this.#endOffset
+    const bound = segment.indexedAfter(from, !cut) ?? this.#segments[at + 1]?.baseOffset ?? this.#endOffset
     return this.#producers.abortedBetween(offset, bound)
   }
 

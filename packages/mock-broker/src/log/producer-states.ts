@@ -1,4 +1,4 @@
-import { KafkaError, markerOutcome, nextOffsetAfter, type RecordBatch } from '@tidemark/shared'
+import { decodeRecords, KafkaError, markerOutcome, nextOffsetAfter, type RecordBatch } from '@tidemark/shared'
 import { firstIndex } from './segment.ts'
 
 const REMEMBERED_BATCHES = 5
@@ -19,6 +19,8 @@ export interface ProducerState {
   lastTimestampMs: number
   /** The base offset of the producer's latest batch or marker. */
   lastBatchOffset: bigint
+  /** The epoch of the coordinator that wrote its latest marker, or -1. */
+  coordinatorEpoch: number
 }
 
 interface OpenTransaction {
@@ -145,6 +147,7 @@ export class ProducerStates {
       recent: baseSequence < 0 ? recent : [...recent.slice(1 - REMEMBERED_BATCHES), remembered],
       lastTimestampMs: timestampMs,
       lastBatchOffset: baseOffset,
+      coordinatorEpoch: coordinatorEpochOf(batch) ?? known?.coordinatorEpoch ?? -1,
     })
     const verification = batch.transactional ? this.#verifications.get(producerId) : undefined
     // In version 2 a marker has the epoch of the next transaction, whose first write may be waiting for it.
@@ -207,6 +210,11 @@ export class ProducerStates {
     const stableOffset = this.firstOpenOffset ?? nextOffsetAfter(marker)
     this.#aborted.push({ producerId, firstOffset, markerOffset, stableOffset })
   }
+}
+
+function coordinatorEpochOf(batch: RecordBatch): number | undefined {
+  const value = batch.control ? decodeRecords(batch, { topic: '', partition: 0 })[0]?.value : null
+  return value && value.length >= 6 ? value.readInt32BE(2) : undefined
 }
 
 function lastSequenceOf(batch: RecordBatch): number {

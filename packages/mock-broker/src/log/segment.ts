@@ -10,6 +10,7 @@ export class Segment {
   earliestDeleteHorizonMs: number = Number.POSITIVE_INFINITY
   /** The batches that Kafka's sparse offset index would point to. */
   #indexed: RecordBatch[] = []
+  #firstIndexedOffset: bigint | undefined
   #bytesSinceIndexed = 0
   /** The first batch with the greatest timestamp. As in Kafka, it may lie before the log's start. */
   newest: RecordBatch | undefined
@@ -30,6 +31,7 @@ export class Segment {
   add(batch: RecordBatch, nowMs: number, indexIntervalBytes = 4096): void {
     if (this.#bytesSinceIndexed > indexIntervalBytes) {
       this.#indexed.push(batch)
+      this.#firstIndexedOffset ??= batch.baseOffset
       this.#bytesSinceIndexed = 0
     }
     this.#bytesSinceIndexed += batch.bytes.length
@@ -45,14 +47,17 @@ export class Segment {
   from(offset: bigint): Segment {
     const rest = new Segment(this.baseOffset, this.createdAtMs, this.batches.slice(this.indexOf(offset)))
     rest.#indexed = this.#indexed.filter((batch) => nextOffsetAfter(batch) > offset)
+    rest.#firstIndexedOffset = this.#firstIndexedOffset
     rest.newest = this.newest
     rest.#bytesSinceIndexed = this.#bytesSinceIndexed
     return rest
   }
 
-  /** The last offset of the first indexed batch that begins at or after `offset`. */
-  indexedAfter(offset: bigint): bigint | undefined {
-    const batch = this.#indexed[firstIndex(this.#indexed, ({ baseOffset }) => baseOffset >= offset)]
+  /** The last offset of the first indexed batch that begins at or after `offset`, at which a read ended or which it neared. */
+  indexedAfter(offset: bigint, reached: boolean): bigint | undefined {
+    // Kafka's search passes over the first entry even where it matches exactly.
+    const from = reached && offset === this.#firstIndexedOffset ? offset + 1n : offset
+    const batch = this.#indexed[firstIndex(this.#indexed, ({ baseOffset }) => baseOffset >= from)]
     return batch && nextOffsetAfter(batch) - 1n
   }
 

@@ -18,6 +18,8 @@ const producer = v.strictObject({
   ),
   lastTimestampMs: time,
   lastBatchOffset: long,
+  /** Version 1 has none. */
+  coordinatorEpoch: v.optional(integer(-(2 ** 31)), -1),
 })
 
 const partition = v.strictObject({

@@ -140,6 +140,35 @@ describe.each([1, 2] as const)('in version %i', (flow) => {
   })
 })
 
+test('a strict cluster answers EndTxn before it writes the markers, and holds the next write for them', async () => {
+  const rig = await startRig({ strict: true })
+  await rig.send(apis.FindCoordinator, { key: 'tx', keyType: 1 }, { version: 3 })
+  const producer = await producerOn(rig, 2)
+  await producer.send('a=1')
+  expect([await producer.end(true), rig.contents()]).toEqual(['NONE', []])
+  expect([await producer.send('b=2'), rig.contents()]).toEqual(['NONE', ['0:a=1']])
+})
+
+test('a batch cannot overtake one that was refused before its partition was added', async () => {
+  const rig = await startRig()
+  const producer = await producerOn(rig, 1)
+  expect(await producer.write('a=1')).toBe('INVALID_TXN_STATE')
+  await producer.add()
+  const next = rig.batch(['b=2'], { ...producer.me, baseSequence: 1, transactional: true })
+  expect((await rig.produce(next, { transactionalId: 'tx' })).error).toBe('OUT_OF_ORDER_SEQUENCE_NUMBER')
+  expect(await producer.write('a=1')).toBe('NONE')
+})
+
+test('a coordinator with too few replicas takes no transaction', async () => {
+  const rig = await startRig({ nodes: 3 })
+  const { nodeId: node } = await rig.send(apis.FindCoordinator, { key: 'tx', keyType: 1 }, { version: 3 })
+  for (const other of [1, 2, 3]) if (other !== node) await rig.run(rig.cluster.node(other).stop())
+  const request = { transactionalId: 'tx', transactionTimeoutMs: 1000 }
+  expect(errorsOf([await rig.send(apis.InitProducerId, request, { node })])).toEqual([
+    'COORDINATOR_NOT_AVAILABLE',
+  ])
+})
+
 test('before version 2, a write needs its partition to have been added', async () => {
   const producer = await producerOn(await startRig(), 1)
   expect(await producer.add([0, 9])).toBe('OPERATION_NOT_ATTEMPTED,UNKNOWN_TOPIC_OR_PARTITION')

@@ -187,7 +187,7 @@ export class TransactionCoordinator {
   }
 
   #end(state: TransactionState, outcome: TransactionOutcome): void {
-    prepareEnd(state, outcome)
+    prepareEnd(state, outcome, this.#cluster.clock.now())
     const delayMs = this.#cluster.config['tidemark.transaction.marker.delay.ms']
     if (delayMs === 0) this.#writeMarkers(state)
     else this.#cluster.clock.setTimer(delayMs, () => this.#writeMarkers(state))

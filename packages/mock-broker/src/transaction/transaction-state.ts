@@ -84,6 +84,7 @@ export function initialise(
     rotate(state, newId())
   else if (isCurrent) state.producerEpoch++
   state.phase = 'Empty'
+  state.startedAtMs = -1
   return ErrorCode.NONE
 }
 
@@ -139,7 +140,8 @@ export function judgeEnd(
   return repeats ? ErrorCode.NONE : ErrorCode.INVALID_TXN_STATE
 }
 
-export function prepareEnd(state: TransactionState, outcome: TransactionOutcome): void {
+export function prepareEnd(state: TransactionState, outcome: TransactionOutcome, nowMs: number): void {
+  if (state.phase !== 'Ongoing') state.startedAtMs = nowMs
   state.phase = outcome === 'commit' ? 'PrepareCommit' : 'PrepareAbort'
 }
 

@@ -56,7 +56,11 @@ export function alterShareOffsets(
   groupId: string,
   positions: readonly (TopicPartition & { startOffset: bigint })[],
 ): number[] {
+  if (shard.state.group(groupId) === undefined && !positions.some(({ topic }) => shard.topics.byName(topic)))
+    return positions.map(() => ErrorCode.UNKNOWN_TOPIC_OR_PARTITION)
   const group = requireEmpty(openShareGroup(shard, groupId))
+  if (positions.some(({ topic, partition }) => partition < 0 && shard.topics.byName(topic)))
+    throw new Refusal('UNKNOWN_SERVER_ERROR', 'A partition has a negative number.')
   const starts = positions.map((position) => {
     const topic = shard.topics.byName(position.topic)
     return topic?.partitions[position.partition] === undefined ? null : { ...position, topic }

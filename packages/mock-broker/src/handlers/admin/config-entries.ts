@@ -153,7 +153,7 @@ export class ConfigEntries {
         if (texts.has(name)) found.push({ name, value: texts.get(name) ?? null, source })
     for (const name of names) {
       const setting = ALL_BROKER_SETTINGS.get(name)
-      const value = setting === undefined ? null : printSetting(setting)
+      const value = setting === undefined || AUTHORIZER_SETTINGS.includes(name) ? null : printSetting(setting)
       if (value !== null) found.push({ name, value, source: SOURCE.default })
     }
     return found

@@ -90,7 +90,9 @@ export class FetchRead {
     }
     if (fetchOffset < log.startOffset) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
     if (lastFetchedEpoch >= 0) {
-      const end = log.epochs.endOf(lastFetchedEpoch, log.endOffset)
+      const epochs =
+        partition.leader === this.#context.nodeId ? log.epochs : log.epochs.replicated(log.endOffset)
+      const end = epochs.endOf(lastFetchedEpoch, log.endOffset)
       if (end.epoch === -1) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
       if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) {
         data.divergingEpoch = end

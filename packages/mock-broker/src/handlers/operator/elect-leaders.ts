@@ -7,7 +7,8 @@ import { invalidRequest, outcomeOf } from '../outcome.ts'
 const ELECTION = { preferred: 0, unclean: 1 } as const
 
 export function electLeadersHandler(cluster: ClusterState): Handler {
-  function elect(partition: Partition, electionType: number): void {
+  /** Returns the partition if its preferred leader is to take over. */
+  function elect(partition: Partition, electionType: number): Partition {
     const preferred = partition.replicas[0] as number
     if (electionType === ELECTION.unclean ? partition.leader !== null : partition.leader === preferred)
       throw new KafkaError('ELECTION_NOT_NEEDED', 'The partition needs no election')
@@ -19,7 +20,7 @@ export function electLeadersHandler(cluster: ClusterState): Handler {
         'PREFERRED_LEADER_NOT_AVAILABLE',
         `The preferred leader, node ${preferred}, is stopped`,
       )
-    cluster.moveLeader(partition, preferred)
+    return partition
   }
 
   return defineHandler({
@@ -34,19 +35,25 @@ export function electLeadersHandler(cluster: ClusterState): Handler {
           topic: name,
           partitions: [...partitions.keys()],
         }))
-      return {
+      // As in Kafka, every partition is judged before any leader moves.
+      const elected: Partition[] = []
+      const response = {
         replicaElectionResults: asked.map(({ topic, partitions }) => ({
           topic,
           partitionResult: partitions
             .map((partitionId) => ({
               partitionId,
-              ...outcomeOf(() => void elect(cluster.requirePartition(topic, partitionId), electionType)),
+              ...outcomeOf(
+                () => void elected.push(elect(cluster.requirePartition(topic, partitionId), electionType)),
+              ),
             }))
             .filter(
               ({ errorCode }) => topicPartitions !== null || errorCode !== ErrorCode.ELECTION_NOT_NEEDED,
             ),
         })),
       }
+      for (const partition of elected) cluster.moveLeader(partition, partition.replicas[0] as number)
+      return response
     },
     errorResponse: ({ topicPartitions }, errorCode) => ({
       errorCode,

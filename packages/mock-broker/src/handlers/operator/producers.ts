@@ -3,7 +3,6 @@ import {
   apis,
   type DescribeProducersResponseProducerState,
   type Draft,
-  decodeRecords,
   ErrorCode,
   type WriteTxnMarkersRequest,
   type WriteTxnMarkersRequestWritableTxnMarker,
@@ -57,7 +56,7 @@ export function writeTxnMarkersHandler(cluster: ClusterState): Handler {
     const bump = marker.transactionVersion >= 2 && producers.isInTransaction(producerId) ? 1 : 0
     if (producerEpoch < (producers.get(producerId)?.epoch ?? -1) + bump)
       return ErrorCode.INVALID_PRODUCER_EPOCH
-    if (coordinatorEpoch < (coordinatorEpochsOf(partition).get(producerId) ?? -1))
+    if (coordinatorEpoch < (producers.get(producerId)?.coordinatorEpoch ?? -1))
       return ErrorCode.TRANSACTION_COORDINATOR_FENCED
     const outcome = marker.transactionResult ? 'commit' : 'abort'
     cluster.writeMarker(partition, {
@@ -101,23 +100,12 @@ function answer(
 function producersOf(partition: Partition): DescribeProducersResponseProducerState[] {
   const { producers, open } = partition.log.producers.toData()
   const firstOffsets = new Map(open.map(({ producerId, firstOffset }) => [producerId, firstOffset]))
-  const coordinatorEpochs = coordinatorEpochsOf(partition)
-  return producers.map(({ producerId, epoch, recent, lastTimestampMs }) => ({
+  return producers.map(({ producerId, epoch, recent, lastTimestampMs, coordinatorEpoch }) => ({
     producerId,
     producerEpoch: epoch,
     lastSequence: recent.at(-1)?.lastSequence ?? -1,
     lastTimestamp: BigInt(lastTimestampMs),
-    coordinatorEpoch: coordinatorEpochs.get(producerId) ?? -1,
+    coordinatorEpoch,
     currentTxnStartOffset: firstOffsets.get(producerId) ?? -1n,
   }))
-}
-
-/** By producer id, the epoch of the coordinator that wrote its latest marker. */
-function coordinatorEpochsOf(partition: Partition): Map<bigint, number> {
-  const epochs = new Map<bigint, number>()
-  for (const batch of partition.log.batches()) {
-    const value = batch.control ? decodeRecords(batch, partition)[0]?.value : null
-    if (value && value.length >= 6) epochs.set(batch.producerId, value.readInt32BE(2))
-  }
-  return epochs
 }

@@ -34,7 +34,7 @@ export function updateFeaturesHandler(cluster: ClusterState): Handler {
           (update) => [check(update, version).name, update.maxVersionLevel] as const,
         )
         for (const [name, level] of validateOnly ? [] : checked) cluster.settings.setFeature(name, level)
-        return { results: checked.map(([feature]) => ({ feature, errorCode: ErrorCode.NONE })) }
+        return { results: featureUpdates.map(({ feature }) => ({ feature, errorCode: ErrorCode.NONE })) }
       }),
     errorResponse: (_request, errorCode) => ({ errorCode }),
   })

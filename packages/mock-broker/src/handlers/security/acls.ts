@@ -50,17 +50,15 @@ export function aclHandlers({ acls, authorizer }: Access): Handler[] {
     handle({ creations }) {
       if (creations.some(hasUnknownCode)) throw unknownCode()
       checkEnabled()
-      return {
-        results: creations.map((creation) =>
-          outcomeOf(() => {
-            const acl = aclFromWire({ ...creation, patternType: creation.resourcePatternType })
-            if (acl === null)
-              throw invalidRequest('An ACL needs a definite resource type, pattern, operation and permission')
-            acls.add(acl)
-            return {}
-          }),
-        ),
-      }
+      const wanted = creations.flatMap(
+        (each) => aclFromWire({ ...each, patternType: each.resourcePatternType }) ?? [],
+      )
+      if (wanted.length < creations.length)
+        throw new KafkaError(
+          'UNKNOWN_SERVER_ERROR',
+          'An ACL needs a definite resource type, pattern, operation and permission',
+        )
+      return { results: wanted.map((acl) => outcomeOf(() => void acls.add(acl))) }
     },
     errorResponse: ({ creations }, errorCode) => ({ results: creations.map(() => failure(errorCode)) }),
   })

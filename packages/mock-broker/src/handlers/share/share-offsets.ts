@@ -54,16 +54,22 @@ export function alterShareGroupOffsetsHandler({ cluster, groups }: GroupServices
         const codes = groups
           .serve(nodeId, groupId, (shard) => alterShareOffsets(shard, groupId, positions))
           .values()
-        return {
-          responses: topics.map(({ topicName, partitions }) => ({
+        const responses = new Map<unknown, { topicName: string; topicId?: string; partitions: object[] }>()
+        // Kafka joins the entries of a topic, unless it had no partition to change.
+        const joins = positions.some(({ topic, partition }) => cluster.partition(topic, partition))
+        for (const entry of topics) {
+          const { topicName } = entry
+          const key = joins ? topicName : entry
+          const response = responses.get(key) ?? {
             topicName,
             topicId: cluster.topics.get(topicName)?.id,
-            partitions: partitions.map(({ partitionIndex }) => ({
-              partitionIndex,
-              errorCode: codes.next().value,
-            })),
-          })),
+            partitions: [],
+          }
+          responses.set(key, response)
+          for (const { partitionIndex } of entry.partitions)
+            response.partitions.push({ partitionIndex, errorCode: codes.next().value })
         }
+        return { responses: [...responses.values()] }
       }),
     errorResponse: (_request, errorCode) => ({ errorCode }),
     subjects: ({ groupId, topics }) => ({
@@ -120,7 +126,14 @@ function describeOffsets(
       const group = shard.state.group(groupId)
       return group?.type === 'share' ? knownTopicsOf(shard, group) : []
     })
-  return asked.map(({ topicName, partitions }) => {
+  // Kafka answers once for each partition of a topic that exists, and echoes the rest.
+  const merged = new Map<unknown, { topicName: string; partitions: number[] }>()
+  for (const entry of asked) {
+    const key = cluster.topics.has(entry.topicName) ? entry.topicName : entry
+    const all = [...(merged.get(key)?.partitions ?? []), ...entry.partitions]
+    merged.set(key, { topicName: entry.topicName, partitions: key === entry ? all : [...new Set(all)] })
+  }
+  return [...merged.values()].map(({ topicName, partitions }) => {
     const topic = cluster.topics.get(topicName)
     return {
       topicName,
