@@ -14,7 +14,7 @@ import { sizeOf } from '../../retry/copies.ts'
 import { withBytesCopied } from '../api/record-access.ts'
 import { GAP, Hold, type Lot, RELEASE } from './lot.ts'
 
-/** A broker locks at most 10,000 offsets of a partition. */
+/** A broker locks at most 10,000 offsets of a partition, and the rest of their last batch. */
 const MOST_OFFSETS = 1_000_000n
 const DECODED_AT_ONCE = 256
 /** A view keeps its whole batch and frame alive, so records that are less than this share of them are copied out. */
@@ -22,23 +22,24 @@ const LEAST_SHARE = 1 / 4
 
 /**
  * Gives `lot` a hold for each acquired offset. The broker sends whole batches, whose other records belong to other members.
- * If the data cannot be read, this throws, and the holds are open.
+ * Returns how many records the largest batch has.
  */
 export function fillLot(
   lot: Lot,
   { acquiredRecords, records }: ShareFetchResponsePartitionData,
   broker: string,
-): void {
+): number {
   const { topic, partition } = lot.place
   try {
     lot.holds = holdsOf(lot, acquiredRecords)
-    const { end, pinnedBytes } = attach(lot, records ?? Buffer.alloc(0))
+    const { end, pinnedBytes, batchRecords } = attach(lot, records ?? Buffer.alloc(0))
     const copies = lot.sizeBytes < pinnedBytes * LEAST_SHARE
     for (const hold of lot.holds) {
       // Past the data, an offset may well have a record. To call it a gap would drop that.
       if (hold.record === null) hold.answer(hold.offset < end ? GAP : RELEASE)
       else if (copies) hold.record = withBytesCopied(hold.record)
     }
+    return batchRecords
   } catch (cause) {
     const offset = acquiredRecords[0]?.firstOffset
     throw new KafkaError(
@@ -62,10 +63,11 @@ function holdsOf(lot: Lot, ranges: readonly ShareFetchResponseAcquiredRecords[])
   return holds
 }
 
-function attach(lot: Lot, data: Buffer): { end: bigint; pinnedBytes: number } {
+function attach(lot: Lot, data: Buffer): { end: bigint; pinnedBytes: number; batchRecords: number } {
   const { holds, place } = lot
   let index = 0
   let end = 0n
+  let batchRecords = 0
   let pinnedBytes = data.buffer.byteLength
   for (let at = 0; index < holds.length; ) {
     const batch = readFetchedBatch(data, at)
@@ -74,6 +76,7 @@ function attach(lot: Lot, data: Buffer): { end: bigint; pinnedBytes: number } {
     verifyChecksum(batch)
     if (batch.baseOffset < end) throw corruptBatch('its offsets overlap those of the batch before')
     end = nextOffsetAfter(batch)
+    batchRecords = Math.max(batchRecords, batch.recordCount)
     const isWanted = (): boolean => index < holds.length && (holds[index] as Hold).offset < end
     if (!batch.control && isWanted()) {
       const source = { ...place, leaderEpoch: batch.leaderEpoch < 0 ? null : batch.leaderEpoch }
@@ -94,5 +97,5 @@ function attach(lot: Lot, data: Buffer): { end: bigint; pinnedBytes: number } {
     }
     while (isWanted()) index++
   }
-  return { end, pinnedBytes }
+  return { end, pinnedBytes, batchRecords }
 }

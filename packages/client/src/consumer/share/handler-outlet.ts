@@ -76,6 +76,10 @@ export class HandlerOutlet implements Outlet, WorkSource {
     return this.#outage.holdUp
   }
 
+  get hasRoom(): boolean {
+    return !this.#dispatcher.saturated
+  }
+
   get callerIsInside(): boolean {
     return this.#dispatcher.scope.callerIsInside
   }
@@ -84,7 +88,7 @@ export class HandlerOutlet implements Outlet, WorkSource {
     const { concurrency, running } = this.#dispatcher
     const { line } = this.#port
     if (this.#excused + this.#again.size >= concurrency * MOST_EXCUSED) return 0
-    return Math.min(line.wanted(concurrency - running, nowMs), 2 * this.#mostStarts - 1 - line.size)
+    return Math.min(line.wanted(concurrency - running, running, nowMs), 2 * this.#mostStarts - 1 - line.size)
   }
 
   dispatch(): void {

@@ -3,6 +3,8 @@ import { type HeldRecord, RELEASE } from './lot.ts'
 
 /** A record that would wait longer than this is better left for another member. */
 const SOON_MS = 100
+/** However quick the handler is. */
+const MOST_AHEAD = 50_000
 /** A record that has waited for so long goes back to the group. */
 const STALE_MS = 5000
 /** A record on its third delivery may be the one that kills its members. */
@@ -11,10 +13,12 @@ const LAST_TRUSTED_ATTEMPT = 2
 /** The records that are locked to this member and not yet started, and how many more are worth having. */
 export class Line {
   readonly #waiting = new Queue<HeldRecord>()
-  /** Quick records that ended in the present stretch of `SOON_MS`, and in the one before. */
+  /** Quick records that ended in the present stretch of `SOON_MS` of work, and in the one before. */
   #ended = 0
   #endedBefore = 0
   #stretchStartMs = 0
+  /** Time without work does not count, or a distant broker would be asked for ever fewer records. */
+  #idleSinceMs: number | null = null
   #wary = true
 
   get size(): number {
@@ -22,6 +26,8 @@ export class Line {
   }
 
   add(hold: HeldRecord): void {
+    if (this.#idleSinceMs !== null) this.#stretchStartMs += hold.lot.acquiredAtMs - this.#idleSinceMs
+    this.#idleSinceMs = null
     this.#wary &&= hold.attempt > LAST_TRUSTED_ATTEMPT
     this.#waiting.push(hold)
   }
@@ -41,12 +47,14 @@ export class Line {
   }
 
   /**
-   * How many records to fetch, if `free` could start now. A crash costs every record in hand a delivery, so a new
+   * How many records to fetch, if `free` could start now and `busy` are begun. A crash costs every record in hand a delivery, so a new
    * member takes one at a time while it finds only records that have come back often.
    */
-  wanted(free: number, nowMs: number): number {
-    this.#roll(nowMs)
-    const wanted = free + Math.max(this.#ended, this.#endedBefore) - this.#waiting.size
+  wanted(free: number, busy: number, nowMs: number): number {
+    if (this.#idleSinceMs === null) this.#roll(nowMs)
+    if (busy + this.#waiting.size === 0) this.#idleSinceMs ??= nowMs
+    const ahead = Math.min(MOST_AHEAD, Math.max(this.#ended, this.#endedBefore))
+    const wanted = free + ahead - this.#waiting.size
     return Math.max(0, this.#wary ? Math.min(wanted, 1) : wanted)
   }
 

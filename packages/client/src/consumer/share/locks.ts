@@ -151,7 +151,9 @@ export class Locks {
 }
 
 function parcelOf(lots: Lot[], renew: boolean): Parcel {
-  const named = lots.flatMap(({ holds }) => holds.filter(({ state }) => renew || state === 'answered'))
+  const named: Hold[] = []
+  for (const { holds } of lots)
+    for (const hold of holds) if (renew || hold.state === 'answered') named.push(hold)
   if (lots.length > 1) named.sort((a, b) => (a.offset < b.offset ? -1 : 1))
   const ranges: Range[] = []
   const answers: Hold[] = []

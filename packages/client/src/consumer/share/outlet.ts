@@ -22,6 +22,8 @@ export interface Outlet {
   readonly holdUp: HoldUp | null
   /** Whether the running code is the program's, called by this outlet. */
   readonly callerIsInside: boolean
+  /** Whether it could start a record. */
+  readonly hasRoom: boolean
   /** How many records to fetch. */
   wanted(nowMs: number): number
   /** Starts what can start. */

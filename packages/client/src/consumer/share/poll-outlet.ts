@@ -56,8 +56,13 @@ export class PollOutlet implements Outlet {
     })
   }
 
+  get hasRoom(): boolean {
+    return this.#asked > 0
+  }
+
   wanted(nowMs: number): number {
-    return this.#port.line.wanted(this.#asked - this.#decoding - this.#ready.size, nowMs)
+    const taken = this.#decoding + this.#ready.size
+    return this.#port.line.wanted(this.#asked - taken, taken + this.inHand.size, nowMs)
   }
 
   dispatch(): void {

@@ -8,10 +8,14 @@ const MOST_FETCH_BYTES = 4 * 1024 * 1024
 const LEAST_WAIT_MS = 2
 /** While brokers take turns, so long does each wait for records, or rest after it had none. */
 const TURN_MS = 40
+/** Answers for part of a lot cost the broker far more than one for all of it, so they wait this long for the rest. */
+const GATHER_MS = 50
 
 export interface SessionsHost extends Omit<SessionHost, 'wake'> {
   /** How many more records the consumer can start soon. */
   wanted(nowMs: number): number
+  /** Whether records wait only because the event loop is having its turn. */
+  isRacing(): boolean
 }
 
 /** Decides what to send to each broker, and when. All requests in flight together ask for no more than is wanted. */
@@ -106,6 +110,7 @@ export class Sessions {
     const flowing = sources.filter((session) => session.flowing).length
     const maxBytes = Math.min(MOST_FETCH_BYTES, settings.maxBufferedBytes - this.sizeBytes)
     const wanted = maxBytes > 0 ? this.#host.wanted(nowMs) : 0
+    const isRacing = this.#host.isRacing()
     let free = wanted - all.reduce((sum, { asked }) => sum + asked, 0)
     // The line keeps moving while handlers are stuck, so that records which wait in it can be given back.
     let nextLookMs = nowMs + settings.fetchMaxWaitMs
@@ -118,8 +123,9 @@ export class Sessions {
         void session.end(AbortSignal.abort())
         continue
       }
-      if (nowMs < session.restsUntilMs) {
-        nextLookMs = Math.min(nextLookMs, session.restsUntilMs)
+      const readyAtMs = Math.max(session.restsUntilMs, isRacing ? session.activeAtMs + GATHER_MS : 0)
+      if (nowMs < readyAtMs) {
+        nextLookMs = Math.min(nextLookMs, readyAtMs)
         continue
       }
       // A broker that had nothing must not sit on a share that another could fill.

@@ -211,6 +211,19 @@ test(
 )
 
 test(
+  'a quick handler gets ever larger portions, also from a distant broker',
+  inQueue(
+    async ({ consume, pass, mock }) => {
+      mock.fault({ api: 'ShareFetch' }, { delayMs: 250 })
+      const consumer = await consume()
+      await pass(4000)
+      expect(consumer.calls).toHaveLength(3000)
+    },
+    { records: 3000 },
+  ),
+)
+
+test(
   'the rate limit also limits what is taken',
   inQueue(
     async ({ consume, pass }) => {

@@ -69,6 +69,7 @@ export class ShareEngine<O extends Outlet = Outlet> {
       memberId: this.membership.memberId,
       renews: group.renews,
       wanted: (nowMs) => this.#wanted(nowMs),
+      isRacing: () => this.#line.size > 0 && this.outlet.hasRoom,
       acquired: (lot) => this.#acquired(lot),
       fetched: (place, error): void => {
         this.#stalls.fetched(place, error)

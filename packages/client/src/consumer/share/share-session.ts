@@ -28,8 +28,10 @@ const VERSION = { minVersion: 2, maxVersion: 2 }
 const OPEN = 0
 const END = -1
 const MAX_EPOCH = 0x7fffffff
-/** Without it, the broker rounds up to whole batches, and one member takes thousands of records. */
-const RECORD_LIMIT_MODE = 1
+const WHOLE_BATCHES = 0
+const RECORD_LIMIT = 1
+/** To split a batch, the broker tracks each offset apart. A member that can start this many, and a batch, spares it that. */
+const LEAST_FOR_WHOLE_BATCHES = 1000
 const MOVED: readonly number[] = [
   ErrorCode.NOT_LEADER_OR_FOLLOWER,
   ErrorCode.FENCED_LEADER_EPOCH,
@@ -84,6 +86,8 @@ export class ShareSession {
   /** The partitions that the broker has in the session. */
   #known: ReadonlyMap<string, SharePartition> = new Map()
   #failures = 0
+  /** The size of the largest batch that records last came in. */
+  #batchRecords = 0
 
   constructor(context: ShareContext, host: SessionHost, broker: Broker) {
     this.broker = broker
@@ -111,7 +115,8 @@ export class ShareSession {
         maxBytes,
         maxRecords,
         batchSize: maxRecords,
-        shareAcquireMode: RECORD_LIMIT_MODE,
+        shareAcquireMode:
+          maxRecords >= Math.max(LEAST_FOR_WHOLE_BATCHES, this.#batchRecords) ? WHOLE_BATCHES : RECORD_LIMIT,
         topics: byTopic(named, ({ partition }, key) => entry(partition, parcels.get(key))),
         forgottenTopicsData: byTopic(forgotten, ({ partition }) => partition),
       }
@@ -226,7 +231,8 @@ export class ShareSession {
       clean &&= error === null
       if (result === undefined || result.acquiredRecords.length === 0) continue
       const lot = new Lot(place, { sentAtMs, nowMs, lockMs }, this.#host.wake)
-      fillLot(lot, result, formatAddress(this.broker))
+      const batchRecords = fillLot(lot, result, formatAddress(this.broker))
+      this.#batchRecords = this.flowing ? Math.max(this.#batchRecords, batchRecords) : batchRecords
       this.locks.add(lot)
       this.flowing = true
       this.activeAtMs = nowMs
