@@ -94,6 +94,7 @@ async function contest(title: string, target: number, contestants: Contestant[])
     const first = round % lanes.length
     for (const { contestant, rates } of [...lanes.slice(first), ...lanes.slice(0, first)]) {
       const rate = await measure(contestant)
+      console.error(`Round ${round}, ${contestant.name}: ${Math.round(rate)}`)
       if (round > 0) rates.push(Math.round(rate))
     }
   }
