@@ -46,7 +46,7 @@ function outcomeOf({ stdout, stderr }) {
 test('F22: Vitest workers run the mock, its fixture and the guide, with and without fake timers', async () => {
   const result = await run('vitest', [...vitest, '--maxWorkers=4'])
   expect(outcomeOf(result)).toMatchObject({
-    passed: 3 * SCENARIOS + 8,
+    passed: 3 * SCENARIOS + 9,
     failures: [expect.stringMatching(/^must fail on a finding: .*orders-0 in group "billing"/s)],
   })
   expect(result).toMatchObject({ exitCode: 1, workers: 3 })
@@ -90,7 +90,7 @@ test('every example in the testing guide is one that ran', () => {
   const ran = specs.map((name) => readFileSync(join(here, name), 'utf8'))
   const guide = readFileSync(join(here, '../../../docs/testing.md'), 'utf8')
   const examples = [...guide.matchAll(/^```(?:ts|js) no-run\n(.*?)^```$/gms)].map(([, code]) => code)
-  expect(examples).toHaveLength(7)
+  expect(examples).toHaveLength(8)
   for (const code of examples) {
     const [imports] = /^(import .*\n)*/.exec(code)
     const rest = code.slice(imports.length).trim()

@@ -1,4 +1,4 @@
-import type { ConsumerRecord } from '@tidemark/shared'
+import type { ConsumerRecord, Runtime } from '@tidemark/shared'
 import type { MockTopicConfig, MockTopicOptions } from './cluster-options.ts'
 import type { CommitFinding } from './coordinator/offsets/commit-audit.ts'
 import type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
@@ -88,6 +88,8 @@ export interface MockCluster extends AsyncDisposable {
   requests(match?: RequestMatch): JournalEntry[]
   /** Resolves with the matching requests in the journal once there are at least `count`, answered or not. */
   waitForRequests(match?: RequestMatch, options?: WaitOptions & { count?: number }): Promise<JournalEntry[]>
+  /** As the option `runtime` of a Tidemark client in this process, it makes that client follow `advanceTime`. */
+  readonly runtime: Runtime
   /** The cluster's time in milliseconds since the Unix epoch, jumps included. */
   now(): number
   /** Jumps the cluster's clock ahead. Sessions, transactions, offsets and records expire on the way, in order. */

@@ -9,6 +9,7 @@ import {
   KafkaError,
   OFFSETS_TOPIC,
   optionalInteger,
+  type Runtime,
 } from '@tidemark/shared'
 import * as v from 'valibot'
 import { type ClusterState, closedError } from './cluster/cluster-state.ts'
@@ -26,6 +27,7 @@ import type { CommitFinding } from './coordinator/offsets/commit-audit.ts'
 import type { Fault, FaultAction, FaultMatch, FaultPhase, Hold } from './faults/faults.ts'
 import type { JournalEntry } from './faults/journal.ts'
 import type { RequestMatch } from './faults/request-match.ts'
+import type { Followers } from './follow/followers.ts'
 import type { OperatorServices } from './handlers/operator-handlers.ts'
 import { groupHandle, groupHandles, type MockGroup } from './inspect/group.ts'
 import {
@@ -58,6 +60,7 @@ export interface ClusterParts extends BrokerServices, OperatorServices {
   readonly groups: GroupCoordinator
   /** The injected clock, which `advanceTime` does not move. */
   readonly realClock: Clock
+  readonly followers: Followers
   /** The control port, if it is open. */
   control?: HttpServer
 }
@@ -86,6 +89,10 @@ export class RunningCluster implements MockCluster {
     this.listeners = Object.fromEntries(further.map((name) => [name, addresses(name)]))
     this.nodeIds = nodes.map(({ id }) => id)
     this.clusterId = parts.cluster.clusterId
+  }
+
+  get runtime(): Runtime {
+    return this.#parts.followers.runtime
   }
 
   get controlUrl(): string | null {
@@ -228,7 +235,8 @@ export class RunningCluster implements MockCluster {
         'the duration must be a number of milliseconds, from 0 to a hundred years',
       )
     }
-    this.#open().clock.advance(durationMs)
+    this.#open()
+    await this.#parts.followers.advance(durationMs)
   }
 
   node(id: number): MockNode {

@@ -14,6 +14,7 @@ import { startControlPort } from './control/control-server.ts'
 import { GroupCoordinator } from './coordinator/group-coordinator.ts'
 import { Faults } from './faults/faults.ts'
 import { Journal } from './faults/journal.ts'
+import { Followers } from './follow/followers.ts'
 import { apiVersionsHandler } from './handlers/cluster/api-versions.ts'
 import { coreHandlers } from './handlers/core-handlers.ts'
 import { groupHandlers } from './handlers/group/index.ts'
@@ -71,9 +72,17 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
       faults: new Faults(cluster),
       journal: new Journal(cluster.config['tidemark.request.journal.size']),
     }
-    servers = nodeServers(services, options)
+    const followers = new Followers(runtime, cluster.clock)
+    servers = nodeServers(services, options, followers)
     await Promise.all(servers.map((server) => server.start()))
-    const parts: ClusterParts = { ...services, ...operator, servers, groups, realClock: runtime.clock }
+    const parts: ClusterParts = {
+      ...services,
+      ...operator,
+      servers,
+      groups,
+      followers,
+      realClock: runtime.clock,
+    }
     const mock = new RunningCluster(parts)
     const { control = false } = options
     if (control) parts.control = await startControlPort(mock, parts, control === true ? {} : control)
@@ -85,9 +94,12 @@ export async function startMockCluster(options: MockClusterOptions = {}): Promis
   }
 }
 
-function nodeServers(services: BrokerServices, options: MockClusterOptions): NodeServer[] {
+function nodeServers(
+  services: BrokerServices,
+  options: MockClusterOptions,
+  { transport }: Followers,
+): NodeServer[] {
   const { cluster } = services
-  const { transport } = options.runtime ?? systemRuntime
   const listeners = listenersOf(options).map(([name, given]) => new ClusterListener(services, name, given))
   return cluster.nodes.map((node) => new NodeServer(services, node, listeners, transport))
 }

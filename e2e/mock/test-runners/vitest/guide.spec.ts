@@ -39,3 +39,25 @@ test('a record is in the log before its producer knows', async ({ cluster }) => 
   hold.release()
   expect((await sending).offset).toBe(0n)
 })
+
+test('a record that keeps failing climbs the ladder and becomes a dead letter', async ({ cluster }) => {
+  await cluster.append('orders', [{ value: 'paid' }])
+  await using client = createClient({ brokers: cluster.brokers, runtime: cluster.runtime })
+  const attempts: number[] = []
+  await client.pushConsumer({
+    groupId: 'billing',
+    topics: ['orders'],
+    ordering: 'none',
+    retry: { via: 'topic', delaysMs: [10_000, 60_000], whenExhausted: 'dead-letter' },
+    onRecord(_, { attempt }) {
+      attempts.push(attempt)
+      throw new Error('The card was declined')
+    },
+  })
+
+  await cluster.advanceTime(30_000)
+  expect(attempts).toEqual([1, 2])
+  await cluster.advanceTime(60_000)
+  expect(attempts).toEqual([1, 2, 3])
+  expect(cluster.records('billing.dlq')).toHaveLength(1)
+})

@@ -47,7 +47,7 @@ export interface ClientOptions {
   tracing?: boolean
   /** `prometheusMetrics()` or `openTelemetryMetrics()`, each from an entry point of its own. */
   metrics?: MetricsRecorder
-  /** The clock, randomness and transport, for simulations. */
+  /** The clock, randomness and transport. With a mock's `cluster.runtime`, the client follows `advanceTime`. */
   runtime?: Runtime
 }
 

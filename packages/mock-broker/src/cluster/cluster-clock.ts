@@ -25,6 +25,11 @@ export class ClusterClock implements Clock {
     return this.#aheadMs
   }
 
+  /** On the monotonic clock. Infinite if no timer will fire. */
+  get nextDueAt(): number {
+    return (this.#closed ? undefined : this.#timers.first()?.dueAt) ?? Number.POSITIVE_INFINITY
+  }
+
   now(): number {
     return this.#base.now() + Math.round(this.#aheadMs)
   }

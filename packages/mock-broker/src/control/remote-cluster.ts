@@ -59,7 +59,8 @@ export interface RemoteReadOptions extends ReadOptions {
   limit?: number
 }
 
-type Redefined = 'controlUrl' | 'records' | 'group' | 'groups' | 'node' | 'fault' | 'hold' | 'close'
+type Redefined =
+  'runtime' | 'controlUrl' | 'records' | 'group' | 'groups' | 'node' | 'fault' | 'hold' | 'close'
 
 /** The controls of a mock cluster in another process: those of `MockCluster`, each returning a promise. */
 export interface RemoteMockCluster extends Remote<Omit<MockCluster, Redefined>> {
