@@ -44,7 +44,7 @@ export const SHARE_BUGS: Record<string, PlantedBug> = {
     find: 'for (const context of handed) CallContext.abort(context, error)',
     replace: '',
     caughtBy: 'locksHold',
-    likelySeed: 14,
+    likelySeed: 25,
   },
   'a member takes all that it can get': {
     file: `${SHARE}/line.ts`,

@@ -22,12 +22,13 @@ export function* takesWhatItCanStart({ scenario: { program }, history }: Evidenc
 
 type Ended = Delivery & { ended: Moment }
 
-/** Time in which no handler ran does not count. */
+/** Time in which no handler ran does not count, nor does one that the consumer may have given up. */
 function finishedLately(latestFirst: readonly Ended[]): number {
   let workedMs = 0
   let countedFromMs = Number.POSITIVE_INFINITY
-  for (const [index, { started, ended }] of latestFirst.entries()) {
+  for (const [index, { started, ended, succeeded }] of latestFirst.entries()) {
     if (workedMs - Math.max(0, ended.atMs - countedFromMs) > LATELY_MS) return index
+    if (!succeeded) continue
     workedMs += Math.max(0, Math.min(ended.atMs, countedFromMs) - started.atMs)
     countedFromMs = Math.min(countedFromMs, started.atMs)
   }

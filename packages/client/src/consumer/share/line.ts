@@ -26,8 +26,7 @@ export class Line {
   }
 
   add(hold: HeldRecord): void {
-    if (this.#idleSinceMs !== null) this.#stretchStartMs += hold.lot.acquiredAtMs - this.#idleSinceMs
-    this.#idleSinceMs = null
+    this.#resume(hold.lot.acquiredAtMs)
     this.#wary &&= hold.attempt > LAST_TRUSTED_ATTEMPT
     this.#waiting.push(hold)
   }
@@ -51,6 +50,7 @@ export class Line {
    * member takes one at a time while it finds only records that have come back often.
    */
   wanted(free: number, busy: number, nowMs: number): number {
+    if (busy > 0) this.#resume(nowMs)
     if (this.#idleSinceMs === null) this.#roll(nowMs)
     if (busy + this.#waiting.size === 0) this.#idleSinceMs ??= nowMs
     const ahead = Math.min(MOST_AHEAD, Math.max(this.#ended, this.#endedBefore))
@@ -71,6 +71,11 @@ export class Line {
 
   releaseAll(): void {
     while (this.#waiting.size > 0) this.#waiting.shift()?.answer(RELEASE)
+  }
+
+  #resume(nowMs: number): void {
+    this.#stretchStartMs += nowMs - (this.#idleSinceMs ?? nowMs)
+    this.#idleSinceMs = null
   }
 
   #roll(nowMs: number): void {
