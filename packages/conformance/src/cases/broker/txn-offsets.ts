@@ -168,14 +168,19 @@ export const transactionalOffsetCases: BrokerCase[] = [
     needs: { apis: OFFSETS_IN_TRANSACTIONS },
     async run(t) {
       const [topic, group, producer] = [await t.topic(), await t.group(), await t.producer()]
-      equal('a commit outside a transaction', await producer.commitOffsets(group, [[topic, 1]]), [
-        'INVALID_TXN_STATE',
-      ])
-      await t.part('the newer error', { apis: { TxnOffsetCommit: 4 } }, async () => {
-        equal('the same in v4', await producer.commitOffsets(group, [[topic, 1]], { version: 4 }), [
-          'TRANSACTION_ABORTABLE',
+      // Kafka verifies the requests of several clients in one batch, and one's version picks the error for all.
+      const refused = async (check: string, expected: string, version?: number): Promise<void> => {
+        const isEither = (error?: string): boolean =>
+          error === 'INVALID_TXN_STATE' || error === 'TRANSACTION_ABORTABLE'
+        const commit = (): Promise<string[]> => producer.commitOffsets(group, [[topic, 1]], { version })
+        equal(check, await t.time.poll(commit, ([error]) => error === expected || !isEither(error), 5000), [
+          expected,
         ])
-      })
+      }
+      await refused('a commit outside a transaction', 'INVALID_TXN_STATE')
+      await t.part('the newer error', { apis: { TxnOffsetCommit: 4 } }, () =>
+        refused('the same in v4', 'TRANSACTION_ABORTABLE', 4),
+      )
       const mapping = 'INVALID_PRODUCER_ID_MAPPING'
       const { producerId } = await t.producer()
       equal(
