@@ -4,7 +4,7 @@ import { COMMAND_ADAPTERS } from '../client-conformance/command-adapters.ts'
 import { brokersUnderTest } from './broker.ts'
 
 // A seek, a commit and a producer. `pnpm conformance-results` runs every case.
-const only = ['CLIENT-12', 'CLIENT-13', 'F2']
+const only = ['CLIENT-13', 'F8', 'F2']
 
 test.for(Object.keys(COMMAND_ADAPTERS))(
   'the conformance suite drives the %s adapter',
