@@ -1,4 +1,5 @@
 // Ending waits early: by a caller's signal, or at a deadline.
+import { setMaxListeners } from 'node:events'
 import { abortedError, type Clock, setDeadline } from '@tidemark/shared'
 
 /** What every call that waits accepts. */
@@ -37,6 +38,8 @@ export async function within<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const controller = new AbortController()
+  // Work on thousands of partitions may listen once for each.
+  setMaxListeners(0, controller.signal)
   const unlink = follow(controller, ...signals)
   const deadline = Number.isFinite(timeoutMs) ? setDeadline(clock, timeoutMs, () => controller.abort()) : null
   try {
