@@ -422,3 +422,21 @@ describeBoth('consuming', (library) => {
     await refused(() => member.pause([{ topic: 't', partitions: 0 }]))
   })
 })
+
+describeBoth('a consumer with a rackId', (library) => {
+  test('reads from the replica in its rack', async () => {
+    const { mock, append, consumer } = await setUp(library, {
+      nodes: 2,
+      racks: ['a', 'b'],
+      topics: { t: { partitions: 1, replicationFactor: 2 } },
+      config: { 'replica.selector.class': 'org.apache.kafka.common.replica.RackAwareReplicaSelector' },
+    })
+    await mock.moveLeader('t', 0, 1)
+    await append('x')
+    const values = []
+    const member = await consumer({ rackId: 'b' })
+    await member.run({ eachMessage: async ({ message }) => void values.push(String(message.value)) })
+    await eventually(() => expect(values).toEqual(['x']))
+    expect(mock.requests({ api: 'Fetch' }).at(-1).node).toBe(2)
+  })
+})

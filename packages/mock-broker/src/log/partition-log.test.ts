@@ -1,4 +1,4 @@
-import { encodeBatch, encodeMarker } from '@tidemark/shared'
+import { encodeBatch, encodeMarker, readBatches } from '@tidemark/shared'
 import { expect, test } from 'vitest'
 import { PartitionLog } from './partition-log.ts'
 
@@ -40,7 +40,10 @@ test('a read crosses segments and stops at its limit', () => {
   const log = filledLog()
   const read = (from: bigint, limit: bigint) => log.read(from, limit, 1000, true)
   expect(
-    [read(0n, 4n), read(1n, 3n), read(3n, 3n)].map(({ chunks, nextOffset }) => [chunks.length, nextOffset]),
+    [read(0n, 4n), read(1n, 3n), read(3n, 3n)].map(({ chunks, nextOffset }) => [
+      readBatches(Buffer.concat(chunks)).length,
+      nextOffset,
+    ]),
   ).toEqual([
     [4, 4n],
     [2, 3n],

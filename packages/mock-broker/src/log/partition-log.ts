@@ -1,5 +1,6 @@
 import { corruptBatch, nextOffsetAfter, placeBatch, type RecordBatch, readBatch } from '@tidemark/shared'
 import { type EpochStart, LeaderEpochs } from './leader-epochs.ts'
+import { BatchPacker, joinNeighbours } from './packing.ts'
 import { type AbortedTransaction, ProducerStates, type ProducerStatesData } from './producer-states.ts'
 import { firstIndex, Segment } from './segment.ts'
 
@@ -42,6 +43,7 @@ export class PartitionLog {
   /** Compaction has covered everything below this offset. */
   cleanedOffset = 0n
   readonly #usage: LogUsage
+  readonly #packer = new BatchPacker()
   #segments: Segment[]
   #epochs = new LeaderEpochs()
   #producers = new ProducerStates()
@@ -86,6 +88,8 @@ export class PartitionLog {
   /** Takes over `batch`, unchecked, and writes its offset and the current leader epoch into it. */
   append(batch: RecordBatch, policy: RollPolicy, nowMs: number, baseOffset: bigint = this.#endOffset): void {
     if (this.#isDueToRoll(batch, policy, nowMs)) this.roll(nowMs)
+    // The few batches that outlive compaction would each keep a page.
+    if (!policy.compacts) this.#packer.pack(batch)
     placeBatch(batch, baseOffset, this.#epochs.current)
     this.#producers.apply(batch)
     this.#active().add(batch, nowMs, policy['index.interval.bytes'])
@@ -136,7 +140,12 @@ export class PartitionLog {
       full ||= end < segment.batches.length
     }
     const cut = chunks.at(-1) !== last?.bytes
-    return { chunks, cut, sizeBytes, nextOffset: last === undefined ? offset : nextOffsetAfter(last) }
+    return {
+      chunks: joinNeighbours(chunks),
+      cut,
+      sizeBytes,
+      nextOffset: last === undefined ? offset : nextOffsetAfter(last),
+    }
   }
 
   /**

@@ -4,6 +4,7 @@ import { range } from '../../../../shared/src/testing/numbers.ts'
 import { consume, world } from '../testing/world.ts'
 
 const MIB = 2 ** 20
+const RACK_AWARE = { 'replica.selector.class': 'org.apache.kafka.common.replica.RackAwareReplicaSelector' }
 
 /** Twelve partitions that hold `sizeMib` together, behind a link. Each value begins with its offset. */
 async function backlog(roundTripMs: number, sizeMib: number) {
@@ -78,4 +79,59 @@ it('reads on for other partitions when a quick program stops at once', async () 
   const seen = consume(consumer)
   await w.until(() => seen.includes('t-0@511'), 5000)
   expect([seen.length + kept.filter(({ partition }) => partition === 0).length, w.logs]).toEqual([512, []])
+})
+
+describe('a consumer with a rack', () => {
+  async function racks(config = RACK_AWARE) {
+    const topics = { t: { partitions: 1, replicationFactor: 3 } }
+    const w = await world({ nodes: 3, racks: ['a', 'b', 'c'], topics, config })
+    await w.cluster.moveLeader('t', 0, 1)
+    const seen = consume(await w.start({ rack: 'c' }))
+    /** Writes a record, and gives the nodes that are asked once it has been read. */
+    async function source() {
+      const { length } = seen
+      await w.fill(1)
+      await w.until(() => seen.length > length, 5000)
+      await w.clock.advance(600)
+      const before = w.cluster.requests({ api: 'Fetch' }).length
+      await w.clock.advance(2000)
+      const later = w.cluster.requests({ api: 'Fetch' }).slice(before)
+      return [...new Set(later.map(({ node }) => node))]
+    }
+    return { w, seen, source }
+  }
+
+  it('reads from its own, from the leader while that is down, and from its own again', async () => {
+    const { w, seen, source } = await racks()
+    expect(await source()).toEqual([3])
+    await w.run(w.cluster.node(3).stop())
+    expect(await source()).toEqual([1])
+    await w.run(w.cluster.node(3).start())
+    await w.clock.advance(30_000)
+    expect(await source()).toEqual([3])
+    expect(seen).toEqual(['t-0@0', 't-0@1', 't-0@2'])
+  })
+
+  it.each(['OFFSET_OUT_OF_RANGE', 'OFFSET_NOT_AVAILABLE', 'KAFKA_STORAGE_ERROR'])(
+    'keeps its position when a follower that the leader still names answers %s',
+    async (error) => {
+      const { w, seen, source } = await racks()
+      await source()
+      w.cluster.fault({ api: 'Fetch', node: 3 }, { error })
+      expect(await source()).toEqual([1])
+      expect(seen).toEqual(['t-0@0', 't-0@1'])
+    },
+  )
+
+  it('asks a new leader again', async () => {
+    const { w, source } = await racks()
+    await source()
+    await w.cluster.moveLeader('t', 0, 2)
+    await w.clock.advance(31_000)
+    expect(await source()).toEqual([3])
+  })
+
+  it('reads from the leader of brokers that have no selector', async () => {
+    expect(await (await racks({})).source()).toEqual([1])
+  })
 })

@@ -4,6 +4,7 @@ import type { Partition } from '../../cluster/topic.ts'
 import type { RequestContext } from '../handler.ts'
 import type { FetchEntry } from './fetch-sessions.ts'
 import { LeaderHints, leadershipError } from './leadership.ts'
+import { preferredReplica } from './preferred-replica.ts'
 
 export const READ_COMMITTED = 1
 
@@ -14,7 +15,7 @@ export interface PartitionRead {
   readonly partition: Partition | undefined
   readonly data: PartitionData
   readonly sizeBytes: number
-  /** An error or a diverging epoch, which is answered without waiting. */
+  /** An error, a diverging epoch or another replica to read from, which is answered without waiting. */
   readonly urgent: boolean
 }
 
@@ -89,9 +90,21 @@ export class FetchRead {
       records: NO_BYTES,
     }
     if (fetchOffset < log.startOffset) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
+    const isLeader = partition.leader === this.#context.nodeId
+    const follower =
+      isLeader && fetchOffset <= log.endOffset
+        ? preferredReplica(this.#cluster, partition, this.#request.rackId)
+        : null
+    if (follower !== null)
+      return {
+        entry,
+        partition,
+        data: { ...data, preferredReadReplica: follower },
+        sizeBytes: 0,
+        urgent: true,
+      }
     if (lastFetchedEpoch >= 0) {
-      const epochs =
-        partition.leader === this.#context.nodeId ? log.epochs : log.epochs.replicated(log.endOffset)
+      const epochs = isLeader ? log.epochs : log.epochs.replicated(log.endOffset)
       const end = epochs.endOf(lastFetchedEpoch, log.endOffset)
       if (end.epoch === -1) return failed(entry, ErrorCode.OFFSET_OUT_OF_RANGE)
       if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) {
