@@ -64,7 +64,7 @@ async function run(plan: WalkPlan): Promise<void> {
     totals.requests += count
   }
   for (const error of result.errors) errors.add(error)
-  totals.walks++
+  if (++totals.walks % 10 === 0) console.error(`${totals.requests} requests`)
   const difference = result.difference ?? first.difference
   if (difference === null) return
   totals[result.difference === null ? 'passing' : 'differences']++
@@ -93,11 +93,11 @@ if (values.seed !== undefined) {
       .flat()
       .map(plan)
     const work = async (): Promise<void> => {
-      for (let next = queue.shift(); next !== undefined; next = queue.shift()) await run(next)
+      for (let next = queue.shift(); next !== undefined && totals.requests < wanted; next = queue.shift())
+        await run(next)
     }
     await Promise.all(Array.from({ length: AT_ONCE }, work))
     for (const theme of themes) if (EXCLUSIVE.includes(theme)) await run(plan(theme))
-    console.error(`${totals.requests} requests`)
   }
   console.log(
     [...counts]

@@ -1,5 +1,4 @@
 // Two members of a classic group. A request that a broker parks is compared when it is answered.
-import { setImmediate as turn } from 'node:timers/promises'
 import { type Api, apis, ErrorCode, encodeAssignment, encodeSubscription } from '@tidemark/shared'
 import type { Call, Silence } from '../side.ts'
 import { since, type Theme, type World } from '../world.ts'
@@ -37,13 +36,19 @@ export async function classicGroupTheme(world: World): Promise<Theme> {
   )
   const pending = (): number => pair.cluster.requests().filter(({ outcome }) => outcome === 'pending').length
 
+  /** Waits until each request that the mock has not answered is one that it has parked. */
+  async function mockIsIdle(): Promise<void> {
+    const waiting = (): number => seats.filter(({ parked }) => parked?.answered === false).length
+    if (!(await pair.until(() => waiting() === pending())))
+      throw new Error('The mock has lost track of a request')
+  }
+
   /** Collects the answers that the last request set free, and waits until Kafka's group looks like the mock's. */
   async function settle(): Promise<void> {
-    const waiting = (): number => seats.filter(({ parked }) => parked?.answered === false).length
-    while (waiting() !== pending()) await turn()
+    await mockIsIdle()
     // Some phases end on a timer that is due at once.
     await pair.cluster.advanceTime(1)
-    while (waiting() !== pending()) await turn()
+    await mockIsIdle()
     for (const seat of seats) {
       if (seat.parked?.answered !== true) continue
       await seat.parked.finish()
@@ -58,7 +63,7 @@ export async function classicGroupTheme(world: World): Promise<Theme> {
       seat.parked?.abandon()
       seat.parked = null
     }
-    while (waiting() !== pending()) await turn()
+    await mockIsIdle()
   }
 
   async function post<Req, Res>(

@@ -23,8 +23,11 @@ export async function consumerGroupTheme(world: World): Promise<Theme> {
   const groups = await new Groups(world).locate()
   const groupId = world.groupIds[0] as string
   const node = groups.nodeOf(groupId)
+  // Kafka gives partitions to a newcomer that subscribes to nothing, if an assignment is due when it joins.
+  const nothing = (): string[] =>
+    pair.cluster.group(groupId).describe()?.state === 'Assigning' ? [third] : []
   const subscription = (): string[] =>
-    world.mostly(dice.pick([[first], [first], [first, second], [second]]), [], [first, third])
+    world.mostly(dice.pick([[first], [first], [first, second], [second]]), nothing(), [first, third])
   const consumer = (memberId: string, instanceId: string | null = null): Consumer => ({
     groupId,
     memberId,

@@ -1,6 +1,6 @@
 // Writes to logs and reads them.
 import { apis, ErrorCode, type ProduceResponse } from '@tidemark/shared'
-import { type Place, type Step, since, type World } from '../world.ts'
+import { type KnownTopic, type Place, type Step, since, type World } from '../world.ts'
 import { type Batch, RECORD_TIME_MS } from './batches.ts'
 
 const LARGE = 1 << 20
@@ -30,6 +30,9 @@ export class Logs {
   readonly #settings: (typeof SETTINGS)[number][]
   readonly #ends = new Map<string, number>()
   readonly #sessions = new Map<number, { sessionId: number; sessionEpoch: number; version: number }>()
+
+  /** Sessions end when a leader may have moved. */
+  #topicsOfSessions: KnownTopic[] = []
 
   constructor(world: World) {
     this.#world = world
@@ -197,6 +200,7 @@ export class Logs {
 
   async #fetchInSession(): Promise<void> {
     const world = this.#world
+    if (this.#topicsOfSessions !== world.topics) await this.closeSessions()
     const { leader: node, topics: all } = world.places()
     // A follower's high watermark lags, and a request in a session cannot be repeated.
     const topics = all.map((topic) => ({
@@ -241,13 +245,12 @@ export class Logs {
 
   /** Kafka's cache of sessions is small. */
   async closeSessions(): Promise<void> {
+    const { kafka, mock } = this.#world.pair
     for (const [node, { sessionId, version }] of this.#sessions)
-      await this.#world.pair.kafka.send({
-        api: apis.Fetch,
-        body: { sessionId, sessionEpoch: -1 },
-        version,
-        node,
-      })
+      for (const side of [kafka, mock])
+        await side.send({ api: apis.Fetch, body: { sessionId, sessionEpoch: -1 }, version, node })
+    this.#sessions.clear()
+    this.#topicsOfSessions = this.#world.topics
   }
 
   #listOffsets(): Promise<unknown> {

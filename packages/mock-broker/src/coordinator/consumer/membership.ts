@@ -113,7 +113,9 @@ export function advanceMember(
   refreshEpoch(shard, group, changed)
   refreshTarget(shard, group)
   const settled = group.isReconciled(memberId) && !changed
-  return settled ? group.progressOf(memberId) : reconcileMember(shard, group, memberId, profile, owned)
+  return settled
+    ? group.progressOf(memberId)
+    : reconcileMember(shard, group, memberId, profile, owned, changed)
 }
 
 /** Returns whether the change calls for a new assignment. */
@@ -140,6 +142,7 @@ export function reconcileMember(
   memberId: string,
   profile: Profile,
   owned: ReadonlySet<PartitionRef> | null,
+  subscriptionChanged = false,
 ): Progress {
   const current = group.progressOf(memberId)
   const topicIds = new Set(group.topicsOf(profile).map((name) => shard.topics.byName(name)?.id))
@@ -147,6 +150,7 @@ export function reconcileMember(
     epoch: group.targetEpoch,
     target: group.targetOf(memberId),
     owned,
+    subscriptionChanged,
     isSubscribed: (ref) => topicIds.has(topicIdOf(ref)),
     isHeldByAnother: (ref) => group.isHeldByAnother(ref, memberId),
   })

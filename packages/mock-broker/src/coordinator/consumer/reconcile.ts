@@ -36,6 +36,7 @@ export interface Goal {
   readonly target: ReadonlySet<PartitionRef>
   /** What the member says it owns; null if it did not say. */
   readonly owned: ReadonlySet<PartitionRef> | null
+  readonly subscriptionChanged: boolean
   /** A target can be older than the member's subscription. */
   isSubscribed(ref: PartitionRef): boolean
   isHeldByAnother(ref: PartitionRef): boolean
@@ -59,8 +60,14 @@ function nextStep(current: Progress, goal: Goal): Progress {
   const stillOwns = (held: HeldPartitions): boolean => [...held.keys()].some((ref) => owned?.has(ref) ?? true)
 
   if (current.state === 'unrevoked' && stillOwns(current.revoking)) {
+    if (!goal.subscriptionChanged) return current
     const [assigned, unsubscribed] = split(current.assigned, goal.isSubscribed)
-    return { ...current, assigned, revoking: new Map([...current.revoking, ...unsubscribed]) }
+    return {
+      ...current,
+      previousEpoch: current.epoch,
+      assigned,
+      revoking: new Map([...current.revoking, ...unsubscribed]),
+    }
   }
   const previousEpoch = current.epoch
   const [assigned, revoking] = split(

@@ -5,11 +5,11 @@ import {
   type IncrementalAlterConfigsRequest,
 } from '@tidemark/shared'
 import { ALL_BROKER_SETTINGS, overlay, resolveBrokerConfig } from '../../cluster/broker-config.ts'
-import { checkDynamicSettings, checkTransition } from '../../cluster/broker-reconfiguration.ts'
+import { checkDynamicSettings, checkTransition, isDynamic } from '../../cluster/broker-reconfiguration.ts'
 import { checkClientMetrics } from '../../cluster/client-metrics-config.ts'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
 import { checkGroupOverrides } from '../../cluster/group-config.ts'
-import { printSetting, type Setting, type SettingTexts } from '../../cluster/setting.ts'
+import { printSetting, type Setting, type SettingTexts, splitList } from '../../cluster/setting.ts'
 import { ALL_BROKERS } from '../../cluster/settings-store.ts'
 import { checkTopicOverrides, invalidConfig, TOPIC_SETTINGS } from '../../cluster/topic-config.ts'
 import { defineHandler, type Handler } from '../handler.ts'
@@ -180,6 +180,12 @@ function brokerTarget(
     current: settings.dynamic('broker', name),
     check(texts): void {
       checkDynamicSettings(texts, forOne)
+      for (const { name: list, value, configOperation } of changes) {
+        const before = settings.dynamic('broker', name).get(list) ?? ALL_BROKER_SETTINGS.get(list)?.kafka
+        const added = splitList(value ?? '').filter((item) => !splitList(String(before)).includes(item))
+        if (configOperation === OPERATION.append && isDynamic(list) && repeated(added).size > 0)
+          throw invalidRequest(`Broker config "${list}" must not repeat an item`)
+      }
       const layers = [ALL_BROKERS, String(nodeId)].map((each) =>
         each === name ? texts : settings.dynamic('broker', each),
       )

@@ -4,6 +4,7 @@ import {
   ErrorCode,
   type JoinGroupResponse,
   type LeaveGroupResponse,
+  type SyncGroupResponse,
 } from '@tidemark/shared'
 import { heartbeat, joinGroup, leaveGroup, syncGroup } from '../../coordinator/member-requests.ts'
 import { errorCodeOf, Refusal } from '../../coordinator/refusal.ts'
@@ -43,11 +44,18 @@ export function syncGroupHandler({ groups }: GroupServices): Handler {
   return defineHandler({
     api: apis.SyncGroup,
     versions: [0, 5],
-    handle(request, { nodeId, version }) {
+    handle(request, { nodeId, version, closed }) {
       if (version >= 5 && (request.protocolType === null || request.protocolName === null))
         throw new Refusal('INCONSISTENT_GROUP_PROTOCOL')
       checkGroupId(request.groupId)
-      return new Promise((reply) => {
+      return new Promise((resolve) => {
+        const reply = (response: Draft<SyncGroupResponse>): void => {
+          closed.removeEventListener('abort', giveUp)
+          resolve(response)
+        }
+        // A member that has left is never answered, so only its connection's end ends the request.
+        const giveUp = (): void => resolve({ errorCode: ErrorCode.UNKNOWN_MEMBER_ID })
+        closed.addEventListener('abort', giveUp, { once: true })
         const errorCode = errorCodeOf(() =>
           groups.serve(nodeId, request.groupId, (shard) => syncGroup(shard, request, reply)),
         )
