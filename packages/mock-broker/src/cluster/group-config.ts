@@ -110,6 +110,12 @@ export function resolveGroupConfig(broker: BrokerConfig, overrides: SettingTexts
   return config as GroupConfig
 }
 
+/** Kafka stores a limited number that has a space around it, and then fails to apply any of the group's settings. */
+export function unreadableOverride(broker: BrokerConfig, overrides: SettingTexts): string | undefined {
+  const isLimited = (name: string): boolean => Object.values(boundsOf(broker, name)).some(Number.isFinite)
+  return [...overrides].find(([name, given]) => given !== given.trim() && isLimited(name))?.[0]
+}
+
 function boundsOf(broker: Values, name: string): { min: number; max: number } {
   const limit = (end: string): SettingValue | null | undefined =>
     broker[`group.${name.replace(/\.(num\.)?/, `.${end}.`)}`]

@@ -62,6 +62,16 @@ test('without strict, a long session needs no higher limit', () => {
   expect(() => open(config)).toThrow('must not be above "group.consumer.max.session.timeout.ms"')
 })
 
+test("a group's own setting holds over the broker's, unless Kafka could not read it", () => {
+  const store = open({ 'group.share.delivery.count.limit': 4 })
+  const limits = ['3', ' 7'].map((value) => {
+    store.store('group', 'g', new Map([['share.delivery.count.limit', value]]))
+    return store.group('g', null)['share.delivery.count.limit']
+  })
+  expect([...limits, store.group('other', null)['share.delivery.count.limit']]).toEqual([3, 3, 4])
+  expect(store.warnings).toEqual([expect.stringContaining('has a space around it')])
+})
+
 test('no secret is handed to a snapshot', () => {
   const secret = 'listener.name.in.plain.sasl.jaas.config'
   const store = open({ [secret]: 'hunter2', 'log.retention.hours': 1 })

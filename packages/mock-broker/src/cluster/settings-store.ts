@@ -11,7 +11,7 @@ import {
 } from './broker-config.ts'
 import { BROKER_SETTINGS } from './broker-settings.ts'
 import { ClusterEvent } from './event.ts'
-import { type GroupConfig, resolveGroupConfig } from './group-config.ts'
+import { type GroupConfig, resolveGroupConfig, unreadableOverride } from './group-config.ts'
 import type { SettingTexts } from './setting.ts'
 
 const NONE: SettingTexts = new Map()
@@ -44,6 +44,8 @@ export class SettingsStore {
     group: new Map(),
     clientMetrics: new Map(),
   }
+  /** The settings of groups that are in force, which are not always the ones stored. */
+  readonly #appliedToGroups = new Map<string, SettingTexts>()
   readonly #byNode = new Map<number, BrokerConfig>()
   #groupConfigs = new WeakMap<BrokerConfig, WeakMap<SettingTexts, GroupConfig>>()
   readonly #logger: Logger
@@ -92,7 +94,7 @@ export class SettingsStore {
   }
 
   group(groupId: string, coordinatorId: number | null): GroupConfig {
-    const [broker, own] = [this.broker(coordinatorId), this.dynamic('group', groupId)]
+    const [broker, own] = [this.broker(coordinatorId), this.#appliedToGroups.get(groupId) ?? NONE]
     const configs = this.#groupConfigs.get(broker) ?? new WeakMap<SettingTexts, GroupConfig>()
     const config = configs.get(own) ?? resolveGroupConfig(broker, own)
     this.#groupConfigs.set(broker, configs.set(own, config))
@@ -106,13 +108,14 @@ export class SettingsStore {
 
   /** The resources that have any. */
   names(owner: SettingsOwner): string[] {
-    return [...this.#dynamic[owner].keys()]
+    return [...(owner === 'group' ? this.#appliedToGroups : this.#dynamic[owner]).keys()]
   }
 
   /** Replaces all of a resource's run-time settings. */
   store(owner: SettingsOwner, name: string, texts: SettingTexts): void {
     if (texts.size === 0) this.#dynamic[owner].delete(name)
     else this.#dynamic[owner].set(name, texts)
+    if (owner === 'group') this.#applyToGroup(name, texts)
     if (owner !== 'broker') return
     this.#reportInert(texts)
     this.#refresh()
@@ -122,6 +125,15 @@ export class SettingsStore {
   setFeature(name: Extract<keyof BrokerConfig, `${string}.version`>, level: number): void {
     for (const texts of [this.#given, this.#fixed]) texts.set(name, String(level))
     this.#refresh()
+  }
+
+  #applyToGroup(groupId: string, texts: SettingTexts): void {
+    const setting = unreadableOverride(this.config, texts)
+    if (setting !== undefined) {
+      const problem = `The value of "${setting}" has a space around it, so as in Kafka, group "${groupId}" keeps its former settings`
+      this.#logger.warn({ groupId, setting }, problem)
+    } else if (texts.size === 0) this.#appliedToGroups.delete(groupId)
+    else this.#appliedToGroups.set(groupId, texts)
   }
 
   #refresh(): void {

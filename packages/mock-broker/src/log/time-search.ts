@@ -3,6 +3,7 @@ import {
   BATCH_HEADER_BYTES,
   DEFAULT_MAX_DECOMPRESSED_BYTES,
   decompress,
+  KafkaError,
   type RecordBatch,
 } from '@tidemark/shared'
 import type { PartitionLog } from './partition-log.ts'
@@ -15,31 +16,44 @@ export interface TimedOffset {
 }
 
 /** The lowest offset whose record is at least as recent as `timestampMs`. */
-export function firstAtOrAfter(log: PartitionLog, timestampMs: number): TimedOffset | null {
+export function firstAtOrAfter(
+  log: PartitionLog,
+  timestampMs: number,
+  maxRecordBytes: number = Number.POSITIVE_INFINITY,
+): TimedOffset | null {
   for (const batch of log.batches()) {
     const found =
-      batch.maxTimestampMs >= timestampMs ? searchBatch(batch, timestampMs, log.startOffset) : null
+      batch.maxTimestampMs >= timestampMs
+        ? searchBatch(batch, timestampMs, log.startOffset, maxRecordBytes)
+        : null
     if (found !== null) return found
   }
   return null
 }
 
 /** The first record with the greatest timestamp. */
-export function newestRecord(log: PartitionLog): TimedOffset | null {
+export function newestRecord(log: PartitionLog, maxRecordBytes: number): TimedOffset | null {
   let newest: RecordBatch | undefined
   for (const segment of log.segments) {
     if ((segment.newest?.maxTimestampMs ?? -1) > (newest?.maxTimestampMs ?? -1)) newest = segment.newest
   }
-  return newest === undefined ? null : searchBatch(newest, newest.maxTimestampMs, 0n)
+  return newest === undefined ? null : searchBatch(newest, newest.maxTimestampMs, 0n, maxRecordBytes)
 }
 
-function searchBatch(batch: RecordBatch, fromMs: number, fromOffset: bigint): TimedOffset | null {
+function searchBatch(
+  batch: RecordBatch,
+  fromMs: number,
+  fromOffset: bigint,
+  maxRecordBytes: number,
+): TimedOffset | null {
   const data = decompress(
     batch.compression,
     batch.bytes.subarray(BATCH_HEADER_BYTES),
     DEFAULT_MAX_DECOMPRESSED_BYTES,
   )
-  for (const { timeDelta, offsetDelta } of recordFrames(data)) {
+  for (const { sizeBytes, timeDelta, offsetDelta } of recordFrames(data)) {
+    if (sizeBytes > maxRecordBytes && batch.compression !== 'none')
+      throw new KafkaError('INVALID_RECORD', 'A stored record is over "max.decompressed.message.bytes"')
     const timestampMs = batch.logAppendTime ? batch.maxTimestampMs : batch.baseTimestampMs + timeDelta
     const offset = batch.baseOffset + BigInt(offsetDelta)
     if (timestampMs >= fromMs && offset >= fromOffset)

@@ -3,6 +3,7 @@ import {
   apis,
   type Draft,
   type IncrementalAlterConfigsRequest,
+  KafkaError,
 } from '@tidemark/shared'
 import { ALL_BROKER_SETTINGS, overlay, resolveBrokerConfig } from '../../cluster/broker-config.ts'
 import { checkDynamicSettings, checkTransition, isDynamic } from '../../cluster/broker-reconfiguration.ts'
@@ -28,6 +29,7 @@ import {
 
 const OPERATION = { set: 0, delete: 1, append: 2, subtract: 3 } as const
 const MAX_VALUE_LENGTH = 32_767
+const REQUIRED_LISTS = ['controller.listener.names', 'process.roles']
 const MIN_ISR = 'min.insync.replicas'
 
 type Change = IncrementalAlterConfigsRequest['resources'][number]['configs'][number]
@@ -120,6 +122,8 @@ function apply(
   if (configOperation !== OPERATION.set) {
     const setting = settings.get(name)
     if (setting?.type !== 'list') throw invalidConfig(`Config "${name}" is not a list`)
+    if (REQUIRED_LISTS.includes(name))
+      throw new KafkaError('UNKNOWN_SERVER_ERROR', `Config "${name}" has no default`)
     // Kafka starts from the setting's own default, not from what the resource inherits, and trims no item here.
     const items = new Set(
       (texts.get(name) ?? printSetting(setting) ?? '').split(',').filter((item) => item !== ''),

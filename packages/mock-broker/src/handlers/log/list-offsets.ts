@@ -1,10 +1,10 @@
 import { apis, ErrorCode, type ListOffsetsRequest } from '@tidemark/shared'
 import type { ClusterState } from '../../cluster/cluster-state.ts'
-import type { PartitionLog } from '../../log/partition-log.ts'
+import type { Partition } from '../../cluster/topic.ts'
 import { firstAtOrAfter, newestRecord, type TimedOffset } from '../../log/time-search.ts'
 import { defineHandler, type Handler, type RequestContext } from '../handler.ts'
 import { mergedTopics } from '../merged-topics.ts'
-import { repeated } from '../outcome.ts'
+import { outcomeOf, repeated } from '../outcome.ts'
 import { READ_COMMITTED } from './fetch-read.ts'
 import { leadershipError } from './leadership.ts'
 
@@ -36,9 +36,13 @@ export function listOffsetsHandler(cluster: ClusterState): Handler {
     const partition = cluster.partition(topic, query.partitionIndex)
     if (partition === undefined) return { errorCode: ErrorCode.UNKNOWN_TOPIC_OR_PARTITION }
     const errorCode = leadershipError(partition, context.nodeId, query.currentLeaderEpoch)
-    const found = errorCode === ErrorCode.NONE ? lookUp(partition.log, time, committedOnly) : null
-    if (found === null) return { errorCode }
-    return { offset: found.offset, timestamp: BigInt(found.timestampMs), leaderEpoch: found.leaderEpoch }
+    if (errorCode !== ErrorCode.NONE) return { errorCode }
+    return outcomeOf(() => {
+      const found = lookUp(partition, time, committedOnly)
+      return found === null
+        ? {}
+        : { offset: found.offset, timestamp: BigInt(found.timestampMs), leaderEpoch: found.leaderEpoch }
+    })
   }
 
   return defineHandler({
@@ -68,13 +72,14 @@ export function listOffsetsHandler(cluster: ClusterState): Handler {
   })
 }
 
-function lookUp(log: PartitionLog, time: number, committedOnly: boolean): TimedOffset | null {
+function lookUp({ log, config }: Partition, time: number, committedOnly: boolean): TimedOffset | null {
   const limit = committedOnly ? log.lastStableOffset : log.endOffset
   if (time === LATEST) return { offset: limit, timestampMs: -1, leaderEpoch: log.epochs.current }
   if (time === EARLIEST || time === EARLIEST_LOCAL) {
     return { offset: log.startOffset, timestampMs: -1, leaderEpoch: log.epochs.epochAt(log.startOffset) }
   }
   if (time === LATEST_TIERED || time === EARLIEST_PENDING_UPLOAD) return null
-  const found = time === NEWEST_RECORD ? newestRecord(log) : firstAtOrAfter(log, time)
+  const maxBytes = config['max.decompressed.message.bytes']
+  const found = time === NEWEST_RECORD ? newestRecord(log, maxBytes) : firstAtOrAfter(log, time, maxBytes)
   return found !== null && found.offset < limit ? found : null
 }

@@ -27,6 +27,7 @@ export function electLeadersHandler(cluster: ClusterState): Handler {
     api: apis.ElectLeaders,
     versions: [0, 2],
     handle({ electionType, topicPartitions }) {
+      if (topicPartitions?.length === 0) return {}
       if (electionType !== ELECTION.preferred && electionType !== ELECTION.unclean)
         throw invalidRequest(`${electionType} is not a type of election`)
       const asked =
