@@ -12,12 +12,11 @@ describeKafka('random requests, some of them slightly wrong', () => {
   })
 
   test.each(themes)('get the same answers from the mock as from Kafka: %s', async (theme) => {
-    const { difference, counts, errors } = await walk(reference, {
-      theme,
-      seed: 1,
-      steps: 150,
-      patienceMs: 30_000,
-    })
+    const plan = { theme, seed: 1, steps: 150, patienceMs: 30_000 }
+    const first = await walk(reference, plan)
+    // Kafka bundles this walk's transactional writes with those of other test files, and can then mix up their error codes.
+    const mixedUp = /TRANSACTION_ABORTABLE/.test(first.difference?.detail ?? '')
+    const { difference, counts, errors } = mixedUp ? await walk(reference, plan) : first
     expect(difference).toBeNull()
     expect([...counts.values()].reduce((sum, count) => sum + count)).toBeGreaterThan(150)
     expect(errors.size).toBeGreaterThan(3)

@@ -13,7 +13,10 @@ export async function consumerGroupTheme(world: World): Promise<Theme> {
   const [first, second, third] = world.topicNames as [string, string, string]
   for (const name of [first, second]) await world.createTopic(name, 4)
   // Otherwise Kafka computes assignments in the background, and a heartbeat may come before them.
-  const configs = [{ name: 'consumer.assignor.offload.enable', value: 'false' }]
+  const configs = [
+    { name: 'consumer.assignor.offload.enable', value: 'false' },
+    { name: 'consumer.session.timeout.ms', value: '60000' },
+  ]
   await pair.ask(
     apis.AlterConfigs,
     { resources: [{ resourceType: 32, resourceName: world.groupIds[0], configs }] },

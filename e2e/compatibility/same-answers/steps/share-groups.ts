@@ -14,6 +14,7 @@ export async function shareGroupTheme(world: World): Promise<Theme> {
   const settings = {
     'share.auto.offset.reset': 'earliest',
     'share.record.lock.duration.ms': '60000',
+    'share.session.timeout.ms': '60000',
     'share.assignor.offload.enable': 'false',
   }
   const configs = Object.entries(settings).map(([name, value]) => ({ name, value }))
