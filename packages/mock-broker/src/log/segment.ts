@@ -14,6 +14,8 @@ export class Segment {
   #bytesSinceIndexed = 0
   /** The first batch with the greatest timestamp. As in Kafka, it may lie before the log's start. */
   newest: RecordBatch | undefined
+  /** Deleted batches whose offsets are out of order. Kafka's search by time can still find a record in them. */
+  strays: readonly RecordBatch[] = []
   #modifiedAtMs: number
 
   constructor(baseOffset: bigint, createdAtMs: number, batches: Iterable<RecordBatch> = []) {
@@ -48,6 +50,11 @@ export class Segment {
     const rest = new Segment(this.baseOffset, this.createdAtMs, this.batches.slice(this.indexOf(offset)))
     rest.#indexed = this.#indexed.filter((batch) => nextOffsetAfter(batch) > offset)
     rest.#firstIndexedOffset = this.#firstIndexedOffset
+    const searchedFrom =
+      this.#indexed.findLast((batch) => nextOffsetAfter(batch) - 1n <= offset)?.baseOffset ?? 0n
+    rest.strays = [...this.strays, ...this.batches.slice(0, this.indexOf(offset))].filter(
+      ({ convert, baseOffset }) => convert !== undefined && baseOffset >= searchedFrom,
+    )
     rest.newest = this.newest
     rest.#bytesSinceIndexed = this.#bytesSinceIndexed
     return rest

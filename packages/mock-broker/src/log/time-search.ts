@@ -21,7 +21,7 @@ export function firstAtOrAfter(
   timestampMs: number,
   maxRecordBytes: number = Number.POSITIVE_INFINITY,
 ): TimedOffset | null {
-  for (const batch of log.batches()) {
+  for (const batch of searchable(log)) {
     const found =
       batch.maxTimestampMs >= timestampMs
         ? searchBatch(batch, timestampMs, log.startOffset, maxRecordBytes)
@@ -60,4 +60,9 @@ function searchBatch(
       return { offset, timestampMs, leaderEpoch: batch.leaderEpoch }
   }
   return null
+}
+
+function* searchable(log: PartitionLog): Generator<RecordBatch, void> {
+  yield* log.segments[0]?.strays ?? []
+  yield* log.batches()
 }
