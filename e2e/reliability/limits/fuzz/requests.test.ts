@@ -31,6 +31,7 @@ const BY_HAND = {
   },
   DeleteGroups: { groupsNames: ['target-consumer'] },
   DeleteTopics: { topics: [{ name: 'other' }] },
+  DescribeAcls: { resourceTypeFilter: 1, patternTypeFilter: 1, operation: 1, permissionType: 1 },
   DescribeTopicPartitions: {
     topics: [{ name: 'target' }],
     responsePartitionLimit: 1,
@@ -38,6 +39,7 @@ const BY_HAND = {
   },
   OffsetDelete: { groupId: 'target-classic', topics: [{ name: 'target', partitions }] },
   OffsetForLeaderEpoch: { topics: [{ topic: 'target', partitions }] },
+  WriteTxnMarkers: { markers: [{ producerId: 9n, topics: [{ name: 'other', partitionIndexes: [0] }] }] },
 }
 
 function sized(frame) {
@@ -110,7 +112,7 @@ test.each(Array.from({ length: 4 * FUZZ_FACTOR }, (_, seed) => seed))(
       await clock.advance(3)
       channel.close()
     }
-    expect(answered.size).toBe(apiKeys.length)
+    expect(apiKeys.filter(({ apiKey }) => !answered.has(apiKey))).toEqual([])
     const groupIds = (await clock.run(recorded.admin.listGroups())).map(({ groupId }) => groupId)
     await clock.run(recorded.admin.describeGroups(groupIds.filter((id) => id.startsWith('target-'))))
     await clock.run(recorded.close())

@@ -45,6 +45,9 @@ export class ConsumerMembership implements Membership {
   #announced: MemberIdentity | null = null
   #sentTopics = ''
   #groupIntervalMs = 0
+  /** When the coordinator may have begun to wait for a revocation, and when that was done. */
+  #owedSinceMs: number | null = null
+  #releasedAtMs = 0
   #lastError: KafkaError | null = null
   /** Set until the start, and from a loss until the program has been told of it. */
   #resting = true
@@ -155,9 +158,17 @@ export class ConsumerMembership implements Membership {
     this.#lost = false
     if (target !== null) this.#target = new Map(target.map((slot) => [slotKey(slot), slot]))
     this.#order()
+    this.#noteDebt(sentAtMs)
     this.#session.confirm(sentAtMs)
     this.#listener.heartbeat(identity)
     void this.#reconcile()
+  }
+
+  /** A member that takes longer than the rebalance time-out to give partitions up is fenced, and loses the others too. */
+  #noteDebt(sentAtMs: number): void {
+    if ([...this.#held.keys()].some((key) => !this.#target.has(key))) this.#owedSinceMs ??= sentAtMs
+    else if (sentAtMs >= this.#releasedAtMs) this.#owedSinceMs = null
+    this.#session.trustUntil((this.#owedSinceMs ?? Infinity) + this.#settings.rebalanceTimeoutMs)
   }
 
   #failed(error: KafkaError): void {
@@ -183,6 +194,7 @@ export class ConsumerMembership implements Membership {
       // While closing, the last commit comes after this step, so the partitions stay claimed.
       if (this.#retired) break
       for (const [key] of revoked) this.#held.delete(key)
+      if (revoked.length > 0) this.#releasedAtMs = this.#cluster.clock.monotonic()
       this.#order('now')
     }
     this.#reconciling = false

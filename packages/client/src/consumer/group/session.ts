@@ -18,6 +18,7 @@ export class Session {
   readonly #timeoutMs: number
   readonly #listener: SessionListener
   #endsAt = Number.NEGATIVE_INFINITY
+  #trustedUntil = Number.POSITIVE_INFINITY
   #confirmedAt: number | null = null
   #timer: Timer | null = null
   #doubted = false
@@ -33,9 +34,14 @@ export class Session {
   }
 
   isLive(): boolean {
-    if (this.#clock.monotonic() < this.#endsAt) return true
+    if (this.#clock.monotonic() < Math.min(this.#endsAt, this.#trustedUntil)) return true
     this.#doubted = true
     return false
+  }
+
+  /** The coordinator may drop the member from `atMs` on, whatever it has confirmed. Infinity takes that back. */
+  trustUntil(atMs: number): void {
+    this.#trustedUntil = atMs
   }
 
   /** The coordinator renewed the session at or after `atMs`: the time at which the request was sent. */
@@ -50,7 +56,7 @@ export class Session {
 
   /** Expires an overdue session now. */
   check(): void {
-    if (this.#timer === null || this.isLive()) return
+    if (this.#timer === null || !this.#isOverdue) return
     this.end()
     this.#listener.expired()
   }
@@ -61,9 +67,13 @@ export class Session {
     this.#endsAt = Number.NEGATIVE_INFINITY
   }
 
+  get #isOverdue(): boolean {
+    return this.#clock.monotonic() >= this.#endsAt
+  }
+
   #watch(): void {
     this.#timer = setDeadline(this.#clock, this.#endsAt - this.#clock.monotonic(), () =>
-      this.isLive() ? this.#watch() : this.check(),
+      this.#isOverdue ? this.check() : this.#watch(),
     )
   }
 }
