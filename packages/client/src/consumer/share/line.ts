@@ -40,6 +40,8 @@ export class Line {
 
   /** Slow records that end together say nothing of when the next ones will. */
   ended(startedAtMs: number, nowMs: number): void {
+    // A record that is tried again in an outage starts without passing through the line.
+    this.#resume(startedAtMs)
     if (nowMs - startedAtMs >= SOON_MS) return
     this.#roll(nowMs)
     this.#ended++
@@ -74,7 +76,7 @@ export class Line {
   }
 
   #resume(nowMs: number): void {
-    this.#stretchStartMs += nowMs - (this.#idleSinceMs ?? nowMs)
+    this.#stretchStartMs += Math.max(0, nowMs - (this.#idleSinceMs ?? nowMs))
     this.#idleSinceMs = null
   }
 
