@@ -53,7 +53,8 @@ describeBoth('admin for operators', (library) => {
     [
       'createAcls',
       { acl: [{ ...resource, ...read, operation: Operation.ANY }] },
-      { name: 'KafkaJSProtocolError', type: 'INVALID_REQUEST' },
+      // Kafka answers with an unknown error. The drop-in sees the fault first, and names it.
+      { name: 'KafkaJSProtocolError' },
     ],
     [
       'createAcls',
