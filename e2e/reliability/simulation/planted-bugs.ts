@@ -91,14 +91,14 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
     find: 'if (silentMs >= stallTimeoutMs + fetchMaxWaitMs)',
     replace: 'if (false)',
     caughtBy: 'stallsAreReported',
-    likelySeed: 10,
+    likelySeed: 21,
   },
   'health() leaves out the stalls': {
     file: 'packages/client/src/consumer/engine/engine-consumer.ts',
     find: "state === 'running' ? this.#engine.stalls.look() : []",
     replace: '[]',
     caughtBy: 'stallsAreReported',
-    likelySeed: 11,
+    likelySeed: 72,
   },
   'sequence reuse': {
     file: 'packages/client/src/producer/partition-queue.ts',
