@@ -42,8 +42,10 @@ function until(consumer, event: string): Promise<unknown> {
   return Promise.race([new Promise((resolve) => consumer.on(event, resolve)), consumer.closed])
 }
 
+/** Kafka answers the end of a transaction before it has written the marker that makes its offsets count. */
 async function expectCommit(admin: Client['admin'], name: string): Promise<void> {
-  expect(await admin.committed(name, { topics: [`${name}-in`] })).toMatchObject([{ nextOffset: 1n }])
+  const committed = () => admin.committed(name, { topics: [`${name}-in`] })
+  await expect.poll(committed, { timeout: 30_000 }).toMatchObject([{ nextOffset: 1n }])
 }
 
 async function expectOutput(admin: Client['admin'], name: string): Promise<void> {

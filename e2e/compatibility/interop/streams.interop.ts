@@ -52,7 +52,8 @@ test('Kafka Streams counts words with exactly_once_v2, and restores its state fr
     await eventually(() => expect(counted).toEqual(expected))
     streams.stdin.end()
     expect(await exited).toEqual([0, null])
-    expect(await witness.committed(target, source)).toEqual(await witness.ends(source))
+    const ends = await witness.ends(source)
+    await eventually(async () => expect(await witness.committed(target, source)).toEqual(ends))
   }
   expect(counted).toEqual(expected)
 })
