@@ -58,6 +58,8 @@ export class ClassicMembership implements Membership {
   #losing: Promise<void> = Promise.resolve()
   #lastError: KafkaError | null = null
   #retired = false
+  /** The last time at which no rebalance was waiting for this member. */
+  #calmAtMs = 0
 
   constructor(
     cluster: Cluster,
@@ -194,6 +196,7 @@ export class ClassicMembership implements Membership {
     state.joined(identity)
     this.#tags.joined = this.#beatAs(identity)
     const syncedFromMs = this.#cluster.clock.monotonic()
+    this.#noteCalm(syncedFromMs)
     const granted = await this.#sync(response, assignor)
     // A restarted static member inherits its old assignment, even if its subscription or the topics have changed.
     const inherits = instanceId !== null && state.lastAssigned === null
@@ -339,11 +342,19 @@ export class ClassicMembership implements Membership {
     const state = this.#state
     const { identity } = state
     if (identity === null || tag < this.#tags.joined) return
+    // A member that has not joined within the rebalance time-out is dropped, however regular its heartbeats are.
+    if (rebalancing) this.#session.trustUntil(this.#calmAtMs + this.#settings.rebalanceTimeoutMs)
+    else this.#noteCalm(sentAtMs)
     this.#session.confirm(sentAtMs)
     this.#lastError = null
     state.lost = false
     this.#listener.heartbeat(identity)
     if (rebalancing && this.#isCurrent(tag)) this.#rejoin('the group is rebalancing')
+  }
+
+  #noteCalm(atMs: number): void {
+    this.#calmAtMs = Math.max(this.#calmAtMs, atMs)
+    this.#session.trustUntil(Infinity)
   }
 
   #beatFailed(tag: number, error: KafkaError): void {
