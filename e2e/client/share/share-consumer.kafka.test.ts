@@ -180,6 +180,20 @@ describeEachBroker('share consumers', (target) => {
     expect(await client.admin.listDeadLetters(groupId)).toMatchObject([{ error: 'no' }])
   })
 
+  test('health names a partition that the broker holds back behind a long aborted transaction', async () => {
+    const { client, options, send, topic } = await queue(1)
+    const transaction = await client.transactionalProducer({ transactionalId: uniqueName('tx') }).begin()
+    for (const _ of numbers(6)) await transaction.sendMany(numbers(500).map(() => ({ topic, value: 'no' })))
+    await transaction.abort()
+    await send(['behind'])
+    const seen: string[] = []
+    const onRecord = ({ value }: { value: Buffer | null }) => seen.push(String(value))
+    const consumer = await client.shareConsumer({ ...options, stallTimeoutMs: 1000, onRecord })
+    await eventually(() => expect(consumer.health().stalls).toMatchObject([{ topic, cause: 'fetch' }]))
+    expect(consumer.health().reason).toContain('aborted with more than 2000 records')
+    expect(seen).toEqual(['0'])
+  })
+
   test("startFrom 'latest' is fixed when creation resolves, and is kept by members without the option", async () => {
     const { client, options, send, groupId } = await queue(3)
     const seen: string[] = []

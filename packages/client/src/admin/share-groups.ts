@@ -60,7 +60,7 @@ export async function shareOffsets(
   groupId: string,
   { signal }: CallOptions,
 ): Promise<SharePosition[]> {
-  const stored = await storedOffsets(cluster, groupId, { signal })
+  const stored = await storedShareOffsets(cluster, groupId, { signal })
   const done = stored.filter(({ remaining }) => remaining === 0n)
   if (done.length === 0) return stored
   await cluster.reload([...new Set(done.map(({ topic }) => topic))], { signal })
@@ -71,13 +71,17 @@ export async function shareOffsets(
     (await listOffsets(cluster, queries, { signal })).map((end) => [partitionKey(end), end.offset]),
   )
   // Only an end that was read before the count is sure to have been reached.
-  return (await storedOffsets(cluster, groupId, { signal })).map((position) => {
+  return (await storedShareOffsets(cluster, groupId, { signal })).map((position) => {
     const end = position.remaining === 0n ? ends.get(partitionKey(position)) : undefined
     return { ...position, nextOffset: higherOffset(position.nextOffset, end ?? 0n) }
   })
 }
 
-function storedOffsets(cluster: Cluster, groupId: string, options: CallOptions): Promise<SharePosition[]> {
+export function storedShareOffsets(
+  cluster: Cluster,
+  groupId: string,
+  options: CallOptions,
+): Promise<SharePosition[]> {
   const action = `read the offsets of share group "${groupId}"`
   async function attempt(broker: Broker, signal: AbortSignal): Promise<SharePosition[]> {
     const request = { groups: [{ groupId, topics: null }] }

@@ -25,7 +25,7 @@ import { checkEach, partitionProblem } from '../commit/position-checks.ts'
 import { placesOf } from '../partition/holdings.ts'
 import type { OwnedPartition } from '../partition/owned-partition.ts'
 import type { ConsumerEngine } from './engine.ts'
-import { summary } from './stall-watch.ts'
+import { healthOf } from './health.ts'
 
 /** The `Consumer` interface over an engine. Each kind of consumer extends it with its way of delivering. */
 export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> implements Consumer<Events> {
@@ -120,22 +120,14 @@ export class EngineConsumer<Events extends ConsumerEvents = ConsumerEvents> impl
 
   health(): ConsumerHealth {
     const { lifecycle, member } = this.#engine
-    const { state, failure } = lifecycle
-    const { state: membership, sinceHeartbeatMs, lastError } = member.current.status()
-    const stalls = state === 'running' ? this.#engine.stalls.look() : []
-    const report = (state: ConsumerHealth['state'], reason: string | null): ConsumerHealth => ({
-      healthy: reason === null,
-      state,
-      reason,
+    const { state, sinceHeartbeatMs, lastError } = member.current.status()
+    const expiry = state === 'lost' ? (lastError?.message ?? 'The session has run out') : null
+    return healthOf(lifecycle, {
+      lost: member.standingDown ? 'The program has stopped polling' : expiry,
+      isStable: state === 'stable',
       sinceHeartbeatMs,
-      stalls,
+      stalls: lifecycle.state === 'running' ? this.#engine.stalls.look() : [],
     })
-    if (failure !== null) return report('failed', failure.message)
-    if (state === 'closing' || state === 'closed') return report(state, `The consumer is ${state}`)
-    if (member.standingDown) return report('lost', 'The program has stopped polling')
-    if (membership === 'lost') return report('lost', lastError?.message ?? 'The session has run out')
-    if (stalls.length > 0) return report('stalled', summary(stalls))
-    return report(membership === 'stable' ? 'consuming' : 'rebalancing', null)
   }
 
   metrics(): ConsumerMetrics {

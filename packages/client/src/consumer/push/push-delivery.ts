@@ -12,6 +12,7 @@ import type { Transactions } from './exactly-once/transactions.ts'
 import { FailureRouter } from './failure/failure-route.ts'
 import { Outage } from './failure/outage.ts'
 import { Unblocker } from './failure/unblocker.ts'
+import { newHandlerCounts } from './handler-counts.ts'
 import type { HandlerPipeline } from './handler-pipeline.ts'
 import { claimsOf, requireRedone } from './progress/claims.ts'
 import { MemoryLine } from './progress/memory-line.ts'
@@ -45,16 +46,7 @@ export class PushDelivery implements Delivery, RunHost {
   readonly memory: MemoryLine
   readonly stragglers: Stragglers
   readonly runs: Map<Lease, PartitionRun> = new Map()
-  readonly counts: HandlerCounts = {
-    succeeded: 0,
-    failed: 0,
-    timedOut: 0,
-    retried: 0,
-    skipped: 0,
-    deadLettered: 0,
-    filtered: 0,
-    duplicates: 0,
-  }
+  readonly counts: HandlerCounts = newHandlerCounts()
   readonly #unblocker: Unblocker | null
   readonly #drains = new Set<Drain>()
   /** How many running calls a drain does not wait for. */

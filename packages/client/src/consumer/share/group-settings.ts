@@ -12,7 +12,9 @@ const START = 'share.auto.offset.reset'
 const ISOLATION = 'share.isolation.level'
 const LIMIT = 'share.delivery.count.limit'
 const RENEWAL = 'share.renew.acknowledge.enable'
+const LOCKS = 'share.partition.max.record.locks'
 const KAFKA_LIMIT = 5
+const KAFKA_LOCKS = 2000
 /** The most that a broker lets a group ask for, unless its operator has changed that. */
 const USUAL_MOST_DELIVERIES = 10
 /** Each is one more chance to write a record's dead letter, should a member die with the record in hand. */
@@ -23,6 +25,8 @@ export interface GroupSettings {
   readonly start: string | null
   readonly startsAtEarliest: boolean
   readonly renews: boolean
+  /** How many records of a partition all members together can hold. */
+  readonly mostLocks: number
   /** The last delivery that reaches the program. It is below the broker's limit. */
   readonly maxAttempts: number
 }
@@ -79,6 +83,7 @@ export async function settleGroup(context: ShareContext, signal: AbortSignal): P
     start: entries.get(START)?.value ?? null,
     startsAtEarliest: entries.get(START)?.value === 'earliest',
     renews: entries.get(RENEWAL)?.value !== 'false',
+    mostLocks: Number(entries.get(LOCKS)?.value ?? KAFKA_LOCKS),
     maxAttempts: attemptsWithin(context, await deliveryLimit(context, entries, signal)),
   }
 }

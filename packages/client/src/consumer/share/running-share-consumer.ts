@@ -3,7 +3,7 @@ import type { CallOptions } from '../../async/signals.ts'
 import { restate } from '../../cluster/broker-error.ts'
 import { closedError } from '../../network/connection-pool.ts'
 import type { ConsumerHealth } from '../api/consumer.ts'
-import { summary } from '../engine/stall-watch.ts'
+import { healthOf } from '../engine/health.ts'
 import type { Outlet } from './outlet.ts'
 import type { PollOutlet } from './poll-outlet.ts'
 import type {
@@ -51,23 +51,15 @@ export class RunningShareConsumer implements ShareConsumer {
 
   health(): ConsumerHealth {
     const { lifecycle, membership } = this.#engine
-    const { state, failure, clock } = lifecycle
     const { confirmedAtMs, lastError, joined } = membership
-    const sinceHeartbeatMs = confirmedAtMs === null ? null : clock.monotonic() - confirmedAtMs
-    const stalls = this.#engine.stalls()
-    const report = (state: ConsumerHealth['state'], reason: string | null): ConsumerHealth => ({
-      healthy: reason === null,
-      state,
-      reason,
+    const sinceHeartbeatMs = confirmedAtMs === null ? null : lifecycle.clock.monotonic() - confirmedAtMs
+    const isLost = (sinceHeartbeatMs ?? 0) > SESSION_TIMEOUT_MS
+    return healthOf(lifecycle, {
+      lost: isLost ? (lastError?.message ?? 'The session has run out') : null,
+      isStable: joined,
       sinceHeartbeatMs,
-      stalls,
+      stalls: this.#engine.stalls(),
     })
-    if (failure !== null) return report('failed', failure.message)
-    if (state === 'closing' || state === 'closed') return report(state, `The consumer is ${state}`)
-    if ((sinceHeartbeatMs ?? 0) > SESSION_TIMEOUT_MS)
-      return report('lost', lastError?.message ?? 'The session has run out')
-    if (stalls.length > 0) return report('stalled', summary(stalls))
-    return report(joined ? 'consuming' : 'rebalancing', null)
   }
 
   metrics(): ShareConsumerMetrics {

@@ -140,6 +140,17 @@ test(
 )
 
 test(
+  "a member stays healthy while another is slow with the partition's only records",
+  inQueue(async ({ consume, pass }) => {
+    await consume(never)
+    await pass(1000)
+    const idle = await consume()
+    await pass(200_000)
+    expect([idle.calls, idle.health().healthy]).toEqual([[], true])
+  }),
+)
+
+test(
   'a handler that runs out of time is aborted and its record comes again',
   inQueue(async ({ consume, pass }) => {
     const signals: AbortSignal[] = []

@@ -63,7 +63,7 @@ export class ShareEngine<O extends Outlet = Outlet> {
     this.#parts = parts
     this.lifecycle = lifecycle
     this.throughput = new Throughput(lifecycle.clock)
-    this.#stalls = new ShareStalls(lifecycle)
+    this.#stalls = new ShareStalls(lifecycle, group.mostLocks)
     this.membership = new ShareMembership(lifecycle, () => subscription.topics(), this.reassign)
     this.sessions = new Sessions(lifecycle, {
       memberId: this.membership.memberId,
@@ -116,6 +116,8 @@ export class ShareEngine<O extends Outlet = Outlet> {
   run(): void {
     const { lifecycle } = this
     const watch = (): void => {
+      const hasRoom = this.#wanted(lifecycle.clock.monotonic()) > 0
+      this.#stalls.withheld.watch(this.paused ? [] : this.#assigned, hasRoom ? WATCH_EVERY_MS : 0)
       this.stalls()
       this.reassign()
       this.#watch = lifecycle.clock.setTimer(WATCH_EVERY_MS, watch)
@@ -183,6 +185,7 @@ export class ShareEngine<O extends Outlet = Outlet> {
       if (closing.aborted) hold.answer(RELEASE)
       else this.#line.add(held)
     }
+    if (records > 0) this.#stalls.withheld.acquired(lot.place)
     this.throughput.count(records, lot.sizeBytes)
     this.outlet.dispatch()
   }

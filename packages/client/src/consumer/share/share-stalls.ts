@@ -1,21 +1,24 @@
-import { type KafkaError, partitionKey } from '@tidemark/shared'
+import { type KafkaError, partitionKey, type TopicPartition } from '@tidemark/shared'
 import type { Stall } from '../api/consumer.ts'
 import { summary } from '../engine/stall-watch.ts'
 import { type HoldUp, seconds } from '../partition/delivery.ts'
 import type { Hold, Lot, SharePartition } from './lot.ts'
 import type { ShareContext } from './share-context.ts'
+import { Withheld } from './withheld.ts'
 
 /** What is known to be failing is reported after this long. */
 const FAILING_MS = 5000
 
 /** Names the partitions of which this member holds records or cannot fetch any, and gets none finished. */
 export class ShareStalls {
+  readonly withheld: Withheld
   readonly #context: ShareContext
   readonly #advancedAtMs = new Map<string, number>()
   readonly #fetchFailures = new Map<string, { place: SharePartition; sinceMs: number; error: KafkaError }>()
   #reported = new Set<string>()
 
-  constructor(context: ShareContext) {
+  constructor(context: ShareContext, mostLocks: number) {
+    this.withheld = new Withheld(context, mostLocks)
     this.#context = context
   }
 
@@ -45,7 +48,7 @@ export class ShareStalls {
     const { clock, logger, settings } = this.#context
     const nowMs = clock.monotonic()
     const stalls = new Map<string, Stall>()
-    const consider = ({ topic, partition }: SharePartition, sinceMs: number, holdUp: HoldUp): void => {
+    const consider = ({ topic, partition }: TopicPartition, sinceMs: number, holdUp: HoldUp): void => {
       const key = partitionKey({ topic, partition })
       const limitMs = Math.min(settings.stallTimeoutMs, holdUp.failing ? FAILING_MS : Infinity)
       if (nowMs - sinceMs < limitMs || stalls.has(key)) return
@@ -59,6 +62,7 @@ export class ShareStalls {
     }
     for (const { place, sinceMs, error } of this.#fetchFailures.values())
       consider(place, sinceMs, { cause: 'fetch', reason: error.message, failing: true })
+    for (const { place, sinceMs, holdUp } of this.withheld.found) consider(place, sinceMs, holdUp)
     const news = [...stalls].flatMap(([key, stall]) => (this.#reported.has(key) ? [] : stall))
     this.#reported = new Set(stalls.keys())
     if (news.length > 0) logger.warn({ groupId: settings.groupId, stalls: news }, summary(news))

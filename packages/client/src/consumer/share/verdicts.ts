@@ -7,6 +7,7 @@ import type { RetryTopics } from '../../retry/retry-topics.ts'
 import { DeserializationError } from '../api/deserialize.ts'
 import { withBytesCopied } from '../api/record-access.ts'
 import { place } from '../push/failure/failure-route.ts'
+import { newHandlerCounts } from '../push/handler-counts.ts'
 import type { HandlerCounts } from '../push/push-consumer.ts'
 import { ACCEPT, type HeldRecord, REJECT, RELEASE } from './lot.ts'
 import type { ShareContext } from './share-context.ts'
@@ -15,16 +16,7 @@ const DECODE_AGAIN_MS = 1000
 const MAX_COPY_BACKOFF_MS = 10_000
 
 export class Verdicts {
-  readonly counts: HandlerCounts = {
-    succeeded: 0,
-    failed: 0,
-    timedOut: 0,
-    retried: 0,
-    skipped: 0,
-    deadLettered: 0,
-    filtered: 0,
-    duplicates: 0,
-  }
+  readonly counts: HandlerCounts = newHandlerCounts()
   /** Records whose dead letter is not yet stored. */
   readonly copying: Set<HeldRecord> = new Set()
   /** How many of them are on a spare delivery. Nothing starts meanwhile, since a handler may be what kills the process. */
