@@ -1,6 +1,5 @@
-import { type ConsumerRecord, isThenable, type KafkaError } from '@tidemark/shared'
+import { isThenable, type KafkaError } from '@tidemark/shared'
 import { Queue } from '../../../async/queue.ts'
-import { withBytesCopied } from '../../api/record-access.ts'
 import { type HoldUp, type LeaseReader, OUT_OF_MEMORY, seconds } from '../../partition/delivery.ts'
 import type { Lease } from '../../partition/lease.ts'
 import { Call, CallContext, type Outcome } from '../call.ts'
@@ -9,15 +8,15 @@ import { KeyScheduler } from '../dispatch/key-scheduler.ts'
 import { Shipping } from '../exactly-once/shipping.ts'
 import { Recovery, type RecoveryHost } from '../failure/recovery.ts'
 import type { WorkInHand } from './claims.ts'
+import { DirectCalls } from './direct-calls.ts'
 import { AheadGate, DueGate, type GateHost } from './gates.ts'
 import { Intake } from './intake.ts'
 import { KeyGate } from './key-gate.ts'
 import { LeaseTimers } from './lease-timers.ts'
-import { LoneCall } from './lone-call.ts'
 import type { RunHost } from './run-host.ts'
 import { RunningCalls } from './running-calls.ts'
 import { type Straggler, TIMED_OUT_PATIENCE_MS } from './stragglers.ts'
-import { handlersView, type Task } from './task.ts'
+import type { Task } from './task.ts'
 
 /** Calls share a signal, but only this many, so that listeners which handlers leave on it are collected. */
 const CALLS_PER_CONTEXT = 256
@@ -40,13 +39,12 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   readonly #keyGate: KeyGate | null
   readonly #maxBatchSize: number | null
   /** Whether nothing stands between the lease and the handler. */
-  readonly #direct: boolean
+  readonly #isDirect: boolean
+  readonly #direct: DirectCalls
   /** Tasks whose next attempt is due. They still hold their keys. */
   readonly #again = new Queue<Task[]>()
-  /** The call whose handler is on the stack, or its record's index in the intake's chunk. */
-  #starting: Call | number | null = null
-  /** Null where a partition may have several handlers at once, or each needs a timer. */
-  #lone: LoneCall | null
+  /** The call whose handler is on the stack. */
+  #starting: Call | null = null
   #sharedContext = new CallContext(1)
   #sharedCalls = 0
   /** During an outage three probes in four take a new record, in case the failed ones are simply bad. */
@@ -74,27 +72,29 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     this.#recovery = new Recovery(this, host.failures)
     this.shipping =
       host.exactlyOnce && new Shipping(this, port, host.exactlyOnce, settings.ordering !== 'none')
-    this.#direct =
+    this.#isDirect =
       host.pipeline.direct &&
       port.settings.autoCommit &&
       this.shipping === null &&
       (this.#keyGate ?? gate) === null
     this.#scheduler = new KeyScheduler(settings.ordering, () => this.#intake.next())
-    this.#lone =
-      settings.ordering === 'partition' && settings.handlerTimeoutMs === null ? this.#newLoneCall() : null
+    this.#direct = new DirectCalls(host, this.#intake, {
+      source: this,
+      threw: (call, error) => this.#conclude(call, true, error, null),
+      follow: (call, result) => this.#follow(call, result),
+      adopt: (call) => this.#adopt(call),
+      succeeded: (call) => this.#succeeded(call),
+      failed: (call, error) => this.#failed(call, error, null),
+    })
     lease.signal.addEventListener('abort', () => this.detach(), { once: true })
   }
 
   get running(): number {
-    return this.#calls.list.length + (this.#runsAlone ? 1 : 0)
+    return this.#calls.list.length + (this.#direct.runsAlone ? 1 : 0)
   }
 
   get blocked(): boolean {
-    return this.#runsAlone || (this.#scheduler.blocked && this.#again.size === 0)
-  }
-
-  get #runsAlone(): boolean {
-    return this.#lone !== null && this.#lone.index >= 0
+    return this.#direct.runsAlone || (this.#scheduler.blocked && this.#again.size === 0)
   }
 
   /** How many calls a drain has to wait for, or infinity if it has to wait for something else. */
@@ -109,14 +109,14 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** The tasks of each handler that is running on this lease. */
   inHand(): WorkInHand[] {
-    this.#enrolLoneCall()
+    this.#direct.enrol()
     const { lease } = this
-    const starting = this.#starting
+    const { starting } = this.#direct
     const late = this.#host.stragglers.of(lease).filter((straggler) => straggler.lease === lease)
     const calls = [...this.#calls.list, ...late.map(({ call }) => call)]
-    if (starting instanceof Call) calls.push(starting)
+    if (this.#starting !== null) calls.push(this.#starting)
     const work: WorkInHand[] = calls.map((call) => ({ lease, tasks: call.reached, call }))
-    if (typeof starting === 'number') work.push({ lease, tasks: [this.#intake.taskAt(starting)], call: null })
+    if (starting >= 0) work.push({ lease, tasks: [this.#intake.taskAt(starting)], call: null })
     return work
   }
 
@@ -128,14 +128,14 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** Called now and then while any record of the consumer is unfinished. */
   look(nowMs: number): void {
-    this.#enrolLoneCall()
+    this.#direct.enrol()
     this.#sharedCalls = CALLS_PER_CONTEXT
     this.#intake.pauseIfStuck()
     this.#calls.look(nowMs)
   }
 
   holdUp(): HoldUp | null {
-    this.#enrolLoneCall()
+    this.#direct.enrol()
     const { port, dispatcher, memory, settings, outage } = this.#host
     const offsetOf = ({ chunk, index }: Task): bigint => chunk.offsetAt(index)
     const [straggler] = this.#awaitedStragglers()
@@ -172,7 +172,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   /** Dead-letters a record that is in a call or waits for its next attempt, whatever the failure policy is. */
   unblock(offset: bigint, error: KafkaError): void {
-    this.#enrolLoneCall()
+    this.#direct.enrol()
     const { stragglers, settings, port } = this.#host
     const isIt = ({ chunk, index }: Task): boolean => chunk.offsetAt(index) === offset
     const context = this.#calls.list.find(({ tasks }) => tasks.some(isIt))?.context
@@ -203,7 +203,7 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
 
   detach(): void {
     if (this.#over) return
-    this.#enrolLoneCall()
+    this.#direct.end()
     this.#over = true
     this.timers.end()
     this.#host.memory.waiters.delete(this.#intake)
@@ -214,9 +214,10 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
   }
 
   startNext(now: number): boolean {
-    if (this.#over || this.#runsAlone || (this.#clear !== true && !this.#awaitEarlierHandlers())) return false
+    if (this.#over || this.#direct.runsAlone || (this.#clear !== true && !this.#awaitEarlierHandlers()))
+      return false
     if (this.lease.paused && this.#stopped()) return false
-    if (this.#direct && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
+    if (this.#isDirect && this.#again.size === 0 && this.#scheduler.idle) return this.#startDirectly(now)
     const fresh = this.#host.outage.holdUp !== null && this.#probes++ % 4 > 0 ? this.#scheduler.next() : null
     const again = fresh === null ? this.#again.shift() : undefined
     const first = fresh ?? again?.[0] ?? this.#scheduler.next()
@@ -266,72 +267,10 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
     )
   }
 
-  /** The usual case. A record gets a task only if its handler does not simply return. */
   #startDirectly(now: number): boolean {
-    const intake = this.#intake
-    const index = intake.nextIndex()
-    if (index < 0) return false
-    const record = intake.chunk.records[index] as ConsumerRecord
-    const context = this.#contextFor(1)
-    let result: unknown
-    this.#starting = index
-    try {
-      result = this.#host.pipeline.handleDirectly(
-        intake.pristine ? handlersView(record) : withBytesCopied(record),
-        context,
-      )
-    } catch (error) {
-      this.#starting = null
-      this.#conclude(new Call([intake.taskAt(index)], context, now), true, error, null)
-      return true
-    }
-    this.#starting = null
-    if (result === undefined || !isThenable(result)) {
-      if (!this.#over) this.#finishDirectly(index, now)
-    } else if (this.#lone === null || this.#over)
-      this.#follow(new Call([intake.taskAt(index)], context, now), result)
-    else {
-      this.#lone.follow(result, index, context, now)
-      this.#host.dispatcher.running++
-    }
-    return true
-  }
-
-  #finishDirectly(index: number, startedAtMs: number): void {
-    this.#host.counts.succeeded++
-    this.#host.outage.succeeded(startedAtMs)
-    this.#intake.finishAt(index)
-  }
-
-  #newLoneCall(): LoneCall {
-    const { dispatcher } = this.#host
-    return new LoneCall({
-      simplyResolved: (lone) => {
-        const { index } = lone
-        lone.index = -1
-        dispatcher.running--
-        this.#finishDirectly(index, lone.startedAtMs)
-        dispatcher.enqueue(this)
-        dispatcher.dispatch(true)
-      },
-      callOf: (lone) => lone.call ?? (this.#enrolLoneCall() as Call),
-      succeeded: (call) => this.#succeeded(call),
-      failed: (call, error) => this.#failed(call, error, null),
-    })
-  }
-
-  /** Turns a running lone call into an ordinary one. */
-  #enrolLoneCall(): Call | null {
-    const lone = this.#lone
-    if (lone === null || lone.index < 0) return null
-    const call = new Call([this.#intake.taskAt(lone.index)], lone.context as CallContext, lone.startedAtMs)
-    call.ended = lone.ended
-    lone.call = call
-    this.#lone = this.#newLoneCall()
-    this.#host.dispatcher.running--
-    this.#hold(call.tasks)
-    this.#calls.add(call)
-    return call
+    const index = this.#intake.nextIndex()
+    if (index >= 0) this.#direct.start(index, this.#contextFor(1), now)
+    return index >= 0
   }
 
   #start(tasks: Task[], context: CallContext, now: number): void {
@@ -390,10 +329,11 @@ export class PartitionRun implements LeaseReader, WorkSource, GateHost, Recovery
       () => this.#succeeded(call),
       (error) => this.#failed(call, error, null),
     )
-    if (this.#over) {
-      this.#abandon(call)
-      return
-    }
+    if (this.#over) this.#abandon(call)
+    else this.#adopt(call)
+  }
+
+  #adopt(call: Call): void {
     this.#hold(call.tasks)
     this.#calls.add(call)
   }
