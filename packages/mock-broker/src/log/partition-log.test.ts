@@ -59,6 +59,22 @@ test('truncation forgets the lost batches, so a transaction whose marker is lost
   expect(log.epochs.endOf(1, log.endOffset)).toEqual({ epoch: 0, endOffset: 1n })
 })
 
+test('the stable offset of a transaction whose beginning is deleted is that of the first batch left', () => {
+  const log = new PartitionLog({ bytes: 0 }, 0)
+  const pair = [0, 1].map(() => ({ value: 'v', timestampMs: 1 }))
+  for (const baseSequence of [0, 2])
+    log.append(
+      encodeBatch(pair, { producerId: 1n, producerEpoch: 0, baseSequence, transactional: true }),
+      policy,
+      0,
+    )
+  const stableAfter = (offset: bigint) => {
+    log.deleteBefore(offset)
+    return log.lastStableOffset
+  }
+  expect([1n, 2n, 3n, 4n].map(stableAfter)).toEqual([0n, 2n, 2n, 4n])
+})
+
 test('deleting records gives back their memory, even within a segment', () => {
   const usage = { bytes: 0 }
   const log = filledLog(usage)

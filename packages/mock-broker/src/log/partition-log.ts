@@ -68,8 +68,10 @@ export class PartitionLog {
   get lastStableOffset(): bigint {
     const open = this.#producers.firstOpenOffset
     if (open === undefined) return this.#endOffset
-    if (open < this.#startOffset) return this.#startOffset
-    return open
+    if (open >= this.#startOffset) return open
+    // Kafka names the beginning of the batch in which the log starts, even if that lies before the start.
+    const [first] = this.batches()
+    return first?.baseOffset ?? this.#startOffset
   }
 
   /** Oldest first. The last is the active one, and there is always one. */
