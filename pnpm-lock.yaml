@@ -191,9 +191,6 @@ importers:
       '@exodus/bytes':
         specifier: ^1.16.0
         version: 1.16.0
-      '@node-rs/crc32':
-        specifier: ^1.10.8
-        version: 1.10.8
       '@opentelemetry/api':
         specifier: ^1.4.0
         version: 1.9.1
@@ -1398,92 +1395,6 @@ packages:
         optional: true
       mqtt:
         optional: true
-
-  '@node-rs/crc32-android-arm-eabi@1.10.8':
-    resolution: {integrity: sha512-Ed2P9uQAOlOSveuPKSlmCctcZ73+9VIBTD84F8MjfKU26q33Y0hYlcl9vlzfc9UQX7LLMGEZhOuU1xxYtx49tg==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [android]
-
-  '@node-rs/crc32-android-arm64@1.10.8':
-    resolution: {integrity: sha512-gvEOdU8tkSwK2McdlMeXDoyqtvJFPYShNopJtGaGMNoltN5EzFOsM/7XKF3rk9JLQ9GnZHQrCxur0Cksonow2A==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [android]
-
-  '@node-rs/crc32-darwin-arm64@1.10.8':
-    resolution: {integrity: sha512-ylDspj/s3i+FCdTGoLZtOBsbR2PvAsI5taJDE5Pl7kDgeKX7IywdAYQtkh2orvTs0RqCjcnIBxrCDI/O/r+z1g==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [darwin]
-
-  '@node-rs/crc32-darwin-x64@1.10.8':
-    resolution: {integrity: sha512-DVTORLWomcx7F0CxQxlfBszAcMh8IkNGx/hgYHQ4iDnuf/uVjhs7l1hoVBghPymdFxP129+I/+b1WoQBbTJzaQ==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [darwin]
-
-  '@node-rs/crc32-freebsd-x64@1.10.8':
-    resolution: {integrity: sha512-ZzuW7RS9VFy7zD64YUFI2dK6tJrlAFfe1NBuNx/ouKZ6SK+NHW5F8hxZNrZCkv2XB7QyZk9wZ53oJ20PKylQTw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [freebsd]
-
-  '@node-rs/crc32-linux-arm-gnueabihf@1.10.8':
-    resolution: {integrity: sha512-5/2kW7V4KMV3o37ApvcnF4Pk11luzLnd38kQZowVCw5D/xGlCByEQOODfJHX9pv0C+4hp+8Dosul06RODjPEUw==}
-    engines: {node: '>= 10'}
-    cpu: [arm]
-    os: [linux]
-
-  '@node-rs/crc32-linux-arm64-gnu@1.10.8':
-    resolution: {integrity: sha512-Vr1P3+WF+RsUVI8CNLiunl1vuzdpgTR1sf9PxgQFr3o//hh2KdqJeU4zZsFVTn+GbGZtqvRoba0wi8nKMzRLeg==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [glibc]
-
-  '@node-rs/crc32-linux-arm64-musl@1.10.8':
-    resolution: {integrity: sha512-eS8YXANJLBqdOzf5jCNVEXiDI4wjXVqQybaJextJJINvHhnhhOXPar8402GMagewOxGxYsy4C69G8rBIzqL4cg==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [linux]
-    libc: [musl]
-
-  '@node-rs/crc32-linux-x64-gnu@1.10.8':
-    resolution: {integrity: sha512-DFd0eV47MAykz4PQDcBSlEvY3CtXqPt2gkBpvPngCpOUoIJgEk9tKtPjEgUwLatMkvsy4fEvAg7gckGickOyEw==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [glibc]
-
-  '@node-rs/crc32-linux-x64-musl@1.10.8':
-    resolution: {integrity: sha512-U7fP8FjDQuOb61YoT8EoWDIJ9x40ZrCzM6OcAH1wqYiu9Z94U14S+i8KwTC7YorotGtICdYZ/APn1eI8vNne5w==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [linux]
-    libc: [musl]
-
-  '@node-rs/crc32-win32-arm64-msvc@1.10.8':
-    resolution: {integrity: sha512-VJezyT9OWnMPnArDR5ok0ARLemiL83LLNYh4MC++oHoLegqzyBllqNlO8fVp2PmczGkn+rfKkZbtG4w3MQ6BbQ==}
-    engines: {node: '>= 10'}
-    cpu: [arm64]
-    os: [win32]
-
-  '@node-rs/crc32-win32-ia32-msvc@1.10.8':
-    resolution: {integrity: sha512-01HooQK7WiG07/vvp0XzRnqSC5cvXvQ1MsQwlH9wwMWZ9qqHRO1j08cSeSt7DM4eALNisfX83bjqqrHzSKI9Iw==}
-    engines: {node: '>= 10'}
-    cpu: [ia32]
-    os: [win32]
-
-  '@node-rs/crc32-win32-x64-msvc@1.10.8':
-    resolution: {integrity: sha512-4O6G7yme7s98LUGwiqW7q2QqYmWD2IRQvV+q7+S4vjkUWiXUMbP8QEPYP9cF2WEQSdXCkyDEqDW10zeUdniPRA==}
-    engines: {node: '>= 10'}
-    cpu: [x64]
-    os: [win32]
-
-  '@node-rs/crc32@1.10.8':
-    resolution: {integrity: sha512-gOYKFwkojSdWrSmreCcGocRcAXSpRkNZYxv6nscmtddSWBKVGypdMbfLxu5qgmymdaCNApajuwZblYEfs7HswA==}
-    engines: {node: '>= 10'}
 
   '@opentelemetry/api@1.9.1':
     resolution: {integrity: sha512-gLyJlPHPZYdAk1JENA9LeHejZe1Ti77/pTeFm/nMXmQH/HFZlcS/O2XJB+L8fkbrNSqhdtlvjBVjxwUYanNH5Q==}
@@ -4950,61 +4861,6 @@ snapshots:
     optionalDependencies:
       '@grpc/grpc-js': 1.14.7
       kafkajs: link:packages/kafkajs
-
-  '@node-rs/crc32-android-arm-eabi@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-android-arm64@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-darwin-arm64@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-darwin-x64@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-freebsd-x64@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-linux-arm-gnueabihf@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-linux-arm64-gnu@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-linux-arm64-musl@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-linux-x64-gnu@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-linux-x64-musl@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-win32-arm64-msvc@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-win32-ia32-msvc@1.10.8':
-    optional: true
-
-  '@node-rs/crc32-win32-x64-msvc@1.10.8':
-    optional: true
-
-  '@node-rs/crc32@1.10.8':
-    optionalDependencies:
-      '@node-rs/crc32-android-arm-eabi': 1.10.8
-      '@node-rs/crc32-android-arm64': 1.10.8
-      '@node-rs/crc32-darwin-arm64': 1.10.8
-      '@node-rs/crc32-darwin-x64': 1.10.8
-      '@node-rs/crc32-freebsd-x64': 1.10.8
-      '@node-rs/crc32-linux-arm-gnueabihf': 1.10.8
-      '@node-rs/crc32-linux-arm64-gnu': 1.10.8
-      '@node-rs/crc32-linux-arm64-musl': 1.10.8
-      '@node-rs/crc32-linux-x64-gnu': 1.10.8
-      '@node-rs/crc32-linux-x64-musl': 1.10.8
-      '@node-rs/crc32-win32-arm64-msvc': 1.10.8
-      '@node-rs/crc32-win32-ia32-msvc': 1.10.8
-      '@node-rs/crc32-win32-x64-msvc': 1.10.8
 
   '@opentelemetry/api@1.9.1': {}
 

@@ -1,23 +1,26 @@
-// Turns the LZ4 decoder's text into the module that holds its binary, so that installing needs no tool.
+// Turns WebAssembly text into modules that hold its binary, so that installing needs no tool.
 import { readFileSync, writeFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import wabt from 'wabt'
 
-const FOLDER = new URL('../packages/shared/src/compression/', import.meta.url)
+const FOLDER = new URL('../packages/shared/src/', import.meta.url)
 
-export async function assembledDecoder(): Promise<string> {
-  const module = (await wabt()).parseWat(
-    'lz4-decoder.wat',
-    readFileSync(new URL('lz4-decoder.wat', FOLDER), 'utf8'),
-  )
+/** Each text without its extension, by the name of the constant that holds its binary. */
+export const SOURCES: Record<string, string> = {
+  LZ4_DECODER_CODE: 'compression/lz4-decoder',
+  CRC_FOLD_CODE: 'records/crc-fold',
+}
+
+export async function assembled(source: string): Promise<string> {
+  const module = (await wabt()).parseWat(source, readFileSync(new URL(`${source}.wat`, FOLDER), 'utf8'))
   module.validate()
   return Buffer.from(module.toBinary({}).buffer).toString('base64')
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const code = `export const LZ4_DECODER_CODE: string =\n  '${await assembledDecoder()}'\n`
-  writeFileSync(
-    new URL('lz4-decoder-code.ts', FOLDER),
-    `// Made from lz4-decoder.wat by \`pnpm assemble\`.\n${code}`,
-  )
-}
+if (process.argv[1] === fileURLToPath(import.meta.url))
+  for (const [name, source] of Object.entries(SOURCES))
+    writeFileSync(
+      new URL(`${source}-code.ts`, FOLDER),
+      `// Made from ${basename(source)}.wat by \`pnpm assemble\`.\nexport const ${name}: string =\n  '${await assembled(source)}'\n`,
+    )

@@ -16,7 +16,6 @@ test('the client tarball brings only the libraries that the client uses, and no 
   const { dependencies, scripts } = JSON.parse(readFileSync(join(installed, 'client/package.json'), 'utf8'))
   expect(scripts).toBeUndefined()
   expect(Object.keys(dependencies)).toEqual([
-    '@node-rs/crc32',
     '@standard-schema/spec',
     'lru-cache',
     'lz4-napi',

@@ -1,7 +1,7 @@
 import { COMPRESSIONS, type Compression } from '../compression/index.ts'
 import { AT, FLAG, LENGTH_END } from './batch-layout.ts'
 import { BufferView } from './buffer-view.ts'
-import { crc32c, crc32cWithin, NATIVE_CRC_FROM_BYTES } from './crc32c.ts'
+import { crc32c, crc32cWithin, FOLD_CRC_FROM_BYTES } from './crc32c.ts'
 import { readFetchedBatch } from './message-set.ts'
 import { BATCH_HEADER_BYTES, checksumMismatch, type RecordBatch } from './record-batch.ts'
 
@@ -92,7 +92,7 @@ export class BatchCursor {
     if (this.old !== null) return
     const { start, end } = this
     const checksum =
-      end - start < NATIVE_CRC_FROM_BYTES
+      end - start < FOLD_CRC_FROM_BYTES
         ? crc32cWithin(this.#view, start + AT.attributes, end)
         : crc32c(this.#bytesFrom(AT.attributes))
     if (checksum !== this.#view.getUint32(start + AT.crc)) throw checksumMismatch()

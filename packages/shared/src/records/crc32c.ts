@@ -1,7 +1,7 @@
-import { nativeLibrary } from '../libraries/load-library.ts'
+import { foldingCrc } from './crc-fold.ts'
 
-/** Below this size a call into the native library costs more than it saves. */
-export const NATIVE_CRC_FROM_BYTES = 1024
+/** Below this size folding costs more than it saves. */
+export const FOLD_CRC_FROM_BYTES = 1024
 
 type Checksum = (data: Uint8Array) => number
 
@@ -17,8 +17,8 @@ let large: Checksum | undefined
 
 /** CRC-32C (Castagnoli) as an unsigned number. */
 export function crc32c(data: Uint8Array): number {
-  if (data.length < NATIVE_CRC_FROM_BYTES) return portableCrc32c(data)
-  large ??= nativeLibrary<{ crc32c: Checksum }>('@node-rs/crc32')?.crc32c ?? portableCrc32c
+  if (data.length < FOLD_CRC_FROM_BYTES) return portableCrc32c(data)
+  large ??= foldingCrc(crc32cWithin) ?? portableCrc32c
   return large(data)
 }
 

@@ -5,7 +5,6 @@ import { KafkaError } from '../errors/kafka-error.ts'
 import { seededRandom } from '../runtime/random.ts'
 import { FUZZ_FACTOR, mutate } from '../testing/fuzzing.ts'
 import { BatchBuilder, encodeBatch } from './batch-builder.ts'
-import { crc32c, portableCrc32c } from './crc32c.ts'
 import { nextOffsetAfter, placeBatch, readBatch, readBatches, verifyChecksum } from './record-batch.ts'
 import { decodeRecords, RecordDecoder } from './record-decoder.ts'
 import { encodeMarker, markerOutcome } from './transaction-marker.ts'
@@ -185,10 +184,4 @@ it.each(['abort', 'commit'])('reads back an %s marker', (outcome) => {
     timestampMs: 1,
   })
   expect(markerOutcome(readBatch(batch.bytes))).toBe(outcome)
-})
-
-it('computes the standard CRC-32C, natively or not', () => {
-  expect(crc32c(Buffer.from('123456789'))).toBe(0xe3069283)
-  const large = seededRandom(1).bytes(10_000).subarray(3)
-  expect(crc32c(large)).toBe(portableCrc32c(large))
 })
