@@ -1,4 +1,5 @@
 import { apis, groupByTopic, invalidArgument, partitionKey, type TopicPartition } from '@tidemark/shared'
+import type { ConnectionPool } from '../network/connection-pool.ts'
 import type { Cluster } from './cluster.ts'
 import { askLeaders } from './leader-requests.ts'
 import type { DeadlineOptions } from './retry.ts'
@@ -23,11 +24,13 @@ export interface ListOffsetsOptions extends DeadlineOptions {
   isolation?: 'read_committed' | 'read_uncommitted'
 }
 
+type LookUpOptions = ListOffsetsOptions & { pool?: ConnectionPool }
+
 /** The results are in the order of `queries`. */
 export async function listOffsets(
   cluster: Cluster,
   queries: readonly OffsetQuery[],
-  options: ListOffsetsOptions = {},
+  options: LookUpOptions = {},
 ): Promise<ListedOffset[]> {
   if (new Set(queries.map(partitionKey)).size < queries.length)
     throw invalidArgument('Cannot list offsets: a partition is named twice')
@@ -43,7 +46,7 @@ export async function listOffsets(
 async function ask(
   cluster: Cluster,
   queries: readonly OffsetQuery[],
-  options: ListOffsetsOptions,
+  options: LookUpOptions,
 ): Promise<ListedOffset[]> {
   if (queries.length === 0) return []
   return askLeaders(
@@ -64,7 +67,7 @@ async function ask(
         isolationLevel: options.isolation === 'read_committed' ? 1 : 0,
         topics,
       }
-      const response = await cluster.general.request(leader, apis.ListOffsets, request, {
+      const response = await (options.pool ?? cluster.general).request(leader, apis.ListOffsets, request, {
         minVersion: 2,
         maxVersion: 7,
         signal,

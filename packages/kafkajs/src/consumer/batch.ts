@@ -21,13 +21,22 @@ function toHeaders(list: ConsumerRecord['headers']): IHeaders {
   return headers as IHeaders
 }
 
+/** Neighbours mostly share their time, and writing out so large a number is slow. */
+const lastTime = { ms: 0, text: '0' }
+
+function timeText(ms: number): string {
+  if (ms !== lastTime.ms) lastTime.text = String(ms)
+  lastTime.ms = ms
+  return lastTime.text
+}
+
 export function toMessage({ key, value, headers, offset, timestampMs }: ConsumerRecord): KafkaMessage {
   return {
     key,
     value,
     headers: toHeaders(headers),
     offset: String(offset),
-    timestamp: String(timestampMs),
+    timestamp: timeText(timestampMs),
     attributes: 0,
   }
 }

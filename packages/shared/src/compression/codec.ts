@@ -5,7 +5,7 @@ export interface Codec {
   /** The output in parts, so that it is copied only once. A part may be a view into `data`. */
   compress(data: Buffer): Buffer[]
   /** The same in Node's thread pool, where the library can. `data` must not change until it settles. */
-  compressInPool?(data: Buffer): Promise<Buffer[]>
+  compressInPool?(data: Buffer): Promise<Buffer[]> | null
   decompress(data: Buffer, maxBytes: number): Buffer
   /** Decodes several inputs in one call, where that is quicker. Null leaves them to `decompress`. */
   decompressJoined?(parts: readonly Buffer[], maxBytes: number): Joined | null

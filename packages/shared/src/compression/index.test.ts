@@ -31,7 +31,7 @@ const same = (actual, expected) => expect(actual.equals(expected)).toBe(true)
 const families = {
   gzip: { node: gzip },
   snappy: { native: snappyStreams(loadSnappyBlocks()), fallback: snappyStreams(portableSnappyBlocks()) },
-  lz4: { native: lz4Frames(loadLz4Blocks()), fallback: lz4Frames(portableLz4Blocks) },
+  lz4: { native: lz4Frames(loadLz4Blocks), fallback: lz4Frames(() => portableLz4Blocks) },
   zstd: { default: zstdFrames(loadZstdEngine()), wasm: zstdFrames(wasmZstdEngine()) },
 }
 

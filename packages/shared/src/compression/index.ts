@@ -19,7 +19,7 @@ const loaders: Record<Compression, () => Codec> = {
   none: () => ({ compress: (data) => [data], decompress: (data) => data }),
   gzip: () => gzip,
   snappy: () => snappyStreams(loadSnappyBlocks()),
-  lz4: () => lz4Frames(loadLz4Blocks()),
+  lz4: () => lz4Frames(loadLz4Blocks),
   zstd: () => zstdFrames(loadZstdEngine()),
 }
 const loaded = new Map<Compression, Codec>()

@@ -1,6 +1,6 @@
 import { type Codec, need, skippableFrameEnd, tooLarge } from './codec.ts'
 import type { Lz4Blocks } from './lz4-block.ts'
-import { decodeLz4Block } from './lz4-decoder.ts'
+import { decodeLoneBlocks, decodeLz4Block } from './lz4-decoder.ts'
 import { xxhash32 } from './xxhash32.ts'
 
 const MAGIC = 0x184d2204
@@ -11,6 +11,7 @@ const BLOCK_BYTES = 1 << 16
 const LARGE_HEADER = Buffer.from('04224d186050fb', 'hex')
 const LARGE_BLOCK_BYTES = 1 << 18
 const END_MARK = Buffer.alloc(4)
+const AROUND_BLOCK = { before: HEADER.length + 4, after: END_MARK.length }
 const HISTORY_BYTES = 1 << 16
 const STORED = 0x8000_0000
 const MAX_EXPANSION = 255
@@ -30,22 +31,28 @@ interface Descriptor {
 
 const USUAL: Descriptor = { flags: 0x60, maxBlockBytes: BLOCK_BYTES, contentBytes: null, end: HEADER.length }
 
-/** Writes the LZ4 frames that Java accepts, and reads any that need no external dictionary. */
-export function lz4Frames(blocks: Lz4Blocks): Codec {
-  const { encode, encodeInPool } = blocks
+/** Writes the LZ4 frames that Java accepts, and reads any that need no external dictionary. Only writing calls `load`. */
+export function lz4Frames(load: () => Lz4Blocks): Codec {
+  let loaded: Lz4Blocks | undefined
+  const blocks = (): Lz4Blocks => {
+    loaded ??= load()
+    return loaded
+  }
+  const inPool = async (data: Buffer, encode: (plain: Buffer) => Promise<Buffer>): Promise<Buffer[]> => {
+    const parts: Buffer[] = []
+    for (const plain of blocksOf(data)) parts.push(...blockParts(plain, await encode(plain)))
+    return frameOf(data, parts)
+  }
   return {
     compress: (data) =>
       frameOf(
         data,
-        blocksOf(data).flatMap((plain) => blockParts(plain, encode(plain))),
+        blocksOf(data).flatMap((plain) => blockParts(plain, blocks().encode(plain))),
       ),
-    compressInPool:
-      encodeInPool &&
-      (async (data) => {
-        const parts: Buffer[] = []
-        for (const plain of blocksOf(data)) parts.push(...blockParts(plain, await encodeInPool(plain)))
-        return frameOf(data, parts)
-      }),
+    compressInPool(data) {
+      const { encodeInPool } = blocks()
+      return encodeInPool ? inPool(data, encodeInPool) : null
+    },
     decompress(data, maxBytes) {
       const output = new Output(maxBytes)
       let at = 0
@@ -53,7 +60,18 @@ export function lz4Frames(blocks: Lz4Blocks): Codec {
       while (at < data.length)
       return output.finish()
     },
+    decompressJoined: (frames, maxBytes) =>
+      frames.every(isOneUsualBlock) ? decodeLoneBlocks(frames, AROUND_BLOCK, BLOCK_BYTES, maxBytes) : null,
   }
+}
+
+/** A small batch is nearly always Java's header, one compressed block and the end mark. */
+function isOneUsualBlock(frame: Buffer): boolean {
+  const { length } = frame
+  const size = length - AROUND_BLOCK.before - AROUND_BLOCK.after
+  if (size <= 0 || size > BLOCK_BYTES) return false
+  for (let at = 0; at < HEADER.length; at++) if (frame[at] !== HEADER[at]) return false
+  return frame.readInt32LE(HEADER.length) === size && frame.readInt32LE(length - END_MARK.length) === 0
 }
 
 function blocksOf(data: Buffer): Buffer[] {

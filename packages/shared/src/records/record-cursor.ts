@@ -119,6 +119,8 @@ export class RecordCursor {
     const limit = Math.min(this.#end, this.#memoryEnd)
     let start = this.#at
     const lastDelta = Math.min(offsetDelta + maxRecords, lastOffsetDelta)
+    // Adding to a bigint is compiled to plain arithmetic, and converting a number is not.
+    let offset = offsetDelta < 0 ? baseOffset : baseOffset + BigInt(offsetDelta + 1)
     while (offsetDelta < lastDelta) {
       const length = shortVarint(data, start)
       let at = start + (length & 3)
@@ -143,9 +145,9 @@ export class RecordCursor {
       const key = keyLength < 0 ? null : new BufferView(memory, memoryStart + keyAt, keyLength >> 2)
       const value = valueLength < 0 ? null : new BufferView(memory, memoryStart + valueAt, valueLength >> 2)
       const timestampMs = logAppendTime ? maxTimestampMs : baseTimestampMs + (time >> 2)
-      const offset = ++offsetDelta === 0 ? baseOffset : baseOffset + BigInt(offsetDelta)
       into.push(new PlainRecord(topic, partition, offset, timestampMs, key, value, headers, place))
       start = end
+      if (++offsetDelta < lastDelta) offset += 1n
     }
     this.#left -= offsetDelta - this.#offsetDelta
     this.#offsetDelta = offsetDelta

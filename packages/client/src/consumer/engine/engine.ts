@@ -81,7 +81,14 @@ export class ConsumerEngine {
     const delivery = kind.delivery(this.#port())
     const callerIsCallback = (): boolean => this.#handover.callerIsCallback
     const gate = new CommitGate(lifecycle, { holdings, committer, delivery, membership, callerIsCallback })
-    const positioner = new Positioner(lifecycle, { holdings, store, gate, startPoints, membership })
+    const positioner = new Positioner(lifecycle, {
+      holdings,
+      store,
+      gate,
+      startPoints,
+      membership,
+      idlePool: () => this.fetcher.idlePool,
+    })
     const parts = { holdings, committer, delivery, gate, positioner }
     this.holdings = holdings
     this.committer = committer

@@ -13,6 +13,7 @@ import {
 import { within } from '../../async/signals.ts'
 import { asKafkaError } from '../../cluster/broker-error.ts'
 import { type LogPoint, listOffsets } from '../../cluster/list-offsets.ts'
+import type { ConnectionPool } from '../../network/connection-pool.ts'
 import type { StoredPosition } from '../../stores/offset-store.ts'
 import type { ConsumerEvents, SeekTarget } from '../api/consumer.ts'
 import type { ConsumerContext } from '../api/context.ts'
@@ -32,6 +33,7 @@ const PAUSE_BETWEEN_ROUNDS_MS = 1000
 type Reset = Omit<ConsumerEvents['offsetReset'], keyof TopicPartition>
 
 interface Parts {
+  idlePool(): ConnectionPool | undefined
   readonly holdings: Holdings
   readonly store: PositionStore
   readonly gate: CommitGate
@@ -342,7 +344,11 @@ export class Positioner {
     const { cluster, settings, closing } = this.#context
     const queries = wanted.map(([{ topic, partition }, at]) => ({ topic, partition, at }))
     const listed = await within(cluster.clock, Number.POSITIVE_INFINITY, [closing, signal], (either) =>
-      listOffsets(cluster, queries, { isolation: settings.isolation, signal: either }),
+      listOffsets(cluster, queries, {
+        isolation: settings.isolation,
+        signal: either,
+        pool: this.#parts.idlePool(),
+      }),
     )
     return listed.map(({ offset }) => offset)
   }

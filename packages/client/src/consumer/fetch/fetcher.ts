@@ -71,6 +71,11 @@ export class Fetcher implements FetchHost {
     setMaxListeners(0, this.#lifetime.signal)
   }
 
+  /** While nothing is fetched, look-ups can use these connections, and need not wait for new ones. */
+  get idlePool(): ConnectionPool | undefined {
+    return this.#leases.size === 0 && this.#budget.requestedBytes === 0 ? this.#pool : undefined
+  }
+
   /** Connects to the leaders while the partitions' positions are still being looked up. */
   expect(partitions: readonly TopicPartition[]): void {
     if (this.#lifetime.signal.aborted) return

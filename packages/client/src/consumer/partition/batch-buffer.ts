@@ -214,7 +214,7 @@ export class BatchBuffer {
     if (this.#inflated !== null) return data.subarray(at)
     const recordBytes = (batch.end - batch.start) / batch.recordCount
     const pieceBytes = Math.min(PIECE.mostBytes, Math.max(PIECE.leastBytes, PIECE.records * recordBytes))
-    const expectedBytes = recordBytes * Math.min(1.25 * maxRecords, Math.floor(pieceBytes / recordBytes))
+    const expectedBytes = recordBytes * Math.min(1.05 * maxRecords, Math.floor(pieceBytes / recordBytes))
     const end = Math.max(cursor.nextRecordEnd, Math.min(sizeBytes, at + Math.ceil(expectedBytes) + 256))
     const piece = Buffer.allocUnsafe(end - at)
     data.copy(piece, 0, at, end)

@@ -5,10 +5,11 @@ export const OPEN = 0
 export const FINISHED = 1
 export const VOUCHED = 2
 
-/** Records that were taken together. Their progress costs a byte a record. */
+/** Records that were taken together. */
 export class Chunk {
   readonly records: readonly ConsumerRecord[]
-  readonly states: Uint8Array
+  /** A typed array would be allocated outside the heap, which costs more than the rest of a chunk. */
+  readonly states: number[]
   readonly leaderEpoch: number | null
   readonly priorLeaderEpoch: number | null
   unfinished: number
@@ -28,7 +29,7 @@ export class Chunk {
   ) {
     const { length } = records
     this.records = records
-    this.states = new Uint8Array(length)
+    this.states = new Array<number>(length).fill(OPEN)
     this.leaderEpoch = leaderEpoch
     this.priorLeaderEpoch = priorLeaderEpoch
     this.unfinished = length

@@ -123,5 +123,6 @@ function finishVouched(span: HandedSpan): boolean {
   const { states } = span.chunk
   for (let from = span.from; from < span.to; from++)
     if (states[from] === VOUCHED) span.reader.finish({ ...span, from, to: from + 1 })
-  return states.subarray(span.from, span.to).includes(OPEN)
+  const open = states.indexOf(OPEN, span.from)
+  return open >= 0 && open < span.to
 }
