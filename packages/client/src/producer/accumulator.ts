@@ -239,8 +239,11 @@ export class Accumulator {
       if (growth === 0) {
         const { at, round } = arrival ?? { at: this.#cluster.clock.monotonic(), round: this.#ledger.round }
         const expectedBytes = Math.ceil(1.25 * Math.max(queue.typicalBytes, last?.sizeBytes ?? 0, 400))
-        const room = this.#ledger.spareBuffers.take(Math.min(expectedBytes, maxBytes))
-        const batch = new PendingBatch({ at, round }, room)
+        const batch = new PendingBatch(
+          { at, round },
+          Math.min(expectedBytes, maxBytes),
+          this.#ledger.spareBuffers,
+        )
         growth = batch.append(record, timestampMs, Number.POSITIVE_INFINITY, receiver, slot)
         batch.full = growth >= maxBytes
         this.hasFilled ||= last !== undefined && last.sequence === null

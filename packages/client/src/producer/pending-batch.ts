@@ -12,6 +12,7 @@ import {
 } from '@tidemark/shared'
 import type { WireRecord } from './producer-record.ts'
 import { type Receiver, tellFailure } from './receiver.ts'
+import type { SpareBuffers } from './spare-buffers.ts'
 
 /** What lets a broker order batches and recognise a resent one. */
 export interface Stamp {
@@ -62,9 +63,9 @@ export class PendingBatch {
   readonly #receivers: Receiver[] = []
   readonly #slots: number[] = []
 
-  constructor(arrival: Arrival, room: number | Buffer) {
+  constructor(arrival: Arrival, expectedBytes: number, spares?: SpareBuffers) {
     this.arrival = arrival
-    this.#builder = new BatchBuilder(room)
+    this.#builder = new BatchBuilder(expectedBytes, undefined, spares)
   }
 
   get recordCount(): number {

@@ -16,13 +16,25 @@ test('a buffer is given out once, and is the smallest that is large enough', () 
   spares.give(Buffer.alloc(2 * BYTES))
   expect(spares.take(BYTES) === large).toBe(true)
   expect(spares.take(BYTES)).toHaveLength(2 * BYTES)
-  expect(spares.take(BYTES)).toBeGreaterThanOrEqual(BYTES)
+  expect(spares.take(BYTES)).toHaveLength(BYTES * 1.125)
 })
 
 test('at most 16 MiB are kept', () => {
   const spares = new SpareBuffers()
   for (let count = 0; count < 20; count++) spares.give(Buffer.allocUnsafe(2 ** 20))
-  expect(Array.from({ length: 20 }, () => spares.take(BYTES)).filter(Buffer.isBuffer)).toHaveLength(16)
+  expect(
+    Array.from({ length: 20 }, () => spares.take(BYTES)).filter(({ length }) => length === 2 ** 20),
+  ).toHaveLength(16)
+})
+
+test('a batch that grows takes a spare, and leaves the buffer that it has outgrown', () => {
+  const spares = new SpareBuffers()
+  const [small, large] = [Buffer.alloc(2 * BYTES), Buffer.alloc(16 * BYTES)]
+  for (const buffer of [small, large]) spares.give(buffer)
+  const batch = new PendingBatch({ at: 0, round: 0 }, BYTES, spares)
+  batch.append({ topic: 't', value: Buffer.alloc(3 * BYTES) }, 0, 16 * BYTES, new SendGroup(1), 0)
+  batch.seal('none', undefined)
+  expect([batch.buffer === large, spares.take(BYTES) === small]).toEqual([true, true])
 })
 
 test.each([

@@ -11,15 +11,14 @@ export class SpareBuffers {
   readonly #buffers: Buffer[] = []
   #keptBytes = 0
 
-  /** A buffer of at least this size, or else a size for the caller to allocate. */
-  take(bytes: number): Buffer | number {
-    if (bytes < LEAST_BYTES) return bytes
+  take(bytes: number): Buffer {
+    if (bytes < LEAST_BYTES) return Buffer.allocUnsafe(bytes)
     const buffers = this.#buffers
     let best: Buffer | undefined
     for (const buffer of buffers)
       if (buffer.length >= bytes && buffer.length <= (best?.length ?? Infinity)) best = buffer
     // Room to spare lets it serve a later batch that is a little larger.
-    if (best === undefined) return bytes + (bytes >> 3)
+    if (best === undefined) return Buffer.allocUnsafe(bytes + (bytes >> 3))
     buffers.splice(buffers.lastIndexOf(best), 1)
     this.#keptBytes -= best.length
     return best

@@ -50,7 +50,7 @@ describe.each(Object.entries(families))('%s', (_, variants) => {
       fc.assert(property, { ...runs(60), examples: [[Buffer.alloc(0)], [Buffer.alloc(1 << 16)]] })
     })
 
-    if (codec.compressInPool) {
+    if (codec.compressInPool?.(Buffer.alloc(0))) {
       test('compresses in the thread pool too', async () => {
         for (const data of [Buffer.alloc(0), sample, Buffer.concat([sample, noise, noise, sample])])
           same(codec.decompress(Buffer.concat(await codec.compressInPool(data)), LIMIT), data)

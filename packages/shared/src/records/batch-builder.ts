@@ -27,6 +27,15 @@ export interface FinishOptions {
   inPlace?: boolean
 }
 
+/** Where a builder gets its memory, and leaves what it has outgrown. */
+export interface BufferSource {
+  /** At least this large. */
+  take(bytes: number): Buffer
+  give(buffer: Buffer): void
+}
+
+const NEW_BUFFERS: BufferSource = { take: (bytes) => Buffer.allocUnsafe(bytes), give() {} }
+
 /** Up to this length a loop copies faster than a call into Node does. */
 const SHORT_BYTES = 24
 /** With this much room to spare, a string that is not ASCII always writes more bytes than its length. */
@@ -34,6 +43,7 @@ const LONGEST_CHARACTER_BYTES = 4
 
 /** Encodes records straight into the buffer that becomes their batch. */
 export class BatchBuilder {
+  readonly #source: BufferSource
   #buffer: Buffer
   #size = BATCH_HEADER_BYTES
   #count = 0
@@ -43,12 +53,10 @@ export class BatchBuilder {
   /** Measuring a string costs as much as writing it, so strings are taken for ASCII until one is not. */
   #assumesAscii = true
 
-  /** `room` is a size to start with, or a buffer to write over. Without a base, the first record's time is it. */
-  constructor(room: number | Buffer = 1024, baseTimestampMs?: number) {
-    this.#buffer =
-      typeof room === 'number'
-        ? Buffer.allocUnsafe(Math.max(room, BATCH_HEADER_BYTES) + LONGEST_CHARACTER_BYTES)
-        : room
+  /** Without a base, the first record's time is it. */
+  constructor(expectedBytes = 1024, baseTimestampMs?: number, source: BufferSource = NEW_BUFFERS) {
+    this.#source = source
+    this.#buffer = source.take(Math.max(expectedBytes, BATCH_HEADER_BYTES) + LONGEST_CHARACTER_BYTES)
     this.#baseTimestampMs = baseTimestampMs
   }
 
@@ -157,8 +165,9 @@ export class BatchBuilder {
 
   #grow(needed: number, maxBytes: number): void {
     const size = Math.max(needed, Math.min(this.#buffer.length * 4, maxBytes))
-    const grown = Buffer.allocUnsafe(size + LONGEST_CHARACTER_BYTES)
+    const grown = this.#source.take(size + LONGEST_CHARACTER_BYTES)
     this.#buffer.copy(grown, 0, 0, this.#size)
+    this.#source.give(this.#buffer)
     this.#buffer = grown
   }
 }

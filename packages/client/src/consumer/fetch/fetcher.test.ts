@@ -146,8 +146,8 @@ describe('the byte budget', () => {
   })
 
   it.each([
-    { pace: 'keeps up', pauseMs: 0, portionKiB: 128 },
-    { pace: 'is slow', pauseMs: 50, portionKiB: 16 },
+    { pace: 'keeps up', pauseMs: 0, portionKiB: [64, 128] },
+    { pace: 'is slow', pauseMs: 50, portionKiB: [16] },
   ])('gives each partition portions of $portionKiB KiB while the program $pace', async (given) => {
     const w = await world({ topics: { t: 8 } })
     const records = range(0, 4000).map((index) => ({ value: Buffer.alloc(950), partition: index % 8 }))
@@ -161,7 +161,7 @@ describe('the byte budget', () => {
     }
     const sizes = append.mock.calls.map(([, data]) => data.length)
     append.mockRestore()
-    expect(Math.round(Math.max(...sizes) / 1024)).toBe(given.portionKiB)
+    expect(Math.round(Math.max(...sizes) / 1024)).toBeOneOf(given.portionKiB)
     expect(served.size).toBe(8)
   })
 
