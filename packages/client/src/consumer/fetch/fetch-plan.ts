@@ -6,6 +6,7 @@ import type { Pace } from './pace.ts'
 const LEAST_SHARE_BYTES = 16 * 1024
 /** A portion that the program finishes this soon keeps no other partition waiting. */
 const PORTION_MS = 10
+const BROKER_PAUSE_MS = 30
 /** Several responses of this size keep a link as busy as one large one does, and need less memory. */
 const REQUEST_BYTES = 2 * 1024 * 1024
 
@@ -25,11 +26,13 @@ export interface FetchPlan {
 
 /**
  * The most to have in flight over all brokers: twice what the program finishes in a round trip. While the link holds
- * the program back, that doubles with every round trip.
+ * the program back, that doubles with every round trip. On a short link, a quick program gets room for one more
+ * request, since it would run dry whenever the broker paused.
  */
 export function windowBytes(budget: ByteBudget, pace: Pace, roundTripMs: number): number {
   const needed = 2 * Math.max(pace.bytesIn(roundTripMs, roundTripMs), pace.bytesIn(roundTripMs))
-  return Math.ceil(Math.min(Math.max(needed, budget.halfBytes / 2), budget.mostFetchBytes))
+  const forPauses = Math.min(pace.bytesIn(BROKER_PAUSE_MS), 0.75 * budget.halfBytes)
+  return Math.ceil(Math.min(Math.max(needed, forPauses, budget.halfBytes / 2), budget.mostFetchBytes))
 }
 
 /**
