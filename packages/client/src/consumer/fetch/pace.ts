@@ -22,7 +22,11 @@ export class Pace {
 
   /** What the program finishes in `durationMs`, at its pace over the last `overMs`. */
   bytesIn(durationMs: number, overMs: number = SPAN_MS): number {
-    const from = this.#marks.findLast(({ atMs }) => atMs <= this.#nowMs - overMs) ?? this.#marks[0]
+    const marks = this.#marks
+    const sinceMs = this.#nowMs - overMs
+    // The usual question is about the whole span, and needs no search.
+    const isWhole = (marks[1]?.atMs ?? Infinity) > sinceMs
+    const from = isWhole ? marks[0] : marks.findLast(({ atMs }) => atMs <= sinceMs)
     if (from === undefined) return 0
     return ((this.#bytes - from.bytes) * durationMs) / Math.max(this.#nowMs - from.atMs, durationMs, 1)
   }
