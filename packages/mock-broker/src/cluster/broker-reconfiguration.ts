@@ -64,6 +64,8 @@ const FOR_ONE_BROKER = [
   /^ssl\.(?!allow\.|principal\.)/,
 ]
 
+const ASSIGNMENT_INTERVAL = /^group\.(consumer|share|streams)\.assignment\.interval\.ms$/
+
 const LISTENER_LIMITS = ['max.connections', 'max.connection.creation.rate', 'num.network.threads']
 
 /** Whether a running broker takes a new value under this very name. */
@@ -115,6 +117,11 @@ export function checkTransition(before: BrokerConfig, after: BrokerConfig): void
   const cordoned = after['cordoned.log.dirs']
   if (cordoned !== '*' && splitList(cordoned).some((directory) => !directories.includes(directory)))
     throw refusal('cordoned.log.dirs', 'must list directories of "log.dirs"')
+}
+
+/** Kafka stores an assignment interval that has a space around it, and then fails to apply any of a broker's settings. */
+export function unreadableSetting(texts: SettingTexts): string | undefined {
+  return [...texts].find(([name, text]) => ASSIGNMENT_INTERVAL.test(name) && text !== text.trim())?.[0]
 }
 
 function refusal(name: string, problem: string): KafkaError {

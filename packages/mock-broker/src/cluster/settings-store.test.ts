@@ -72,6 +72,20 @@ test("a group's own setting holds over the broker's, unless Kafka could not read
   expect(store.warnings).toEqual([expect.stringContaining('has a space around it')])
 })
 
+test.each(['', '1'])(
+  'broker "%s" keeps its settings while an assignment interval has a space around it',
+  (name) => {
+    const store = open({})
+    const change = (interval: string, retention: string) => {
+      const texts = { 'group.share.assignment.interval.ms': interval, 'log.retention.ms': retention }
+      store.store('broker', name, new Map(Object.entries(texts)))
+      return store.broker(1)['log.retention.ms']
+    }
+    expect([change('7', '1000'), change(' 7 ', '2000'), change('7', '3000')]).toEqual([1000, 1000, 3000])
+    expect(store.warnings).toEqual([expect.stringContaining('has a space around it')])
+  },
+)
+
 test('no secret is handed to a snapshot', () => {
   const secret = 'listener.name.in.plain.sasl.jaas.config'
   const store = open({ [secret]: 'hunter2', 'log.retention.hours': 1 })

@@ -9,6 +9,7 @@ import {
   resolveBrokerConfig,
   startingSettings,
 } from './broker-config.ts'
+import { unreadableSetting } from './broker-reconfiguration.ts'
 import { BROKER_SETTINGS } from './broker-settings.ts'
 import { ClusterEvent } from './event.ts'
 import { type GroupConfig, resolveGroupConfig, unreadableOverride } from './group-config.ts'
@@ -44,7 +45,8 @@ export class SettingsStore {
     group: new Map(),
     clientMetrics: new Map(),
   }
-  /** The settings of groups that are in force, which are not always the ones stored. */
+  /** The settings that are in force, which are not always the ones stored. A broker's include the defaults of all. */
+  readonly #appliedToBrokers = new Map<string, SettingTexts>()
   readonly #appliedToGroups = new Map<string, SettingTexts>()
   readonly #byNode = new Map<number, BrokerConfig>()
   #groupConfigs = new WeakMap<BrokerConfig, WeakMap<SettingTexts, GroupConfig>>()
@@ -60,6 +62,7 @@ export class SettingsStore {
     // Kafka's controller makes this a dynamic default when it first starts.
     const minIsr = String(this.config['min.insync.replicas'])
     this.#dynamic.broker.set(ALL_BROKERS, new Map([['min.insync.replicas', minIsr]]))
+    this.#appliedToBrokers.set(ALL_BROKERS, this.dynamic('broker', ALL_BROKERS))
     this.#reportInert(given)
   }
 
@@ -106,6 +109,11 @@ export class SettingsStore {
     return this.#dynamic[owner].get(name) ?? NONE
   }
 
+  /** The run-time settings that are in force on a broker. */
+  applied(broker: string): SettingTexts {
+    return this.#appliedToBrokers.get(broker) ?? this.#appliedToBrokers.get(ALL_BROKERS) ?? NONE
+  }
+
   /** The resources that have any. */
   names(owner: SettingsOwner): string[] {
     return [...(owner === 'group' ? this.#appliedToGroups : this.#dynamic[owner]).keys()]
@@ -137,11 +145,24 @@ export class SettingsStore {
   }
 
   #refresh(): void {
-    const shared = overlay(this.#fixed, this.dynamic('broker', ALL_BROKERS))
-    Object.assign(this.config, resolveBrokerConfig(shared))
+    const applied = this.#appliedToBrokers
+    const formerDefaults = this.applied(ALL_BROKERS)
+    for (const name of new Set([ALL_BROKERS, ...applied.keys(), ...this.names('broker')])) {
+      const own = this.dynamic('broker', name)
+      const texts = overlay(this.dynamic('broker', ALL_BROKERS), own)
+      const setting = unreadableSetting(texts)
+      if (setting !== undefined) {
+        const problem = `The value of "${setting}" has a space around it, so as in Kafka, a broker keeps its former settings`
+        this.#logger.warn({ setting }, problem)
+        applied.set(name, applied.get(name) ?? formerDefaults)
+      } else if (own.size === 0) applied.delete(name)
+      else applied.set(name, texts)
+    }
+    const resolve = (name: string): BrokerConfig =>
+      resolveBrokerConfig(overlay(this.#fixed, this.applied(name)))
+    Object.assign(this.config, resolve(ALL_BROKERS))
     this.#byNode.clear()
-    for (const [name, texts] of this.#dynamic.broker)
-      if (name !== ALL_BROKERS) this.#byNode.set(Number(name), resolveBrokerConfig(overlay(shared, texts)))
+    for (const name of applied.keys()) if (name !== ALL_BROKERS) this.#byNode.set(Number(name), resolve(name))
     this.#groupConfigs = new WeakMap()
     this.brokersChanged.emit()
   }

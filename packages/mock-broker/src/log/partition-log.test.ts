@@ -1,6 +1,7 @@
 import { encodeBatch, encodeMarker, readBatches } from '@tidemark/shared'
 import { expect, test } from 'vitest'
 import { PartitionLog } from './partition-log.ts'
+import { firstAtOrAfter } from './time-search.ts'
 
 const policy = { 'segment.bytes': 150, 'segment.ms': 1e9, 'max.compaction.lag.ms': 1e9, compacts: false }
 const batch = (fields = {}) => encodeBatch([{ value: 'v', timestampMs: 1 }], fields)
@@ -73,6 +74,16 @@ test('the stable offset of a transaction whose beginning is deleted is that of t
     return log.lastStableOffset
   }
   expect([1n, 2n, 3n, 4n].map(stableAfter)).toEqual([0n, 2n, 2n, 4n])
+})
+
+test('a search by time fails at a deleted compressed record that is too large, as in Kafka', () => {
+  const log = new PartitionLog({ bytes: 0 }, 0)
+  const roomy = { ...policy, 'segment.bytes': 1e6 }
+  log.append(encodeBatch([{ value: 'v'.repeat(2000), timestampMs: 1 }], { compression: 'gzip' }), roomy, 0)
+  log.append(batch(), roomy, 0)
+  log.deleteBefore(1n)
+  expect(firstAtOrAfter(log, 0)?.offset).toBe(1n)
+  expect(() => firstAtOrAfter(log, 0, 1500)).toThrow('max.decompressed.message.bytes')
 })
 
 test('deleting records gives back their memory, even within a segment', () => {

@@ -14,7 +14,10 @@ export class Segment {
   #bytesSinceIndexed = 0
   /** The first batch with the greatest timestamp. As in Kafka, it may lie before the log's start. */
   newest: RecordBatch | undefined
-  /** Deleted batches whose offsets are out of order. Kafka's search by time can still find a record in them. */
+  /**
+   * Deleted batches that Kafka's search by time still reads, and that can change its answer: it may find a record
+   * whose offset is out of order, or fail at a compressed one that is too large.
+   */
   strays: readonly RecordBatch[] = []
   #modifiedAtMs: number
 
@@ -53,7 +56,8 @@ export class Segment {
     const searchedFrom =
       this.#indexed.findLast((batch) => nextOffsetAfter(batch) - 1n <= offset)?.baseOffset ?? 0n
     rest.strays = [...this.strays, ...this.batches.slice(0, this.indexOf(offset))].filter(
-      ({ convert, baseOffset }) => convert !== undefined && baseOffset >= searchedFrom,
+      ({ convert, compression, baseOffset }) =>
+        (convert !== undefined || compression !== 'none') && baseOffset >= searchedFrom,
     )
     rest.newest = this.newest
     rest.#bytesSinceIndexed = this.#bytesSinceIndexed

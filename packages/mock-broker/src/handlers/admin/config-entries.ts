@@ -54,7 +54,7 @@ export class ConfigEntries {
       [SOURCE.allBrokers, settings.dynamic('broker', ALL_BROKERS)],
       [SOURCE.fixed, fixed],
     ]
-    this.#texts = overlay(...this.#layers.map(([, texts]) => texts).reverse())
+    this.#texts = overlay(fixed, settings.applied(`${nodeId}`))
   }
 
   broker(): ConfigEntry[] {
