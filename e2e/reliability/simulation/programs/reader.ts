@@ -211,7 +211,8 @@ export class Reader {
     world.history.seeks.push({ ...place, topicId, to, audience: this.audience, at: world.history.now() })
     this.note(`seeks ${partitionKey(place)} to ${to}`)
     // A seek to a record in hand brings back the whole poll, if the consumer cannot see the end of its loop.
-    this.moved(world.scenario.program.kind === 'pull' && this.#open.size > 0 ? owned : [place])
+    const polls = ['pull', 'careless'].includes(world.scenario.program.kind)
+    this.moved(polls && this.#open.size > 0 ? owned : [place])
     void consumer.seek(place, to)
   }
 

@@ -82,10 +82,12 @@ export class Handover {
       await this.#commit(held())
       if (held().length === 0) return
       this.#log(await this.#callBack('onRevoked', held()))
-      await this.#commit([])
+      const flushed = await this.#commit([])
       const released = held()
       for (const owner of released) holdings.remove(owner, reason)
       if (released.length > 0) this.#context.events.emit('revoked', { partitions: placesOf(released) })
+      // A commit that was made during that wait may be on its way with these partitions, and must not arrive after the handover.
+      if (flushed && cause === 'revoke') await this.#commit([])
     })
   }
 
@@ -133,8 +135,8 @@ export class Handover {
     this.#draining = null
   }
 
-  /** Commits the finished work of `owners`, and waits for every earlier commit too. */
-  async #commit(owners: readonly OwnedPartition[]): Promise<void> {
+  /** Commits the finished work of `owners`, and waits for every earlier commit too. False if it gave up waiting. */
+  async #commit(owners: readonly OwnedPartition[]): Promise<boolean> {
     const { gate, committer } = this.#parts
     const { cluster, settings, closing, handoverOver } = this.#context
     const impatient = new AbortController()
@@ -146,12 +148,19 @@ export class Handover {
     else closing.addEventListener('abort', arm)
     // The group waits for this member only so long.
     const timeoutMs = settings.rebalanceTimeoutMs - settings.drainTimeoutMs
-    await within(cluster.clock, timeoutMs, [handoverOver, impatient.signal], async (signal) => {
-      await gate.automatic(owners, { retries: true, signal })
-      await committer.queue.flush(signal)
-    })
+    const flushed = await within(
+      cluster.clock,
+      timeoutMs,
+      [handoverOver, impatient.signal],
+      async (signal) => {
+        await gate.automatic(owners, { retries: true, signal })
+        await committer.queue.flush(signal)
+        return !signal.aborted
+      },
+    )
     deadline?.cancel()
     closing.removeEventListener('abort', arm)
+    return flushed
   }
 
   /** Returns the callback's failure, if any. One that never returns would hold up every later step. */

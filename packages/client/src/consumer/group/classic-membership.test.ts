@@ -17,3 +17,25 @@ it('delivers nothing once the coordinator may have dropped it for a late join', 
   await w.clock.advance(2000)
   expect([late, seen.toSorted()]).toEqual([[], ['t-0@0', 't-1@0']])
 })
+
+it('hands a partition over only once a commit that was made during its revocation has arrived', async () => {
+  const w = await world({ topics: { t: 2 } })
+  const steps: string[] = []
+  const options = { protocol: 'classic', autoCommit: false, heartbeatIntervalMs: 100 } as const
+  const first = await w.start({
+    ...options,
+    onRevoked([place]) {
+      const commit = () =>
+        first.commitSync([{ ...place, nextOffset: 0n }]).then(
+          () => 'stored',
+          ({ code }) => code,
+        )
+      w.cluster.fault({ api: 'OffsetCommit', times: 2 }, { delayMs: 1000, when: 'before-apply' })
+      void commit()
+      w.clock.setTimer(100, async () => steps.push(await commit()))
+    },
+  })
+  await w.start({ ...options, onAssigned: () => void steps.push('handed over') })
+  await w.until(() => steps.length === 2)
+  expect(steps).toEqual(['stored', 'handed over'])
+})
