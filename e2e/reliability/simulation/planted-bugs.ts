@@ -95,7 +95,7 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
   },
   'health() leaves out the stalls': {
     file: 'packages/client/src/consumer/engine/engine-consumer.ts',
-    find: "state === 'running' ? this.#engine.stalls.look() : []",
+    find: "lifecycle.state === 'running' ? this.#engine.stalls.look() : []",
     replace: '[]',
     caughtBy: 'stallsAreReported',
     likelySeed: 72,
